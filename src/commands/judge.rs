@@ -1,0 +1,52 @@
+//! `fewest judge`.
+
+use std::cell::RefCell;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use fewest_puzzles::judge::{Error, Judge};
+
+use crate::args::ProblemName;
+use crate::exit::{Failure, Ran, Status};
+use crate::input::{self, Reader};
+use crate::output::{self, Out};
+
+pub(super) fn run(args: &crate::args::Judge, out: &mut Out) -> Ran {
+    let limits = if args.problem == ProblemName::RainyDay { args.limits.begin_needing(0) } else { args.limits.begin() };
+    let path = args.file.as_deref().unwrap_or(Path::new("-"));
+    let is_watched = io::stdout().is_terminal();
+    let out = RefCell::new(out);
+    // Whoever feeds us may be waiting for the answers so far. If this fails, so will the next write.
+    let reader = Reader::open(path, &limits).before_waiting(|| drop(out.borrow_mut().flush()));
+    let mut judge = Judge::new(args.problem.into(), reader).strict(args.strict).limits(limits);
+
+    let mut line = Vec::new();
+    let mut failure = None;
+    for answer in judge.by_ref() {
+        match answer {
+            Ok(answer) => {
+                line.clear();
+                answer.append_line(&mut line);
+                out.borrow_mut().write_all(&line)?;
+                if is_watched {
+                    out.borrow_mut().flush()?;
+                }
+            }
+            Err(error) => failure = Some(error),
+        }
+    }
+    out.borrow_mut().flush()?;
+    let name = input::name(path);
+    if let Some(warning) = judge.warning() {
+        output::warning(format_args!("{name}, {warning}"));
+    }
+    match failure {
+        None => Ok(Status::Answered),
+        Some(Error::Read(error)) => Err(input::failure(path, error)),
+        Some(Error::Stopped { line, reason, .. }) => {
+            output::error(format_args!("{name}, line {line}: {}", output::stopped_by(reason)));
+            Ok(reason.into())
+        }
+        Some(error) => Err(Failure::Bad(format!("{name}, {error}"))),
+    }
+}

@@ -1,0 +1,101 @@
+//! `fewest relabel`.
+
+use std::io;
+
+use fewest_puzzles::relabel::{self, Alphabet, Error, Move};
+use fewest_search::{Outcome, Solution};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::args::Relabel;
+use crate::exit::{Failure, Ran};
+use crate::input;
+use crate::output::answer::{Columns, JsonStep, Steps};
+use crate::output::{Out, json::Object};
+
+/// Longer texts are not repeated after each move.
+const LONGEST_SHOWN: usize = 1000;
+
+pub(super) fn run(args: &Relabel, out: &mut Out) -> Ran {
+    let limits = args.search.limits.begin();
+    let (from, to) = (input::value(&args.from, &limits)?, input::value(&args.to, &limits)?);
+    let alphabet = match &args.alphabet {
+        Some(letters) => Alphabet::parse(&input::value(letters, &limits)?).map_err(failure)?,
+        None => Alphabet::infer(&from, &to),
+    };
+    let limits = limits.clone().max_memory(limits.memory().saturating_sub((from.len() + to.len()) as u64));
+    let relabelling = relabel::solve(&from, &to, &alphabet, &limits).map_err(failure)?;
+
+    let mut answer = args.search.answer();
+    answer.fields.push(("alphabet", String::from_iter(alphabet.letters()).into()));
+    answer.notes.push(format!("alphabet: {alphabet}"));
+    let outcome = Outcome::Found(Solution::new(relabelling.cost(), from.as_str(), Vec::new()));
+    answer.print(&outcome, &Script(|| relabelling.moves()), out)
+}
+
+fn failure(error: Error) -> Failure {
+    match error {
+        Error::Stopped(reason) => Failure::Stopped(reason),
+        other => Failure::bad(other),
+    }
+}
+
+/// Makes the moves anew each time, since there may be millions.
+struct Script<F>(F);
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Arguments {
+    Edit(usize, char),
+    Replace(char, char),
+}
+
+impl<F: Fn() -> I, I: Iterator<Item = Move>> Script<F> {
+    /// Each move, with the text after it if that is short enough to show.
+    fn play(&self, start: &str) -> impl Iterator<Item = (Move, Option<String>)> {
+        let mut text = is_shown(start).then(|| Vec::from_iter(start.chars()));
+        (self.0)().map(move |step| {
+            let after = text.as_mut().map(|text| {
+                step.apply(text);
+                String::from_iter(&*text)
+            });
+            (step, after)
+        })
+    }
+}
+
+impl<F: Fn() -> I, I: Iterator<Item = Move>> Steps<&str, Move> for Script<F> {
+    fn json(&self, solution: &Solution<&str, Move>, with_steps: bool, object: &mut Object) -> io::Result<()> {
+        object.field("start", json!({ "text": solution.start }))?;
+        if with_steps {
+            let steps = self.play(solution.start).map(|(step, text)| {
+                let (name, args) = match step {
+                    Move::Edit(position, letter) => ("edit", Arguments::Edit(position, letter)),
+                    Move::Replace(old, new) => ("replace", Arguments::Replace(old, new)),
+                };
+                JsonStep { name, args, state: text.map(|text| json!({ "text": text })) }
+            });
+            object.list("steps", steps)?;
+        }
+        Ok(())
+    }
+
+    fn text(&self, solution: &Solution<&str, Move>, out: &mut Out) -> io::Result<()> {
+        let columns = Columns::fitting((self.0)().take(LONGEST_SHOWN).map(label));
+        if is_shown(solution.start) && !solution.start.is_empty() {
+            columns.row(out, "", solution.start)?;
+        }
+        self.play(solution.start).try_for_each(|(step, text)| columns.row(out, &label(step), &text.unwrap_or_default()))
+    }
+}
+
+fn is_shown(text: &str) -> bool {
+    text.chars().nth(LONGEST_SHOWN).is_none()
+}
+
+fn label(step: Move) -> String {
+    match step {
+        Move::Edit(position, letter) => format!("edit({position}, {letter:?})"),
+        Move::Replace(old, new) => format!("replace({old:?}, {new:?})"),
+    }
+}

@@ -1,0 +1,67 @@
+//! How the program ends: its exit statuses, and the failures that lead to them.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind};
+
+use fewest_search::Reason;
+
+use crate::output;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Answered = 0,
+    /// Proved unreachable, or a failed check, replay or stress.
+    No = 1,
+    BadInput = 2,
+    Stopped = 3,
+    Interrupted = 130,
+}
+
+impl From<Reason> for Status {
+    fn from(reason: Reason) -> Self {
+        if reason == Reason::Cancelled { Self::Interrupted } else { Self::Stopped }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// Bad input, with the message.
+    Bad(String),
+    /// A limit acted before the search began.
+    Stopped(Reason),
+    /// Standard output could not be written.
+    Output(io::Error),
+}
+
+pub(crate) type Ran = Result<Status, Failure>;
+
+impl Failure {
+    pub(crate) fn bad(message: impl Display) -> Self {
+        Self::Bad(message.to_string())
+    }
+
+    pub(crate) fn report(self) -> Status {
+        match self {
+            Self::Bad(message) => output::error(message),
+            Self::Stopped(reason) => {
+                output::error(output::stopped_by(reason));
+                return reason.into();
+            }
+            Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => return Status::Answered,
+            Self::Output(error) => output::error(format_args!("cannot write the output: {error}")),
+        }
+        Status::BadInput
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<Reason> for Failure {
+    fn from(reason: Reason) -> Self {
+        Self::Stopped(reason)
+    }
+}

@@ -1,0 +1,84 @@
+//! Turns the limit flags, the machine's free memory and Ctrl-C into [`Limits`].
+
+use std::time::Duration;
+
+use fewest_search::{Cancel, Limits};
+use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::args::LimitFlags;
+use crate::exit::Status;
+
+/// How long after Ctrl-C the program may take to report, before it is taken to be stuck on a full pipe.
+const GRACE: Duration = Duration::from_secs(1);
+
+const ALWAYS_FREE: u64 = 16 << 20;
+
+/// Address space that a thread takes: its stack, and the arena that the allocator reserves for it.
+const THREAD_SPACE: u64 = 80 << 20;
+
+impl LimitFlags {
+    /// Starts the clock and takes over Ctrl-C.
+    pub(crate) fn begin(&self) -> Limits {
+        self.begin_needing(u64::MAX)
+    }
+
+    /// The same for a job that takes at most `bytes`. Asking the machine for its memory would double a small job's time.
+    pub(crate) fn begin_needing(&self, bytes: u64) -> Limits {
+        let limits = self.timeout.map_or_else(Limits::default, |timeout| Limits::default().timeout(timeout));
+        // Past the address space, an allocation that we do not count could fail and abort, so a flag cannot lift that.
+        let default = || if bytes <= ALWAYS_FREE { ALWAYS_FREE } else { most_of_free_memory() };
+        let memory = self.max_memory.unwrap_or_else(default).min(self.most_of_address_space());
+        limits.max_memory(memory).cancel_with(on_ctrl_c())
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let affordable = address_space().map_or(u64::MAX, |space| space / 4 / THREAD_SPACE).max(1);
+        (self.threads.map_or_else(cores, usize::from) as u64).min(affordable) as usize
+    }
+
+    fn most_of_address_space(&self) -> u64 {
+        address_space().map_or(u64::MAX, |space| {
+            let reserved = (self.threads() as u64 + 3) * THREAD_SPACE;
+            (space.saturating_sub(reserved) / 5 * 4).max(space / 8)
+        })
+    }
+}
+
+pub(crate) fn on_ctrl_c() -> Cancel {
+    let cancel = Cancel::default();
+    let switch = cancel.clone();
+    // Without the handler Ctrl-C still ends the program, only with no report.
+    let _ = ctrlc::set_handler(move || {
+        switch.cancel();
+        std::thread::sleep(GRACE);
+        std::process::exit(Status::Interrupted as i32);
+    });
+    cancel
+}
+
+fn most_of_free_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let container = sysinfo::get_current_pid().ok().and_then(|us| {
+        let nothing = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, nothing);
+        system.process(us)?.cgroup_limits()
+    });
+    // The container's file cache counts as used, but is given up on demand.
+    let in_container = container.or_else(|| system.cgroup_limits()).map(|c| c.total_memory.saturating_sub(c.rss));
+    let in_machine = Some(system.available_memory()).filter(|&free| free > 0);
+    in_container.into_iter().chain(in_machine).min().map_or(u64::MAX, |free| free / 5 * 4)
+}
+
+/// What `ulimit -v` and `ulimit -d` allow.
+#[cfg(unix)]
+fn address_space() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(unix))]
+fn address_space() -> Option<u64> {
+    None
+}
