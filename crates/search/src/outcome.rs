@@ -4,7 +4,7 @@ use std::fmt;
 
 use num_bigint::BigUint;
 
-use crate::Reason;
+use crate::{Engine, Reason, Store};
 
 /// How a search for a goal ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -96,4 +96,100 @@ impl Stop {
     pub fn new(reason: Reason, lower_bound: u64) -> Self {
         Self { reason, lower_bound, layers: Vec::new() }
     }
+}
+
+/// The states at each least number of moves from the starts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Exploration<S> {
+    /// The size of each finished layer, beginning with the starts.
+    pub layers: Vec<u64>,
+    /// A state of the last layer, unless there is none or a limit acted.
+    pub farthest: Option<S>,
+    /// Why there are no more layers.
+    pub end: End,
+}
+
+impl<S> Exploration<S> {
+    /// The same exploration with its state converted, for instance unpacked.
+    pub fn map_states<T>(self, convert: impl FnOnce(S) -> T) -> Exploration<T> {
+        Exploration { layers: self.layers, farthest: self.farthest.map(convert), end: self.end }
+    }
+}
+
+/// How an exploration ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum End {
+    /// Every reachable state is in a layer.
+    Complete,
+    /// The depth that was asked for is reached, and there is more beyond.
+    Depth,
+    /// A limit acted.
+    Stopped(Reason),
+}
+
+/// An answer, and how it was reached.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report<T> {
+    /// The answer.
+    pub answer: T,
+    /// The engine that ran; never [`Engine::Auto`].
+    pub engine: Engine,
+    /// The store that it ended on; never [`Store::Auto`].
+    pub store: Store,
+    /// How many states it visited.
+    pub states: u64,
+}
+
+impl<T> Report<T> {
+    /// The same report with its answer converted.
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Report<U> {
+        Report { answer: convert(self.answer), engine: self.engine, store: self.store, states: self.states }
+    }
+}
+
+/// Why a search could not answer. `E` is the error of the caller's own functions.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error<E> {
+    /// One of the caller's functions failed.
+    #[error(transparent)]
+    Space(E),
+    /// The cheapest route to a goal costs `u64::MAX` or more.
+    #[error("the cost of the cheapest route overflows")]
+    CostOverflow,
+    /// The forced engine or store is not offered for this search.
+    #[error(transparent)]
+    Refused(Refusal),
+    /// The route found from both ends uses a backward move that no forward move matches.
+    #[error("a move that was followed backward cannot be made forward")]
+    Irreversible,
+    /// The space broke a rule of [`Space`](crate::Space) or of its [`Numbering`](crate::Numbering).
+    #[error("{0}")]
+    Contract(&'static str),
+}
+
+/// Why a forced choice is not offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// A breadth-first engine was forced on moves with costs.
+    #[error("this engine counts moves, so it could miss the cheapest route where moves have costs")]
+    Weighted,
+    /// The bidirectional engine was forced without backward moves, or without a list of goal states.
+    #[error("searching from both ends needs moves that can be followed backward, and a goal that names its state")]
+    OneWay,
+    /// A* was forced without an estimate.
+    #[error("A* needs an estimate")]
+    NoEstimate,
+    /// The dense store was forced on states without a numbering.
+    #[error("the dense store needs states that can be numbered, at most 2^48 of them")]
+    NotNumbered,
+    /// The dense store was forced together with costs, an estimate or counting.
+    #[error("the dense store keeps no costs or counts, so it serves only breadth-first search without counting")]
+    DenseIsBreadthFirst,
+    /// Another engine than breadth-first was forced on an exploration.
+    #[error("exploring counts the layers around the starts, which only breadth-first search makes")]
+    ExploreIsBreadthFirst,
 }

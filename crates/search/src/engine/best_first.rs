@@ -1,0 +1,153 @@
+//! Dijkstra's search and A*, which is the same with an estimate added to each priority.
+//!
+//! States of the best priority are taken together and expanded on all threads. A state that is later reached more
+//! cheaply is opened again, so the estimate need only be admissible, not consistent, and moves may be free. A cost
+//! that overflows sticks at `u64::MAX`, behind every other, and is an error only if a goal has nothing better.
+//! A state takes its cells and about 40 bytes.
+
+use super::queue::Queue;
+use super::{Route, count, reverse_states};
+use crate::memory::List;
+use crate::run::{Halt, Run, Step};
+use crate::store::{Id, Index, Offer, Sifter};
+use crate::{Direction, Error, Space, State};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Status {
+    Open,
+    Expanded,
+    Goal,
+    /// Too dear to have a move on a cheapest route.
+    Dismissed,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub(super) cost: u64,
+    /// A start is its own parent.
+    pub(super) parent: Id,
+    pub(super) status: Status,
+}
+
+pub(super) struct Search<'r, C, S> {
+    pub(super) run: &'r Run<'r, C, S>,
+    pub(super) index: Index<C>,
+    pub(super) nodes: List<Node>,
+    /// The starts have the ids below this.
+    pub(super) starts: usize,
+    queue: Queue,
+    sifter: Sifter<C>,
+    estimated: bool,
+}
+
+pub(crate) fn solve<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    estimated: bool,
+    with_moves: bool,
+) -> Step<Option<Route<C>>, S::Error> {
+    let budget = &run.budget;
+    let (index, nodes) = (Index::new(run.width(), budget)?, List::new(budget));
+    let mut search =
+        Search { run, index, nodes, starts: 0, queue: Queue::new(budget), sifter: Sifter::new(budget), estimated };
+    search.open_starts()?;
+    let Some(goal) = search.settle()? else { return Ok(None) };
+    let cost = search.nodes[goal as usize].cost;
+
+    let mut states = List::new(budget);
+    let parent = |&id: &Id| Some(search.nodes[id as usize].parent).filter(|&parent| parent != id);
+    for (round, id) in std::iter::successors(Some(goal), parent).enumerate() {
+        run.check_at(round)?;
+        if with_moves || parent(&id).is_none() {
+            states.extend(search.index.state(id))?;
+        }
+    }
+    reverse_states(&mut states, run.width());
+    let paths = run.options.count.then(|| count::cheapest_sequences(&search, cost)).transpose()?;
+    Ok(Some(Route { cost, states, paths }))
+}
+
+impl<C: State, S: Space<C>> Search<'_, C, S> {
+    fn open_starts(&mut self) -> Step<(), S::Error> {
+        let run = self.run;
+        self.index.add_all(&run.starts()?, run)?;
+        self.starts = self.index.len();
+        let mut estimates = vec![0; self.starts];
+        if self.estimated {
+            run.alone(|worker| run.estimate(&mut worker.batch, self.index.cells(), &mut estimates))?;
+        }
+        for (id, estimate) in (0..).zip(estimates) {
+            run.check_at(id as usize)?;
+            self.nodes.push(Node { cost: 0, parent: id, status: Status::Open })?;
+            self.queue.push((estimate, estimate), id)?;
+        }
+        Ok(())
+    }
+
+    /// Searches until a goal is the best open state. For a count, goes on through all that are as good.
+    fn settle(&mut self) -> Step<Option<Id>, S::Error> {
+        let run = self.run;
+        let (mut ids, mut cells, mut goals) = (Vec::new(), Vec::new(), Vec::new());
+        let mut best: Option<(Id, u64)> = None;
+        while let Some((bound, _)) = self.queue.pop(self.sifter.round_size(), &mut ids) {
+            run.visited(self.nodes.len() as u64);
+            run.check()?;
+            // An entry is stale if its state has been queued again, and so already been taken.
+            ids.retain(|&id| {
+                let status = &mut self.nodes[id as usize].status;
+                (*status == Status::Open).then(|| *status = Status::Expanded).is_some()
+            });
+            if best.is_some_and(|(_, cost)| bound > cost) {
+                ids.iter().for_each(|&id| self.nodes[id as usize].status = Status::Dismissed);
+                break;
+            } else if ids.is_empty() {
+                continue;
+            }
+            run.pass(bound)?;
+
+            self.index.gather(&ids, &mut cells);
+            goals.clear();
+            run.alone(|worker| run.goals(&mut worker.batch, &cells, &mut goals))?;
+            for id in goals.iter().map(|&place| ids[place]) {
+                let node = &mut self.nodes[id as usize];
+                node.status = Status::Goal;
+                if node.cost == u64::MAX {
+                    return Err(Halt::Failed(Error::CostOverflow));
+                }
+                best.get_or_insert((id, node.cost));
+            }
+            if let Some((_, cost)) = best {
+                if !run.options.count {
+                    break;
+                }
+                ids.retain(|&id| {
+                    let node = &mut self.nodes[id as usize];
+                    if node.status == Status::Expanded && !run.features.weighted && node.cost >= cost {
+                        node.status = Status::Dismissed;
+                    }
+                    node.status == Status::Expanded
+                });
+            }
+            self.relax(&ids)?;
+        }
+        run.visited(self.nodes.len() as u64);
+        Ok(best.map(|(goal, _)| goal))
+    }
+
+    fn relax(&mut self, ids: &[Id]) -> Step<(), S::Error> {
+        let Self { run, index, nodes, queue, sifter, estimated, .. } = self;
+        let is_better = |parent: Id, price: u64, known: Option<Id>| {
+            let cost = nodes[parent as usize].cost.saturating_add(price);
+            known.is_none_or(|id| cost < nodes[id as usize].cost).then_some(cost)
+        };
+        sifter.sift(run, index, ids, Direction::Forward, *estimated, is_better)?;
+        sifter.commit(run, index, |&Offer { parent, cost, estimate, .. }, id| {
+            let node = Node { cost, parent, status: Status::Open };
+            match nodes.get_mut(id as usize) {
+                Some(known) if cost >= known.cost => return Ok(()),
+                Some(known) => *known = node,
+                None => nodes.push(node)?,
+            }
+            queue.push((cost.saturating_add(estimate), estimate), id)
+        })
+    }
+}

@@ -1,0 +1,58 @@
+//! Breadth-first search and exploration, on any store.
+//!
+//! A layer is finished before it is tested, so the first layer that holds a goal gives the least number of moves, and
+//! the goal chosen in it does not depend on threads or on the store. The moves cost at most one more pass over the
+//! layers, and no parent table.
+
+use super::{Route, reverse_states};
+use crate::run::{Halt, Run, Step};
+use crate::store::{History, Shelf, Walk};
+use crate::{Direction, End, Error, Space, State};
+
+pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>, shelf: &Shelf) -> Step<Option<Route<C>>, S::Error> {
+    let starts = run.starts()?;
+    // With one start and no moves wanted, nothing has to be traced back.
+    let is_traced = !run.options.no_steps || starts.len() > run.width();
+    let history = if is_traced { History::Keep } else { History::Forget };
+    let mut walk = Walk::begin(run, shelf, &starts, Direction::Forward, history)?;
+    if starts.is_empty() {
+        return Ok(None);
+    }
+    loop {
+        let cost = walk.depth() as u64;
+        if let Some(goal) = walk.least_goal()? {
+            let if_lost = Error::Contract("a state's moves changed during the search");
+            let mut states = if is_traced { walk.trace(&goal, if_lost)? } else { walk.just(&starts)? };
+            reverse_states(&mut states, run.width());
+            return Ok(Some(Route { cost, states, paths: None }));
+        }
+        run.pass(cost + 1)?;
+        if !walk.advance()? {
+            return Ok(None);
+        }
+    }
+}
+
+/// How the exploration ended, and a farthest state. The layers are left in `run`.
+pub(crate) fn explore<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    shelf: &Shelf,
+    depth: Option<u64>,
+) -> Step<(End, Option<Vec<C>>), S::Error> {
+    let mut walk = Walk::begin(run, shelf, &run.starts()?, Direction::Forward, History::Forget)?;
+    let end = loop {
+        run.prove(walk.depth() as u64);
+        if depth == Some(walk.depth() as u64) {
+            // What lies beyond the depth was not asked for, so a failure there is none of this exploration's.
+            break match walk.leads_on() {
+                Ok(false) => End::Complete,
+                Ok(true) | Err(Halt::Failed(Error::Space(_))) => End::Depth,
+                Err(halt) => return Err(halt),
+            };
+        }
+        if !walk.advance()? {
+            break End::Complete;
+        }
+    };
+    Ok((end, walk.least_state()?))
+}

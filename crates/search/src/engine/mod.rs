@@ -1,0 +1,53 @@
+//! The engines, one to a file, and what they share: turning a route of states into labelled moves.
+
+pub(crate) mod best_first;
+pub(crate) mod bidirectional;
+pub(crate) mod breadth_first;
+mod count;
+mod queue;
+
+use crate::memory::List;
+use crate::run::{Halt, Run, Step};
+use crate::{Error, Paths, Solution, Space, State};
+
+/// What a step of a solution is taken to own on the heap, besides its state.
+const LABEL_BYTES: usize = 96;
+
+/// A cheapest route.
+pub(crate) struct Route<C> {
+    pub(crate) cost: u64,
+    /// The cells of its states, from the start on. Without the moves, the start alone.
+    pub(crate) states: List<C>,
+    pub(crate) paths: Option<Paths>,
+}
+
+/// Reverses the order of the states, not of the cells in each.
+fn reverse_states<C>(cells: &mut [C], width: usize) {
+    cells.reverse();
+    cells.chunks_mut(width).for_each(<[C]>::reverse);
+}
+
+pub(crate) fn label<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    route: Route<C>,
+) -> Step<Solution<Vec<C>, S::Move>, S::Error> {
+    let width = run.width();
+    let mut solution = Solution::new(route.cost, route.states[..width].to_vec(), Vec::new());
+    solution.paths = route.paths;
+    if run.options.no_steps {
+        return Ok(solution);
+    }
+    let (mut steps, mut lease) = (List::new(&run.budget), run.budget.lease());
+    steps.reserve(route.states.len() / width - 1)?;
+    // The moves are the answer, so their sum stands even if a false estimate has misled the search.
+    solution.cost = 0;
+    for (from, to) in route.states.chunks(width).zip(route.states.chunks(width).skip(1)) {
+        run.check()?;
+        lease.grow(size_of_val(to) + LABEL_BYTES)?;
+        let (label, cost) = run.heed(run.space.cheapest_move(from, to))?.ok_or(Halt::Failed(Error::Irreversible))?;
+        solution.cost = solution.cost.saturating_add(cost);
+        steps.push((label, to.to_vec()))?;
+    }
+    solution.steps = steps.take();
+    Ok(solution)
+}

@@ -1,0 +1,119 @@
+//! How a search is to run.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Limits;
+
+/// The order in which states are visited.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The fastest engine that is sure to be right.
+    #[default]
+    Auto,
+    /// Layer by layer from the starts. Every move must cost 1.
+    BreadthFirst,
+    /// Layer by layer from both ends. Needs backward moves and the goal states too.
+    Bidirectional,
+    /// By cost so far.
+    Dijkstra,
+    /// By cost so far plus the estimate, which must never exceed the true remaining cost.
+    AStar,
+}
+
+/// How visited states are remembered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Store {
+    /// Hashed at first, and dense once the search has grown into its numbering.
+    #[default]
+    Auto,
+    /// A table of whole states, never of fingerprints.
+    Hash,
+    /// A few bits for every state of a [`Numbering`](crate::Numbering), reached or not.
+    Dense,
+}
+
+/// How far a running search has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// The depth, or the cost, that has been reached.
+    pub depth: u64,
+    /// The states visited.
+    pub states: u64,
+    /// The bytes in use.
+    pub memory: u64,
+}
+
+pub(crate) type Watcher = Arc<dyn Fn(Progress) + Send + Sync>;
+
+/// Choices for one search. The default chooses for itself, uses every core, returns the moves and has no limits.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub(crate) engine: Engine,
+    pub(crate) store: Store,
+    pub(crate) threads: usize,
+    pub(crate) limits: Limits,
+    pub(crate) max_cost: Option<u64>,
+    pub(crate) count: bool,
+    pub(crate) no_steps: bool,
+    pub(crate) watcher: Option<Watcher>,
+}
+
+impl Options {
+    /// Forces an engine. One that could give a wrong answer is refused.
+    #[must_use]
+    pub fn engine(self, engine: Engine) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Forces a store.
+    #[must_use]
+    pub fn store(self, store: Store) -> Self {
+        Self { store, ..self }
+    }
+
+    /// Uses at most this many threads; 0 is one for each core. The answer does not depend on it.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Sets the limits on time and memory.
+    #[must_use]
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Looks only for solutions that cost at most this.
+    #[must_use]
+    pub fn max_cost(self, cost: u64) -> Self {
+        Self { max_cost: Some(cost), ..self }
+    }
+
+    /// Whether to count the cheapest sequences that end at their first goal state.
+    #[must_use]
+    pub fn count(self, count: bool) -> Self {
+        Self { count, ..self }
+    }
+
+    /// Whether to return the moves.
+    #[must_use]
+    pub fn steps(self, steps: bool) -> Self {
+        Self { no_steps: !steps, ..self }
+    }
+
+    /// Calls `watcher` about ten times a second, from any of the search's threads.
+    #[must_use]
+    pub fn on_progress(self, watcher: impl Fn(Progress) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Options").field("engine", &self.engine).field("store", &self.store).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,296 @@
+//! One running search: its space, limits, threads and what it knows so far. Every engine and store works through it,
+//! so limits are checked in one place.
+
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::memory::{Budget, Lease, List};
+use crate::space::Packing;
+use crate::{Direction, Error, Features, Options, Progress, Reason, Space, State, Successors};
+
+const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+
+/// Batches are sized to take about this long, so that limits act soon even if the caller's functions are slow.
+const BATCH_TIME: Duration = Duration::from_millis(2);
+
+/// Waking the other threads takes about as long as this many pieces of easy work.
+const SHARED_FROM: usize = 4;
+
+/// Enough for the rule interpreter at its deepest.
+const STACK: usize = 8 << 20;
+
+/// Why a search does not go on.
+pub(crate) enum Halt<E> {
+    Stopped(Reason),
+    Failed(Error<E>),
+}
+
+impl<E> From<Reason> for Halt<E> {
+    fn from(reason: Reason) -> Self {
+        Self::Stopped(reason)
+    }
+}
+
+pub(crate) type Step<T, E> = Result<T, Halt<E>>;
+
+/// One thread's buffers.
+pub(crate) struct Worker<C> {
+    pub(crate) id: usize,
+    pub(crate) states: Vec<C>,
+    pub(crate) keys: Vec<u64>,
+    pub(crate) batch: Batch<C>,
+}
+
+/// What calling the space needs of a thread.
+pub(crate) struct Batch<C> {
+    out: Successors<C>,
+    /// States handed to the space at a time.
+    to_expand: usize,
+    to_test: usize,
+    to_estimate: usize,
+    lease: Lease,
+}
+
+pub(crate) struct Run<'a, C, S> {
+    pub(crate) space: &'a S,
+    pub(crate) features: Features<C>,
+    pub(crate) packing: Option<Packing<C>>,
+    pub(crate) options: &'a Options,
+    pub(crate) budget: Budget,
+    /// The sizes of the finished layers around the starts.
+    pub(crate) layers: Mutex<List<u64>>,
+    pub(crate) lower_bound: AtomicU64,
+    pub(crate) states: AtomicU64,
+    own: Mutex<Worker<C>>,
+    helpers: OnceLock<Option<Helpers<C>>>,
+    reported: Mutex<Instant>,
+}
+
+struct Helpers<C> {
+    pool: rayon::ThreadPool,
+    workers: Vec<Mutex<Worker<C>>>,
+}
+
+/// A panic in the caller's function is already on its way out, so a poisoned lock has nothing to add.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn worker<C>(id: usize, budget: &Budget) -> Mutex<Worker<C>> {
+    let batch = Batch { out: Successors::default(), to_expand: 1, to_test: 1, to_estimate: 1, lease: budget.lease() };
+    Mutex::new(Worker { id, states: Vec::new(), keys: Vec::new(), batch })
+}
+
+impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
+    pub(crate) fn new(
+        space: &'a S,
+        packing: Option<Packing<C>>,
+        options: &'a Options,
+    ) -> Result<Self, Error<S::Error>> {
+        let features = space.features();
+        let width = features.width;
+        if width == 0 || features.numbering.as_ref().is_some_and(|numbering| !numbering.fits(width)) {
+            return Err(Error::Contract("a state must be at least one cell wide, and hold its numbering's lanes"));
+        }
+        let budget = Budget::new(options.limits.memory());
+        Ok(Self {
+            space,
+            features,
+            packing,
+            options,
+            layers: Mutex::new(List::new(&budget)),
+            lower_bound: AtomicU64::new(0),
+            states: AtomicU64::new(0),
+            own: worker(0, &budget),
+            helpers: OnceLock::new(),
+            reported: Mutex::new(Instant::now()),
+            budget,
+        })
+    }
+
+    pub(crate) fn width(&self) -> usize {
+        self.features.width
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Reason> {
+        if let Some(watcher) = &self.options.watcher
+            && let Ok(mut reported) = self.reported.try_lock()
+            && reported.elapsed() >= PROGRESS_EVERY
+        {
+            *reported = Instant::now();
+            let (depth, states) = (self.lower_bound.load(Relaxed), self.states.load(Relaxed));
+            watcher(Progress { depth, states, memory: self.budget.used() });
+        }
+        self.options.limits.check()
+    }
+
+    /// Checks the limits once in many rounds of a light loop.
+    #[inline]
+    pub(crate) fn check_at(&self, round: usize) -> Result<(), Reason> {
+        if round % 1024 == 1023 { self.check() } else { Ok(()) }
+    }
+
+    /// Passes on a result of the space's own functions.
+    pub(crate) fn heed<T>(&self, result: Result<T, S::Error>) -> Step<T, S::Error> {
+        result.map_err(|error| {
+            self.options.limits.check().map_or_else(Halt::Stopped, |()| Halt::Failed(Error::Space(error)))
+        })
+    }
+
+    pub(crate) fn starts(&self) -> Step<Vec<C>, S::Error> {
+        self.whole_states(self.heed(self.space.starts())?)
+    }
+
+    pub(crate) fn whole_states(&self, cells: Vec<C>) -> Step<Vec<C>, S::Error> {
+        let is_whole = cells.len().is_multiple_of(self.width());
+        if is_whole { Ok(cells) } else { Err(Halt::Failed(Error::Contract("a list of states ends inside a state"))) }
+    }
+
+    pub(crate) fn visited(&self, states: u64) {
+        self.states.fetch_max(states, Relaxed);
+    }
+
+    /// Records that no solution costs less than `cost`.
+    pub(crate) fn prove(&self, cost: u64) {
+        self.lower_bound.fetch_max(cost, Relaxed);
+    }
+
+    /// Records it, and stops if that is past the cost bound.
+    pub(crate) fn pass(&self, cost: u64) -> Result<(), Reason> {
+        self.prove(cost);
+        if self.options.max_cost.is_some_and(|most| cost > most) { Err(Reason::MaxCost) } else { Ok(()) }
+    }
+
+    /// Hands `states` to `work` a slice at a time, checking the limits between. `work` gets the place of the slice's
+    /// first state, and says how many states it dealt with.
+    ///
+    /// Each kind of work has its own batch size, since a quick goal says nothing about a slow move.
+    fn in_batches(
+        &self,
+        size: &mut usize,
+        states: &[C],
+        mut work: impl FnMut(usize, &[C]) -> Step<usize, S::Error>,
+    ) -> Step<(), S::Error> {
+        let (width, mut done) = (self.width(), 0);
+        while done * width < states.len() {
+            self.check()?;
+            let slice = &states[done * width..states.len().min((done + *size) * width)];
+            // A single state cannot be split, so thin layers need not read the clock.
+            let began = (states.len() > width).then(Instant::now);
+            let taken = work(done, slice)?;
+            if began.is_some_and(|began| began.elapsed() > BATCH_TIME) {
+                *size = taken.div_ceil(2);
+            } else if began.is_some() && taken == *size {
+                *size = (2 * taken).min(Successors::<C>::BATCH);
+            }
+            done += taken;
+        }
+        Ok(())
+    }
+
+    /// Expands `states`. `each` gets every batch of successors, and the place of the first state that it came from.
+    pub(crate) fn expand(
+        &self,
+        batch: &mut Batch<C>,
+        states: &[C],
+        direction: Direction,
+        mut each: impl FnMut(usize, &mut Successors<C>) -> Step<(), S::Error>,
+    ) -> Step<(), S::Error> {
+        let Batch { out, lease, to_expand, .. } = batch;
+        self.in_batches(to_expand, states, |first, slice| {
+            out.clear();
+            self.heed(self.space.expand(slice, direction, out))?;
+            let (taken, count) = (out.ends.len(), out.ends.last().copied().unwrap_or(0));
+            let has_costs = !self.features.weighted || out.costs.len() == count;
+            if taken == 0 || taken * self.width() > slice.len() || count * self.width() != out.cells.len() || !has_costs
+            {
+                return Err(Halt::Failed(Error::Contract(
+                    "the cells, costs and ends of a batch of successors disagree",
+                )));
+            }
+            // An ordinary batch is too small to count. The stores keep about as much again for each successor.
+            let bytes = out.cells.capacity() * size_of::<C>() + 24 * count;
+            lease.resize(if bytes > 1 << 18 { bytes as u64 } else { 0 })?;
+            each(first, out)?;
+            Ok(taken)
+        })
+    }
+
+    /// Appends the places of the goals among `states`.
+    pub(crate) fn goals(&self, batch: &mut Batch<C>, states: &[C], found: &mut Vec<usize>) -> Step<(), S::Error> {
+        self.in_batches(&mut batch.to_test, states, |first, slice| {
+            let (before, count) = (found.len(), slice.len() / self.width());
+            self.heed(self.space.goals(slice, found))?;
+            if found[before..].iter().any(|&place| place >= count) {
+                return Err(Halt::Failed(Error::Contract("a goal's place lies outside its batch")));
+            }
+            found[before..].iter_mut().for_each(|place| *place += first);
+            Ok(count)
+        })
+    }
+
+    pub(crate) fn estimate(&self, batch: &mut Batch<C>, states: &[C], estimates: &mut [u64]) -> Step<(), S::Error> {
+        self.in_batches(&mut batch.to_estimate, states, |first, slice| {
+            let count = slice.len() / self.width();
+            self.heed(self.space.estimate(slice, &mut estimates[first..first + count])).map(|()| count)
+        })
+    }
+
+    fn helpers(&self) -> Option<&Helpers<C>> {
+        let start = || {
+            let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+            let threads = if self.options.threads == 0 { cores() } else { self.options.threads };
+            let builder = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads - 1))?;
+            // If the system has no threads to give, one does the work.
+            let pool = builder.stack_size(STACK).build().ok()?;
+            Some(Helpers { pool, workers: (1..threads).map(|id| worker(id, &self.budget)).collect() })
+        };
+        self.helpers.get_or_init(start).as_ref()
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        1 + self.helpers().map_or(0, |helpers| helpers.workers.len())
+    }
+
+    /// Does `work` on the calling thread.
+    pub(crate) fn alone<T>(&self, work: impl FnOnce(&mut Worker<C>) -> T) -> T {
+        work(&mut lock(&self.own))
+    }
+
+    /// Does `work` for each piece, on all threads if there are enough. Of several halts, the first piece's is returned.
+    pub(crate) fn share(
+        &self,
+        pieces: usize,
+        work: impl Fn(&mut Worker<C>, usize) -> Step<(), S::Error> + Sync,
+    ) -> Step<(), S::Error> {
+        self.share_dyn(pieces, &work)
+    }
+
+    #[expect(clippy::type_complexity, reason = "the type of `share`'s closure, spelt out")]
+    fn share_dyn(
+        &self,
+        pieces: usize,
+        work: &(dyn Fn(&mut Worker<C>, usize) -> Step<(), S::Error> + Sync),
+    ) -> Step<(), S::Error> {
+        let Some(helpers) = (pieces >= SHARED_FROM).then(|| self.helpers()).flatten() else {
+            return self.alone(|worker| (0..pieces).try_for_each(|piece| work(worker, piece)));
+        };
+        let (next, halts) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let take_pieces = |worker: &Mutex<Worker<C>>| {
+            let mut worker = lock(worker);
+            for piece in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&piece| piece < pieces) {
+                if let Err(halt) = work(&mut worker, piece) {
+                    next.store(pieces, Relaxed);
+                    lock(&halts).push((piece, halt));
+                }
+            }
+        };
+        helpers.pool.in_place_scope(|scope| {
+            helpers.workers.iter().take(pieces - 1).for_each(|worker| scope.spawn(|_| take_pieces(worker)));
+            take_pieces(&self.own);
+        });
+        let first = std::mem::take(&mut *lock(&halts)).into_iter().min_by_key(|&(piece, _)| piece);
+        first.map_or(Ok(()), |(_, halt)| Err(halt))
+    }
+}

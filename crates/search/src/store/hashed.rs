@@ -1,0 +1,198 @@
+//! The hash store for one-word states: the table holds the states themselves, scrambled one to one.
+//!
+//! All threads insert into one table, which takes 13 to 26 bytes a state. A batch's slots are prefetched ahead of
+//! their use, so that its cache misses overlap.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
+
+use super::layers::Layers;
+use super::table::Table;
+use super::{History, Layered};
+use crate::cpu::Cpu;
+use crate::memory::{Budget, List};
+use crate::run::{Run, Step, Worker, lock};
+use crate::space::Packing;
+use crate::{Direction, Reason, Space, State};
+
+/// How many entries ahead a slot is prefetched.
+const AHEAD: usize = 32;
+
+/// SplitMix64's finaliser. Every step can be undone, so different states stay different, and only 0 becomes 0.
+#[inline(always)]
+fn scramble(key: u64) -> u64 {
+    let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb)
+}
+
+pub(super) struct Hashed<'r, C, S> {
+    run: &'r Run<'r, C, S>,
+    packing: Packing<C>,
+    direction: Direction,
+    budget: Budget,
+    cpu: Cpu,
+    table: RwLock<Table>,
+    /// The entries, and those that threads have claimed room for.
+    claimed: AtomicUsize,
+    /// Set once there was no memory to double.
+    is_pressed: AtomicBool,
+    /// An empty slot is 0, so that state is kept here.
+    has_zero: AtomicBool,
+    layers: Layers,
+    next: Mutex<List<u64>>,
+    /// The size of the last layer, and of the one before.
+    sizes: [usize; 2],
+}
+
+impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
+    pub(super) fn new(
+        run: &'r Run<'r, C, S>,
+        packing: Packing<C>,
+        starts: &[C],
+        direction: Direction,
+        history: History,
+        budget: &Budget,
+    ) -> Step<(Self, u64), S::Error> {
+        let mut store = Self {
+            run,
+            packing,
+            direction,
+            budget: budget.clone(),
+            cpu: Cpu::best(),
+            table: RwLock::new(Table::new(budget)?),
+            claimed: AtomicUsize::new(0),
+            is_pressed: AtomicBool::new(false),
+            has_zero: AtomicBool::new(false),
+            layers: Layers::new(history, budget),
+            next: Mutex::new(List::new(budget)),
+            sizes: [1; 2],
+        };
+        for keys in (packing.words)(starts).chunks(1 << 12) {
+            run.check()?;
+            store.admit(&mut keys.to_vec(), &mut Vec::new())?;
+        }
+        let size = lock(&store.next).len() as u64;
+        store.layers.push(&mut lock(&store.next), None, || run.check())?;
+        Ok((store, size))
+    }
+
+    fn table(&self) -> RwLockReadGuard<'_, Table> {
+        self.table.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The table, with room for `more` entries, which are claimed.
+    fn claim(&self, more: usize) -> Result<RwLockReadGuard<'_, Table>, Reason> {
+        let fits = |table: &Table, entries| entries <= table.capacity(self.is_pressed.load(Relaxed));
+        loop {
+            let table = self.table();
+            if fits(&table, self.claimed.fetch_add(more, Relaxed) + more) {
+                return Ok(table);
+            }
+            self.claimed.fetch_sub(more, Relaxed);
+            drop(table);
+            let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
+            let entries = self.claimed.load(Relaxed) + more;
+            if !fits(&table, entries) {
+                match table.successor(entries, &self.budget) {
+                    Ok(larger) => {
+                        (0..table.pieces())
+                            .try_for_each(|piece| self.run.check().map(|()| table.move_piece(piece, &larger)))?;
+                        *table = larger;
+                    }
+                    Err(reason) if self.is_pressed.swap(true, Relaxed) => return Err(reason),
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+
+    /// Inside a layer only one thread can grow the table, while the others wait. So if the last two layers suggest
+    /// that the next will not fit, all threads grow it now.
+    fn grow_ahead(&mut self) -> Step<(), S::Error> {
+        let [last, before] = self.sizes;
+        let expected = *self.claimed.get_mut() + (last as f64 * (last as f64 / before as f64).min(4.0) * 0.9) as usize;
+        let table = self.table.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // A guess must not take memory that the search might need for something certain.
+        if expected > table.capacity(false) && (expected as u64) < self.budget.free() / 128 {
+            let larger = table.successor(expected, &self.budget)?;
+            self.run
+                .share(table.pieces(), |_, piece| Ok(self.run.check().map(|()| table.move_piece(piece, &larger))?))?;
+            *table = larger;
+        }
+        Ok(())
+    }
+
+    /// Adds the new ones among `keys` to the table and to the next layer.
+    fn admit(&self, keys: &mut Vec<u64>, entries: &mut Vec<u64>) -> Result<(), Reason> {
+        let table = self.claim(keys.len())?;
+        let slots = table.slots();
+        let (count, mut fresh) = (keys.len(), 0);
+        self.cpu.run(
+            #[inline(always)]
+            || {
+                entries.clear();
+                entries.extend(keys.iter().map(|&key| scramble(key)));
+                entries.extend([0; AHEAD]);
+                entries[..AHEAD].iter().for_each(|&entry| slots.prefetch(entry));
+                // Most successors are old. Setting those aside without a branch keeps the prefetches flowing.
+                let mut doubtful = 0;
+                for place in 0..count {
+                    slots.prefetch(entries[place + AHEAD]);
+                    keys[doubtful] = keys[place];
+                    doubtful += usize::from(!slots.is_at_home(entries[place]) | (entries[place] == 0));
+                }
+                for place in 0..doubtful {
+                    let key = keys[place];
+                    keys[fresh] = key;
+                    fresh += usize::from(if key == 0 {
+                        !self.has_zero.swap(true, Relaxed)
+                    } else {
+                        slots.insert(scramble(key))
+                    });
+                }
+            },
+        );
+        self.claimed.fetch_sub(count - fresh, Relaxed);
+        drop(table);
+        lock(&self.next).extend(&keys[..fresh])
+    }
+}
+
+impl<C: State, S: Space<C>> Layered<C, S::Error> for Hashed<'_, C, S> {
+    fn advance(&mut self) -> Step<u64, S::Error> {
+        self.grow_ahead()?;
+        let last = self.layers.last();
+        self.run.share(self.pieces(last), |worker, piece| {
+            self.load(last, piece, worker);
+            let Worker { batch, states, keys, .. } = worker;
+            self.run.expand(batch, states, self.direction, |_, out| {
+                Ok(self.admit((self.packing.words_mut)(&mut out.cells), keys)?)
+            })
+        })?;
+        let size = lock(&self.next).len();
+        if size > 0 {
+            self.sizes = [size, self.sizes[0]];
+            self.layers.push(&mut lock(&self.next), None, || self.run.check())?;
+        }
+        Ok(size as u64)
+    }
+
+    fn pieces(&self, depth: usize) -> usize {
+        self.layers.pieces(depth)
+    }
+
+    fn load(&self, depth: usize, piece: usize, worker: &mut Worker<C>) {
+        self.layers.load(depth, piece, (self.packing.words_mut)(&mut worker.states));
+    }
+
+    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> Step<(), S::Error> {
+        let (keys, table) = ((self.packing.words)(states), self.table());
+        let slots = table.slots();
+        keys.iter().for_each(|&key| slots.prefetch(scramble(key)));
+        let is_visited = |entry| {
+            if entry == 0 { self.has_zero.load(Relaxed) } else { slots.probe(entry, |held| held == entry).1 != 0 }
+        };
+        found.extend((0..keys.len()).filter(|&place| is_visited(scramble(keys[place]))));
+        Ok(())
+    }
+}

@@ -1,0 +1,45 @@
+//! Where visited states are kept. Three stores can hold a breadth-first walk; the index also serves best-first search.
+
+mod bitmap;
+mod dense;
+mod hashed;
+mod index;
+mod indexed;
+mod layers;
+mod sifter;
+mod table;
+mod walk;
+
+pub(crate) use index::{Id, Index};
+pub(crate) use sifter::{Offer, Sifter};
+pub(crate) use walk::Walk;
+
+use crate::memory::Budget;
+use crate::run::{Step, Worker};
+
+/// Which store a walk is to use, and what it may spend.
+pub(crate) struct Shelf {
+    pub(crate) dense: bool,
+    pub(crate) budget: Budget,
+}
+
+/// Whether earlier layers are kept, for tracing a route back.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum History {
+    Keep,
+    Forget,
+}
+
+/// The layers of one walk. A layer is cut into pieces, which threads take one at a time.
+trait Layered<C, E>: Sync {
+    /// Adds the next layer and returns its size. An empty one is not added.
+    fn advance(&mut self) -> Step<u64, E>;
+
+    fn pieces(&self, depth: usize) -> usize;
+
+    /// Puts a piece's states in `worker.states`.
+    fn load(&self, depth: usize, piece: usize, worker: &mut Worker<C>);
+
+    /// Appends the places of the visited states among `states`.
+    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> Step<(), E>;
+}

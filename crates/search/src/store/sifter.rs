@@ -1,0 +1,140 @@
+//! Expands a round of states against an [`Index`], in two phases.
+//!
+//! First all threads expand and look up, changing nothing, and keep the few successors worth offering. Then one thread
+//! commits those in the order of their parents. So ids come out as they would on one thread.
+
+use std::sync::Mutex;
+
+use super::{Id, Index};
+use crate::memory::{Budget, List};
+use crate::run::{Run, Step, Worker, lock};
+use crate::{Direction, Reason, Space, State};
+
+/// Pieces in a full round.
+const PIECES: usize = 64;
+
+/// A round aims at this many cells of successors: enough to share, and few enough to stay in the cache.
+const ROUND_CELLS: usize = 1 << 17;
+
+/// How many offers ahead a slot is prefetched.
+const AHEAD: usize = 16;
+
+pub(crate) struct Offer {
+    pub(crate) parent: Id,
+    pub(crate) cost: u64,
+    pub(crate) estimate: u64,
+    hash: u64,
+}
+
+struct Piece<C> {
+    offers: List<Offer>,
+    cells: List<C>,
+    /// The cells of all its successors, offered or not.
+    seen: usize,
+}
+
+pub(crate) struct Sifter<C> {
+    pieces: Vec<Mutex<Piece<C>>>,
+    filled: usize,
+    round_size: usize,
+    budget: Budget,
+}
+
+impl<C: State> Sifter<C> {
+    pub(crate) fn new(budget: &Budget) -> Self {
+        Self { pieces: Vec::new(), filled: 0, round_size: 16, budget: budget.clone() }
+    }
+
+    /// How many states the next round should have. It follows the branching so far, never the threads or the clock.
+    pub(crate) fn round_size(&self) -> usize {
+        self.round_size
+    }
+
+    /// Expands `ids`. `judge` sees each move's parent, price and the id of its state if that is known, and gives the
+    /// cost to offer it at, if any.
+    pub(crate) fn sift<S: Space<C>>(
+        &mut self,
+        run: &Run<C, S>,
+        index: &Index<C>,
+        ids: &[Id],
+        direction: Direction,
+        estimated: bool,
+        judge: impl Fn(Id, u64, Option<Id>) -> Option<u64> + Sync,
+    ) -> Step<(), S::Error> {
+        let width = run.width();
+        let piece_size = (self.round_size / PIECES).max(1);
+        self.filled = ids.len().div_ceil(piece_size);
+        while self.pieces.len() < self.filled {
+            self.pieces.push(Mutex::new(Piece {
+                offers: List::new(&self.budget),
+                cells: List::new(&self.budget),
+                seen: 0,
+            }));
+        }
+        let sift_piece = |Worker { batch, states, keys, .. }: &mut Worker<C>, place: usize| {
+            let ids = &ids[place * piece_size..ids.len().min((place + 1) * piece_size)];
+            let Piece { offers, cells, seen } = &mut *lock(&self.pieces[place]);
+            offers.truncate(0);
+            cells.truncate(0);
+            *seen = 0;
+            index.gather(ids, states);
+            run.expand(batch, states, direction, |first, out| {
+                *seen += out.cells.len();
+                keys.clear();
+                keys.extend(out.cells.chunks(width).map(Index::hash).inspect(|&hash| index.slots().prefetch(hash)));
+                keys.iter().for_each(|&hash| index.prefetch_cells(hash));
+                for (successor, (state, origin)) in out.cells.chunks(width).zip(out.origins()).enumerate() {
+                    let (parent, hash) = (ids[first + origin], keys[successor]);
+                    let price = if run.features.weighted { out.costs[successor] } else { 1 };
+                    if let Some(cost) = judge(parent, price, index.find(hash, state)) {
+                        offers.push(Offer { parent, cost, estimate: 0, hash })?;
+                        cells.extend(state)?;
+                    }
+                }
+                Ok(())
+            })?;
+            if estimated {
+                keys.clear();
+                keys.resize(offers.len(), 0);
+                run.estimate(batch, cells, keys)?;
+                offers.iter_mut().zip(keys.iter()).for_each(|(offer, &estimate)| offer.estimate = estimate);
+            }
+            Ok(())
+        };
+        // Small pieces of a search that has only just begun are not worth waking a thread for.
+        if self.round_size <= 256 && index.len() < 1 << 12 {
+            run.alone(|worker| (0..self.filled).try_for_each(|place| sift_piece(worker, place)))?;
+        } else {
+            run.share(self.filled, sift_piece)?;
+        }
+        let seen: usize = self.pieces[..self.filled].iter().map(|piece| lock(piece).seen).sum();
+        let fitting = ROUND_CELLS * ids.len().max(1) / seen.max(ids.len() * width).max(1);
+        self.round_size = fitting.clamp(1, 2 * self.round_size);
+        Ok(())
+    }
+
+    pub(crate) fn for_each(&self, mut each: impl FnMut(&Offer) -> Result<(), Reason>) -> Result<(), Reason> {
+        self.pieces[..self.filled].iter().try_for_each(|piece| lock(piece).offers.iter().try_for_each(&mut each))
+    }
+
+    /// Adds the offered states to the index, and shows `each` every offer with the id of its state.
+    pub(crate) fn commit<S: Space<C>>(
+        &self,
+        run: &Run<C, S>,
+        index: &mut Index<C>,
+        mut each: impl FnMut(&Offer, Id) -> Result<(), Reason>,
+    ) -> Step<(), S::Error> {
+        for piece in &self.pieces[..self.filled] {
+            let Piece { offers, cells, .. } = &*lock(piece);
+            index.reserve(offers.len(), run)?;
+            for (place, (offer, state)) in offers.iter().zip(cells.chunks(run.width())).enumerate() {
+                run.check_at(place)?;
+                if let Some(later) = offers.get(place + AHEAD) {
+                    index.slots().prefetch(later.hash);
+                }
+                each(offer, index.add(offer.hash, state)?)?;
+            }
+        }
+        Ok(())
+    }
+}
