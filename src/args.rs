@@ -114,6 +114,9 @@ pub(crate) enum ProblemName {
     /// Number Transformation with no count, ended by 0 0
     #[value(name = "uva-11730")]
     Uva11730,
+    /// Also poj-3126
+    #[value(alias = "poj-3126")]
+    PrimePath,
 }
 
 impl From<ProblemName> for Problem {
@@ -122,6 +125,7 @@ impl From<ProblemName> for Problem {
             ProblemName::RainyDay => Self::RainyDay,
             ProblemName::NumberTransformation => Self::NumberTransformation,
             ProblemName::Uva11730 => Self::Uva11730,
+            ProblemName::PrimePath => Self::PrimePath,
         }
     }
 }

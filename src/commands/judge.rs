@@ -12,7 +12,10 @@ use crate::input::{self, Reader};
 use crate::output::{self, Out};
 
 pub(super) fn run(args: &crate::args::Judge, out: &mut Out) -> Ran {
-    let limits = if args.problem == ProblemName::RainyDay { args.limits.begin_needing(0) } else { args.limits.begin() };
+    let limits = match args.problem {
+        ProblemName::RainyDay | ProblemName::PrimePath => args.limits.begin_needing(0),
+        ProblemName::NumberTransformation | ProblemName::Uva11730 => args.limits.begin(),
+    };
     let path = args.file.as_deref().unwrap_or(Path::new("-"));
     let is_watched = io::stdout().is_terminal();
     let out = RefCell::new(out);

@@ -3,4 +3,5 @@
 
 pub mod factors;
 pub mod judge;
+pub mod prime_path;
 pub mod relabel;

@@ -32,6 +32,8 @@ fn each_input_gives_its_transcript() {
         (NumberTransformation, "1\n0 5\n", "line 2: expected a start s of 1 or more, found 0"),
         (NumberTransformation, "", "line 1: expected the number of cases, found the end of the input"),
         (NumberTransformation, "6 12\n", "line 1: expected the number of cases on a line of its own, found \"6 12\""),
+        (PrimePath, "3\n1033 8179\n1373 8017\n1033 1033\n", "6\n7\n0\n"),
+        (PrimePath, "2\n1033 8179\n1033 997\n", "6\nline 3: expected a four-digit prime, found 997"),
         (Uva11730, "6 12\n0 0\n", "Case 1: 2\n"),
         (Uva11730, "6 12\n", "Case 1: 2\nline 1: the input ends without the closing `0 0`"),
     ];

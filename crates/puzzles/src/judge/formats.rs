@@ -3,16 +3,17 @@
 use std::io::BufRead;
 use std::ops::RangeInclusive;
 
-use fewest_search::Reason;
+use fewest_search::{Outcome, Reason};
 
 use super::{Error, Judge, Problem, Warning};
-use crate::relabel;
+use crate::{prime_path, relabel};
 
 /// `None` after the last case; else the fewest moves, if there is a way.
 type Case = Result<Option<Option<u64>>, Error>;
 
 const RAINY_DAY_CASES: u64 = 100;
 const RAINY_DAY_LENGTH: usize = 110;
+const PRIME_PATH_CASES: u64 = 100;
 const NUMBER_CASES: u64 = 500;
 const NUMBER_STARTS: RangeInclusive<u64> = 1..=100;
 const NUMBER_TARGETS: RangeInclusive<u64> = 1..=1000;
@@ -23,6 +24,7 @@ impl<R: BufRead> Judge<R> {
             Problem::RainyDay => self.rainy_day(),
             Problem::NumberTransformation => self.lightoj_1141(),
             Problem::Uva11730 => self.uva_11730(),
+            Problem::PrimePath => self.prime_path(),
         }
     }
 
@@ -74,6 +76,20 @@ impl<R: BufRead> Judge<R> {
         self.within("a start s", from, NUMBER_STARTS)?;
         self.within("a target t", to, NUMBER_TARGETS)?;
         self.factors.fewest(from, to, &self.limits).map(Some).map_err(|reason| self.stopped(reason))
+    }
+
+    fn prime_path(&mut self) -> Case {
+        if !self.another_announced(PRIME_PATH_CASES)? {
+            return self.finish();
+        }
+        let [from, to] = self.words.pair("the first prime", "the second prime")?;
+        match prime_path::solve(from, to, &self.limits) {
+            Ok(Outcome::Stopped(stop)) => Err(self.stopped(stop.reason)),
+            Ok(outcome) => Ok(Some(outcome.solution().map(|solution| solution.cost))),
+            Err(prime_path::NotFourDigitPrime(number)) => {
+                Err(self.words.error("a four-digit prime", number.to_string()))
+            }
+        }
     }
 
     /// Whether the count at the head of the input promises another case.

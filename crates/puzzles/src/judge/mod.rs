@@ -31,6 +31,8 @@ pub enum Problem {
     NumberTransformation,
     /// UVa 11730: pairs of numbers until `0 0`.
     Uva11730,
+    /// POJ 3126: a count, then pairs of four-digit primes.
+    PrimePath,
 }
 
 /// The answer to one case.
@@ -55,6 +57,7 @@ impl Answer {
         }
         output.extend_from_slice(match self.moves {
             Some(moves) => digits.format(moves).as_bytes(),
+            None if self.problem == Problem::PrimePath => b"Impossible",
             None => b"-1",
         });
         output.push(b'\n');
