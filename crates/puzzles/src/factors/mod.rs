@@ -99,9 +99,10 @@ pub fn moves(number: u64) -> impl Iterator<Item = u64> {
     factorize64(number.max(1)).into_keys().filter(move |&prime| prime != number && prime > 1)
 }
 
-/// A move adds at most half of the number.
-fn least_moves(from: u64, to: u64) -> u64 {
-    std::iter::successors(Some(from), |&n| Some(n.saturating_add(n.div_ceil(2)))).take_while(|&n| n < to).count() as u64
+/// A lower bound on the moves from one number to another: a move adds at most half of the number.
+pub fn least_moves(from: u64, to: u64) -> u64 {
+    std::iter::successors(Some(from), |&n| Some(n.saturating_add(n.div_ceil(2).max(1)))).take_while(|&n| n < to).count()
+        as u64
 }
 
 /// The last moves of the shortest sequences to `number`. A prime divides a number after it is added, as before.

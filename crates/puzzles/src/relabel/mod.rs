@@ -41,6 +41,15 @@ impl Move {
     }
 }
 
+impl std::fmt::Display for Move {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Edit(position, letter) => write!(out, "edit({position}, {letter:?})"),
+            Self::Replace(old, new) => write!(out, "replace({old:?}, {new:?})"),
+        }
+    }
+}
+
 /// Why there is no answer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -1,0 +1,80 @@
+//! What the specialiser leaves: the few instructions whose order matters. Pure nodes are placed where first needed.
+
+use super::graph::{Graph, Id};
+use super::helper::Helper;
+
+/// The words at the head of the scratch memory, through which native code and its caller talk.
+pub(super) mod header {
+    /// The address of the states.
+    pub(crate) const STATES: usize = 0;
+    /// How many states there are.
+    pub(crate) const COUNT: usize = 1;
+    /// How many states are done; written back.
+    pub(crate) const DONE: usize = 2;
+    /// The address of the successors' words, or of a condition's results.
+    pub(crate) const OUT: usize = 3;
+    /// The address of the successors' costs.
+    pub(crate) const COSTS: usize = 4;
+    /// The address of the successors' ends.
+    pub(crate) const ENDS: usize = 5;
+    /// How many successors there are already.
+    pub(crate) const TOTAL: usize = 6;
+    /// How many successors one state may have.
+    pub(crate) const ROOM: usize = 7;
+    /// Rounds of loops until the limits are looked at.
+    pub(crate) const FUEL: usize = 8;
+    /// From here on, a bit for each variable that is already known to have dropped a move.
+    pub(crate) const DROPPED: usize = 9;
+}
+
+/// Room is always made for this many words of one state's successors, so that few models need to ask.
+pub(super) const SURE_ROOM: usize = 2048;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct LabelId(pub(super) u32);
+
+#[derive(Clone, Debug)]
+pub(super) enum Inst {
+    Nothing,
+    Label {
+        label: LabelId,
+        parameters: Vec<Id>,
+    },
+    Jump {
+        label: LabelId,
+        when: Id,
+        arguments: Vec<Id>,
+    },
+    /// Returns early, and so leaves the state at hand to the interpreter.
+    Bail {
+        when: Id,
+    },
+    Load {
+        address: Id,
+        result: Id,
+    },
+    /// `is_harmless` if it may also run when it should not: it writes a successor that has not been counted yet.
+    Store {
+        address: Id,
+        value: Id,
+        is_harmless: bool,
+    },
+    /// Calls the helper at this place of the list.
+    Call {
+        helper: usize,
+        arguments: [Id; 3],
+        result: Id,
+    },
+    /// Burns fuel, and bails if a limit has acted.
+    Poll,
+}
+
+/// A function of the address of its scratch memory.
+pub(super) struct Code {
+    pub(super) graph: Graph,
+    pub(super) insts: Vec<Inst>,
+    pub(super) scratch: Id,
+    pub(super) scratch_words: usize,
+    /// The first is [`Helper::Poll`].
+    pub(super) helpers: Vec<Helper>,
+}

@@ -1,0 +1,89 @@
+//! Plays given moves, and says why one cannot be made.
+
+use crate::error::{Error, Fallible, Span, Trouble, brief};
+use crate::interpret::{Attempt, Machine};
+use crate::literal::Move;
+use crate::model::State;
+use crate::solver::Solver;
+
+/// What came of playing a list of moves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Replay {
+    /// How many moves were legal. If not all, this is also the place of the first that is not.
+    pub played: usize,
+    /// Why that move cannot be made.
+    pub illegal: Option<String>,
+    /// The cost of the legal moves.
+    pub cost: u64,
+    /// The state after them.
+    pub state: State,
+    /// Whether every move was legal and that state is a goal.
+    pub is_goal: bool,
+}
+
+impl Solver<'_> {
+    /// Plays `moves` from `start`, as far as they are legal.
+    ///
+    /// ```
+    /// use fewest_rules::{Backend, Model, Solver};
+    ///
+    /// let text = "state n: 0..=9 = 1\nmove add(k in 1..=3) { n += k }\ngoal n == 6";
+    /// let model = Model::load("add.few", text, &[], &Default::default())?;
+    /// let solver = Solver::new(&model, Backend::Auto, &Default::default())?;
+    /// let replay = solver.replay(&solver.starts()?[0], &["add(3)".parse()?, "add(2)".parse()?])?;
+    /// assert_eq!((replay.cost, replay.is_goal), (2, true));
+    /// # Ok::<(), fewest_rules::Error>(())
+    /// ```
+    pub fn replay(&self, start: &State, moves: &[Move]) -> Result<Replay, Error> {
+        let mut replay = Replay { played: 0, illegal: None, cost: 0, state: start.clone(), is_goal: false };
+        let mut machine = Machine::new(&self.rules.limits);
+        for step in moves {
+            match self.play(&mut machine, &replay.state, step).map_err(|trouble| self.model.error(trouble))? {
+                Ok((state, cost)) => {
+                    let total = Some(replay.cost + cost).filter(|&total| i64::try_from(total).is_ok());
+                    let overflow =
+                        || self.model.error(Trouble::plain("overflow: these moves cost more than 64 bits can hold"));
+                    replay = Replay { played: replay.played + 1, cost: total.ok_or_else(overflow)?, state, ..replay };
+                }
+                Err(why) => return Ok(Replay { illegal: Some(why), ..replay }),
+            }
+        }
+        Ok(Replay { is_goal: self.is_goal(&replay.state)?, ..replay })
+    }
+
+    /// The state after a move and its cost, or why it is illegal.
+    fn play(&self, machine: &mut Machine, state: &State, step: &Move) -> Fallible<Result<(State, u64), String>> {
+        let (program, name) = (self.rules.program, brief(&step.name));
+        let Some(rule) = program.moves.iter().find(|rule| rule.name == step.name) else {
+            let similar = crate::error::closest(&step.name, program.moves.iter().map(|rule| rule.name.as_str()));
+            let hint = similar.map(|similar| format!("; did you mean `{similar}`?")).unwrap_or_default();
+            return Ok(Err(format!("the model has no move `{name}`{hint}")));
+        };
+        let arguments: Option<Vec<_>> =
+            step.arguments.iter().zip(&rule.types).map(|(given, &ty)| given.to_value(ty)).collect();
+        let Some(arguments) = arguments.filter(|_| step.arguments.len() == rule.types.len()) else {
+            let types = Vec::from_iter(rule.types.iter().map(ToString::to_string)).join(", then ");
+            return Ok(Err(format!("`{name}` takes {}", if types.is_empty() { "no arguments" } else { &types })));
+        };
+        let quote = |keyword, span: Span| {
+            let (line, text) = self.model.quote(span);
+            format!("`{keyword} {}` on line {line} of the model", brief(text))
+        };
+        let mut result = Err(format!("these arguments are not among the choices of `{name}` in this state"));
+        machine.one_move(program, &state.0, rule, &arguments, &mut |_, attempt| {
+            result = match attempt {
+                Attempt::Made { words, cost } => Ok((State(words.to_vec()), cost)),
+                Attempt::Refused(span) => Err(format!("{} does not hold", quote("require", span))),
+                Attempt::Avoided(span) => Err(format!("it leads to a state that {} rules out", quote("avoid", span))),
+                Attempt::Unchanged => Err("it changes nothing".into()),
+                Attempt::Outside(index) => {
+                    let field = &program.layout.fields[index];
+                    Err(format!("it takes `{}` out of its domain, {}", brief(&field.name), field.domain.describe()))
+                }
+            };
+            Ok(())
+        })?;
+        Ok(result)
+    }
+}

@@ -1,0 +1,194 @@
+//! A model as a state space for the engines, on whichever back end is ready.
+//!
+//! Native code only detects that something is out of the ordinary, such as a fault. It then hands that one state to
+//! the interpreter, so both back ends report the same faults by construction.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use fewest_search::{Direction, Features, Limits, Space, Successors};
+
+use crate::error::{Fallible, Trouble};
+use crate::interpret::{Attempt, Machine};
+use crate::ir::{Comparison, Expr, Op, Program, Variable};
+use crate::literal::Move;
+use crate::native::{Compiler, Condition};
+use crate::value::Value;
+
+pub(crate) struct Rules<'m> {
+    pub(crate) program: &'m Program,
+    pub(crate) limits: Limits,
+    pub(crate) compiler: Compiler,
+    /// A bit for each variable whose domain has dropped a move.
+    pub(crate) dropped: Vec<AtomicU64>,
+}
+
+impl<'m> Rules<'m> {
+    pub(crate) fn new(program: &'m Program, limits: Limits, compiler: Compiler) -> Self {
+        let dropped = (0..program.layout.fields.len().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
+        Self { program, limits, compiler, dropped }
+    }
+
+    pub(crate) fn has_dropped(&self, variable: usize) -> bool {
+        self.dropped[variable / 64].load(Relaxed) >> (variable % 64) & 1 == 1
+    }
+
+    fn note_drop(&self, variable: usize) {
+        if !self.has_dropped(variable) {
+            self.dropped[variable / 64].fetch_or(1 << (variable % 64), Relaxed);
+        }
+    }
+
+    /// Runs the interpreter, and lets the compiler know how much there has been to do.
+    fn interpret<T>(&self, run: impl FnOnce(&mut Machine) -> T) -> T {
+        let mut machine = Machine::new(&self.limits);
+        let result = run(&mut machine);
+        self.compiler.note_interpreted(machine.steps());
+        result
+    }
+
+    pub(crate) fn interpret_expand(&self, state: &[u64], out: &mut Successors<u64>) -> Fallible<()> {
+        self.interpret(|machine| {
+            machine.moves(self.program, state, |_, _, attempt| {
+                match attempt {
+                    Attempt::Made { words, cost } => {
+                        out.cells.extend_from_slice(words);
+                        out.costs.extend(self.program.is_weighted.then_some(cost));
+                    }
+                    Attempt::Outside(variable) => self.note_drop(variable),
+                    _ => {}
+                }
+                Ok(())
+            })
+        })?;
+        out.ends.push(out.cells.len() / state.len());
+        Ok(())
+    }
+
+    /// Works out the goal or the estimate for each state. A model without one gives zeros.
+    pub(crate) fn evaluate(&self, condition: Condition, states: &[u64], results: &mut [u64]) -> Fallible<()> {
+        let Some(expr) = condition.of(self.program) else { return Ok(()) };
+        let (width, mut done) = (self.program.layout.words(), 0);
+        while done < results.len() {
+            if let Some(native) = self.compiler.ready() {
+                done += native.evaluate(condition, &states[done * width..], &mut results[done..], &self.limits)?;
+            }
+            if let Some(result) = results.get_mut(done) {
+                let state = &states[done * width..][..width];
+                *result = self.interpret(|machine| machine.condition(self.program, expr, state))?.max(0) as u64;
+                done += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first of the cheapest moves between two states, or the first that costs `exactly`.
+    pub(crate) fn find_move(&self, from: &[u64], to: &[u64], exactly: Option<u64>) -> Fallible<Option<(Move, u64)>> {
+        let mut cheapest: Option<(Move, u64)> = None;
+        Machine::new(&self.limits).moves(self.program, from, |rule, arguments, attempt| {
+            if let Attempt::Made { words, cost } = attempt
+                && words == to
+                && exactly.is_none_or(|exactly| cost == exactly)
+                && cheapest.as_ref().is_none_or(|&(_, least)| cost < least)
+            {
+                cheapest = Some((rule.label(arguments), cost));
+            }
+            Ok(())
+        })?;
+        Ok(cheapest)
+    }
+
+    /// If the model is reversible and its goal names one state: that state, or none if it cannot be entered.
+    pub(crate) fn ends(&self) -> Option<Vec<u64>> {
+        let (layout, goal) = (&self.program.layout, self.program.goal.as_ref().filter(|_| self.program.is_reversible)?);
+        let mut named = vec![None; layout.fields.len()];
+        name_values(goal, &mut named)?;
+        let mut words = vec![0; layout.words()];
+        for (index, (field, value)) in
+            layout.fields.iter().zip(named.into_iter().collect::<Option<Vec<_>>>()?).enumerate()
+        {
+            if !field.domain.has_lengths_of(&value) {
+                return Some(Vec::new());
+            } else if field.pack(&value, &mut words).is_err() {
+                field.domain.counts.is_none().then(|| self.note_drop(index));
+                return Some(Vec::new());
+            }
+        }
+        // A fault here may lie where no search would come, so it only rules out searching from this end.
+        let mut machine = Machine::new(&self.limits);
+        let is_goal = machine.avoided(self.program, &words).ok()?.is_none()
+            && machine.condition(self.program, goal, &words).ok()? != 0;
+        Some(if is_goal { words } else { Vec::new() })
+    }
+}
+
+/// Records the value that a conjunction gives each variable; `None` if it says anything else.
+fn name_values(goal: &Expr, named: &mut [Option<Value>]) -> Option<()> {
+    let (variable, value) = match (&goal.op, &goal.args[..]) {
+        (Op::And, parts) => return parts.iter().try_for_each(|part| name_values(part, named)),
+        (Op::Compare(comparisons), [a, b]) if comparisons[0] == Comparison::Equal => match (&a.op, &b.op) {
+            (Op::Constant(value), variable) | (variable, Op::Constant(value)) => (variable, value.clone()),
+            _ => return None,
+        },
+        (Op::Not, [operand]) => (&operand.op, false.into()),
+        (variable, _) => (variable, true.into()),
+    };
+    let &Op::Read(Variable::State(index)) = variable else { return None };
+    named[index] = Some(value);
+    Some(())
+}
+
+impl Space for Rules<'_> {
+    type Move = Move;
+    type Error = Trouble;
+
+    fn features(&self) -> Features<u64> {
+        let mut features = Features::new(self.program.layout.words());
+        features.weighted = self.program.is_weighted;
+        features.estimated = self.program.estimate.is_some();
+        features.numbering = self.program.layout.numbering();
+        features.ends = self.ends();
+        features
+    }
+
+    fn starts(&self) -> Fallible<Vec<u64>> {
+        let mut starts = Vec::new();
+        Machine::new(&self.limits).starts(self.program, |attempt| match attempt {
+            Attempt::Made { words, .. } => starts.extend_from_slice(words),
+            Attempt::Outside(variable) => self.note_drop(variable),
+            _ => {}
+        })?;
+        Ok(starts)
+    }
+
+    /// A reversible model's moves lead backward as they do forward.
+    fn expand(&self, states: &[u64], _: Direction, out: &mut Successors<u64>) -> Fallible<()> {
+        let width = self.program.layout.words();
+        let is_done = |out: &Successors<u64>| out.is_full() || out.ends.len() * width == states.len();
+        while !is_done(out) {
+            if let Some(native) = self.compiler.ready() {
+                native.expand(states, &self.dropped, out, &self.limits)?;
+            }
+            if !is_done(out) {
+                self.interpret_expand(&states[out.ends.len() * width..][..width], out)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn goals(&self, states: &[u64], found: &mut Vec<usize>) -> Fallible<()> {
+        let mut verdicts = vec![0; states.len() / self.program.layout.words()];
+        self.evaluate(Condition::Goal, states, &mut verdicts)?;
+        if verdicts.contains(&1) {
+            found.extend((0..verdicts.len()).filter(|&place| verdicts[place] == 1));
+        }
+        Ok(())
+    }
+
+    fn estimate(&self, states: &[u64], estimates: &mut [u64]) -> Fallible<()> {
+        self.evaluate(Condition::Estimate, states, estimates)
+    }
+
+    fn cheapest_move(&self, from: &[u64], to: &[u64]) -> Fallible<Option<(Move, u64)>> {
+        self.find_move(from, to, None)
+    }
+}
