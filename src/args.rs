@@ -1,15 +1,21 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use fewest_puzzles::judge::Problem;
+use fewest_search::{Engine, Store};
+
+use crate::draw::Target;
 
 const EXAMPLES: &str = "\
 Examples:
   fewest judge rainy-day input.txt
   fewest factors 6 12
+  fewest solve pancake --set 'stack=[3, 1, 4, 2]'
 
 Exit status: 0 answered, 1 proved unreachable (or a failed check, replay or stress), 2 bad input,
 3 stopped by a limit, 130 interrupted.";
@@ -33,10 +39,38 @@ pub(crate) enum Command {
     /// Turn one number into another, by adding its own prime factors
     #[command(after_help = "Example:\n  fewest factors 6 12 --count")]
     Factors(Factors),
+    /// Find the cheapest moves for a model
+    #[command(after_help = "Example:\n  fewest solve pancake --set 'stack=[3, 1, 4, 2]' --count")]
+    Solve(Solve),
+    /// Count a model's states at each number of moves, and show a farthest one
+    #[command(after_help = "Example:\n  fewest explore hanoi --set discs=8 --set pegs=4")]
+    Explore(Explore),
+    /// Check a model's text, then test its promises: `reversible` and `estimate`
+    #[command(after_help = "Example:\n  fewest check sliding")]
+    Check(Check),
+    /// Play a file of moves: say where one is illegal, or the cost and whether the goal is met
+    #[command(after_help = "Example:\n  fewest solve hanoi | fewest replay hanoi -")]
+    Replay(Replay),
+    /// List the built-in models, or print one
+    #[command(after_help = "Example:\n  fewest models pancake > mine.few")]
+    Models(Models),
+    /// Find a small input on which a contestant's program is wrong
+    #[command(after_help = "Example:\n  fewest stress rainy-day -- python3 solution.py")]
+    Stress(Stress),
+    /// Print a shell's completions
+    #[command(after_help = "Example:\n  fewest completions bash > ~/.local/share/bash-completion/completions/fewest")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page
+    #[command(after_help = "Example:\n  fewest man | man -l -")]
+    Man,
 }
 
 #[derive(Args)]
 pub(crate) struct Judge {
+    /// The contest problem
     pub(crate) problem: ProblemName,
     /// The input [default: standard input]
     pub(crate) file: Option<PathBuf>,
@@ -78,6 +112,109 @@ pub(crate) struct Factors {
 }
 
 #[derive(Args)]
+pub(crate) struct Solve {
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    /// Count the cheapest sequences
+    #[arg(long)]
+    pub(crate) count: bool,
+    /// Look only for solutions that cost at most this
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    pub(crate) max_cost: Option<u64>,
+    /// How visited states are kept
+    #[arg(long, default_value = "auto")]
+    pub(crate) store: StoreName,
+    #[command(flatten)]
+    pub(crate) search: SearchFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct Explore {
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    /// Go no further than this many moves
+    #[arg(long, value_name = "N", value_parser = whole_number)]
+    pub(crate) depth: Option<u64>,
+    /// How visited states are kept
+    #[arg(long, default_value = "auto")]
+    pub(crate) store: StoreName,
+    #[command(flatten)]
+    pub(crate) search: SearchFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct Check {
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    /// Visit at most this many states
+    #[arg(long, value_name = "N", default_value = "1000000", value_parser = whole_number)]
+    pub(crate) max_states: u64,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct Replay {
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    /// One move a line, such as flip(3), or what solve printed, as text or JSON; - is standard input
+    pub(crate) moves: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) limits: LimitFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct Models {
+    /// The model to print
+    pub(crate) name: Option<String>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Stress {
+    /// The contest problem
+    pub(crate) problem: ProblemName,
+    /// Chooses the random inputs
+    #[arg(long, value_name = "N", default_value = "1", value_parser = whole_number)]
+    pub(crate) seed: u64,
+    /// How many input files to try
+    #[arg(long, value_name = "N", default_value = "100", value_parser = clap::value_parser!(u64).range(1..))]
+    pub(crate) runs: u64,
+    /// How long the program may take on one file
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = duration)]
+    pub(crate) time_limit: Duration,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// The program and its arguments, run without a shell
+    #[arg(last = true, required = true)]
+    pub(crate) command: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub(crate) struct ModelFlags {
+    /// A .few file, or else the name of a built-in model; - is standard input
+    pub(crate) model: PathBuf,
+    /// Give a parameter a value; VALUE may be @FILE
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    pub(crate) settings: Vec<(String, String)>,
+    /// Never compile to native code
+    #[arg(long, conflicts_with = "native")]
+    pub(crate) interpret: bool,
+    /// Compile to native code, however small the model
+    #[arg(long)]
+    pub(crate) native: bool,
+}
+
+#[derive(Args)]
 pub(crate) struct SearchFlags {
     /// Print one JSON object
     #[arg(long)]
@@ -85,6 +222,12 @@ pub(crate) struct SearchFlags {
     /// Leave the moves out
     #[arg(long)]
     pub(crate) no_steps: bool,
+    /// Draw the search, to FILE.svg or FILE.dot
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Target::new))]
+    pub(crate) draw: Option<Target>,
+    /// The order in which states are visited; one that could be wrong is refused
+    #[arg(long, default_value = "auto")]
+    pub(crate) engine: EngineName,
     #[command(flatten)]
     pub(crate) limits: LimitFlags,
 }
@@ -128,6 +271,50 @@ impl From<ProblemName> for Problem {
             ProblemName::PrimePath => Self::PrimePath,
         }
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum EngineName {
+    Auto,
+    Bfs,
+    Bidirectional,
+    Dijkstra,
+    Astar,
+}
+
+impl From<EngineName> for Engine {
+    fn from(name: EngineName) -> Self {
+        match name {
+            EngineName::Auto => Self::Auto,
+            EngineName::Bfs => Self::BreadthFirst,
+            EngineName::Bidirectional => Self::Bidirectional,
+            EngineName::Dijkstra => Self::Dijkstra,
+            EngineName::Astar => Self::AStar,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum StoreName {
+    Auto,
+    Hash,
+    Dense,
+}
+
+impl From<StoreName> for Store {
+    fn from(name: StoreName) -> Self {
+        match name {
+            StoreName::Auto => Self::Auto,
+            StoreName::Hash => Self::Hash,
+            StoreName::Dense => Self::Dense,
+        }
+    }
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| (name.trim().into(), value.into()))
+        .ok_or("expected NAME=VALUE, such as n=9")
 }
 
 fn whole_number(text: &str) -> Result<u64, String> {

@@ -27,6 +27,8 @@ impl From<Reason> for Status {
 pub(crate) enum Failure {
     /// Bad input, with the message.
     Bad(String),
+    /// A mistake in a model, or a fault while running it.
+    Model(fewest_rules::Error),
     /// A limit acted before the search began.
     Stopped(Reason),
     /// Standard output could not be written.
@@ -43,6 +45,7 @@ impl Failure {
     pub(crate) fn report(self) -> Status {
         match self {
             Self::Bad(message) => output::error(message),
+            Self::Model(error) => output::diagnostic(&error),
             Self::Stopped(reason) => {
                 output::error(output::stopped_by(reason));
                 return reason.into();
@@ -57,6 +60,12 @@ impl Failure {
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
+    }
+}
+
+impl From<fewest_rules::Error> for Failure {
+    fn from(error: fewest_rules::Error) -> Self {
+        error.stopped().map_or(Self::Model(error), Self::Stopped)
     }
 }
 

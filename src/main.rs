@@ -4,10 +4,14 @@
 
 mod args;
 mod commands;
+mod draw;
 mod exit;
+mod gallery;
 mod input;
 mod limits;
+mod manual;
 mod output;
+mod stress;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -1,27 +1,64 @@
 //! `fewest factors`.
 
+use std::convert::Infallible;
 use std::io;
 
-use fewest_puzzles::factors::Question;
-use fewest_search::{Outcome, Reason, Solution};
+use fewest_puzzles::factors::{self, Question};
+use fewest_search::{Error, Limits, Outcome, Problem, Reason, Report, Solution};
 use serde_json::json;
 
-use crate::args::Factors;
+use crate::args::{EngineName, Factors};
+use crate::draw;
 use crate::exit::{Failure, Ran};
-use crate::output::answer::{Columns, JsonStep, Steps};
+use crate::output::answer::{Answer, Columns, JsonStep, Steps};
 use crate::output::{self, Out, json::Object};
 
 pub(super) fn run(args: &Factors, out: &mut Out) -> Ran {
     let question = Question::new(args.from, args.to).map_err(Failure::bad)?.count(args.count);
-    let limits = args.search.limits.begin_needing(if args.count { u64::MAX } else { question.memory() });
-    let outcome = question.solve(&limits);
+    let limits = args.search.limits.begin_needing(if args.count || args.search.engine != EngineName::Auto {
+        u64::MAX
+    } else {
+        question.memory()
+    });
     let mut answer = args.search.answer();
+    let outcome = if args.search.engine == EngineName::Auto {
+        sweep(question, &limits, &mut answer)
+    } else {
+        let report =
+            search(args, &limits).map_err(|refusal| Failure::Bad(format!("that choice is refused: {refusal}")))?;
+        answer.describe_run(&report, "");
+        report.answer
+    };
+    let status = answer.print(&outcome, args, out)?;
+    let subject = draw::subjects::Numbers { from: args.from, to: args.to };
+    args.search.draw(status, out, || draw::of_outcome(&subject, &outcome, None))
+}
+
+fn sweep(question: Question, limits: &Limits, answer: &mut Answer) -> Outcome<u64, u64> {
+    let outcome = question.solve(limits);
     if matches!(&outcome, Outcome::Stopped(stop) if stop.reason == Reason::Memory) {
         let (needed, limit) = (output::size(question.memory()), output::size(limits.memory()));
         output::error(format_args!("this window needs {needed} of memory, and --max-memory is {limit}"));
         answer.fields.push(("memory_needed", question.memory().into()));
     }
-    answer.print(&outcome, args, out)
+    outcome
+}
+
+/// The same question on a general engine, for comparing them.
+fn search(args: &Factors, limits: &Limits) -> Result<Report<Outcome<u64, u64>>, Error<Infallible>> {
+    let &Factors { from, to, .. } = args;
+    let onward = |&n: &u64| {
+        factors::moves(n).filter(move |&prime| prime <= to.saturating_sub(n)).map(move |prime| (prime, n + prime))
+    };
+    let back = |&n: &u64| {
+        factors::moves(n)
+            .filter(move |&prime| n - prime != prime)
+            .map(move |prime| n - prime)
+            .filter(move |&n| n >= from)
+    };
+    let problem = Problem::new([from], onward).packed().backward(back);
+    let problem = problem.estimate(|&n| factors::least_moves(n, to));
+    problem.solve_to([to], &args.search.options(limits).count(args.count))
 }
 
 impl Steps<u64, u64> for Factors {

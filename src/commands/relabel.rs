@@ -3,14 +3,15 @@
 use std::io;
 
 use fewest_puzzles::relabel::{self, Alphabet, Error, Move};
-use fewest_search::{Outcome, Solution};
+use fewest_search::{Limits, Outcome, Problem, Solution};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::args::Relabel;
+use crate::args::{EngineName, Relabel};
+use crate::draw::subjects::Texts;
 use crate::exit::{Failure, Ran};
 use crate::input;
-use crate::output::answer::{Columns, JsonStep, Steps};
+use crate::output::answer::{Answer, Columns, JsonStep, Steps};
 use crate::output::{Out, json::Object};
 
 /// Longer texts are not repeated after each move.
@@ -29,8 +30,40 @@ pub(super) fn run(args: &Relabel, out: &mut Out) -> Ran {
     let mut answer = args.search.answer();
     answer.fields.push(("alphabet", String::from_iter(alphabet.letters()).into()));
     answer.notes.push(format!("alphabet: {alphabet}"));
+    let subject = Texts { from: &from, to: &to, alphabet: &alphabet };
+    if args.search.engine != EngineName::Auto {
+        return search(args, &subject, &limits, answer, out);
+    }
     let outcome = Outcome::Found(Solution::new(relabelling.cost(), from.as_str(), Vec::new()));
-    answer.print(&outcome, &Script(|| relabelling.moves()), out)
+    let status = answer.print(&outcome, &Script(|| relabelling.moves()), out)?;
+    args.search.draw(status, out, || subject.picture(relabelling.moves(), relabelling.cost()))
+}
+
+/// The same question on a general engine, over whole texts, for comparing them.
+fn search(args: &Relabel, texts: &Texts, limits: &Limits, mut answer: Answer, out: &mut Out) -> Ran {
+    const LONGEST: usize = 16;
+    let fixed = |text: &str| std::array::from_fn::<_, LONGEST, _>(|place| text.chars().nth(place).unwrap_or_default());
+    let length = texts.from.chars().count();
+    if length > LONGEST || texts.alphabet.letters().len() > 64 {
+        return Err(Failure::Bad(format!(
+            "a search over whole texts takes at most {LONGEST} letters of 64 kinds; use --engine auto"
+        )));
+    }
+    let moves = |text: &[char; LONGEST]| {
+        let after = |step: Move| {
+            let mut next = *text;
+            step.apply(&mut next[..length]);
+            (step, next)
+        };
+        Vec::from_iter(texts.possible(&text[..length]).map(after))
+    };
+    let report = Problem::new([fixed(texts.from)], moves).solve_to([fixed(texts.to)], &args.search.options(limits));
+    let report = report.map_err(|refusal| Failure::Bad(format!("that choice is refused: {refusal}")))?;
+    answer.describe_run(&report, "");
+    let outcome = report.answer.map_states(|_| texts.from);
+    let steps = || outcome.solution().into_iter().flat_map(|solution| solution.steps.iter().map(|step| step.0));
+    let status = answer.print(&outcome, &Script(steps), out)?;
+    args.search.draw(status, out, || texts.picture(steps(), steps().count() as u64))
 }
 
 fn failure(error: Error) -> Failure {
@@ -81,21 +114,15 @@ impl<F: Fn() -> I, I: Iterator<Item = Move>> Steps<&str, Move> for Script<F> {
     }
 
     fn text(&self, solution: &Solution<&str, Move>, out: &mut Out) -> io::Result<()> {
-        let columns = Columns::fitting((self.0)().take(LONGEST_SHOWN).map(label));
+        let columns = Columns::fitting((self.0)().take(LONGEST_SHOWN).map(|step| step.to_string()));
         if is_shown(solution.start) && !solution.start.is_empty() {
             columns.row(out, "", solution.start)?;
         }
-        self.play(solution.start).try_for_each(|(step, text)| columns.row(out, &label(step), &text.unwrap_or_default()))
+        self.play(solution.start)
+            .try_for_each(|(step, text)| columns.row(out, &step.to_string(), &text.unwrap_or_default()))
     }
 }
 
 fn is_shown(text: &str) -> bool {
     text.chars().nth(LONGEST_SHOWN).is_none()
-}
-
-fn label(step: Move) -> String {
-    match step {
-        Move::Edit(position, letter) => format!("edit({position}, {letter:?})"),
-        Move::Replace(old, new) => format!("replace({old:?}, {new:?})"),
-    }
 }

@@ -1,6 +1,7 @@
 //! The one reader of users' files. Whatever way a file was saved, it comes out as UTF-8 with LF line ends.
 
 mod decode;
+pub(crate) mod moves;
 mod source;
 
 use std::io::{self, BufRead, Read};

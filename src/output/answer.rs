@@ -126,6 +126,7 @@ pub(crate) fn reason_name(reason: Reason) -> &'static str {
 }
 
 /// The two columns of a solution: each move, and the state after it.
+#[derive(Default)]
 pub(crate) struct Columns {
     width: usize,
     style: Style,

@@ -2,6 +2,8 @@
 
 pub(crate) mod answer;
 pub(crate) mod json;
+pub(crate) mod progress;
+pub(crate) mod state;
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -28,6 +30,10 @@ pub(crate) fn error(message: impl Display) {
 
 pub(crate) fn warning(message: impl Display) {
     remark("warning", AnsiColor::Yellow, message);
+}
+
+pub(crate) fn diagnostic(error: &fewest_rules::Error) {
+    let _ = writeln!(anstream::stderr(), "{}", error.coloured());
 }
 
 fn remark(kind: &str, colour: AnsiColor, message: impl Display) {
@@ -62,6 +68,12 @@ pub(crate) fn stopped_by(reason: Reason) -> &'static str {
 pub(crate) fn counted(number: impl Display, noun: &str) -> String {
     let number = number.to_string();
     format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+}
+
+/// `1,000,000`.
+pub(crate) fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
 }
 
 /// `1.5 GiB`.

@@ -1,0 +1,102 @@
+//! `fewest stress`.
+
+use std::io::{self, Write};
+
+use fewest_search::Limits;
+use serde_json::json;
+
+use crate::args::Stress;
+use crate::exit::{Failure, Ran, Status};
+use crate::output::answer::{Columns, headline};
+use crate::output::{Out, counted, harmless, json::Object};
+use crate::stress::{self, Ending, Finding, Generator, Program};
+
+/// How much of a program's output is shown.
+const SHOWN_LINES: usize = 20;
+const SHOWN_LETTERS: usize = 200;
+
+pub(super) fn run(args: &Stress, out: &mut Out) -> Ran {
+    let limits = Limits::default().cancel_with(crate::limits::on_ctrl_c());
+    let program = Program { command: &args.command, time_limit: args.time_limit, limits };
+    let (mut generator, mut cases) = (Generator::new(args.problem, args.seed), 0);
+    for run in 1..=args.runs {
+        let file = generator.next_file();
+        cases += file.len();
+        if let Some(finding) = stress::trial(args.problem, &file, &program)? {
+            let (finding, interruption) = stress::shrink(args.problem, finding, &program);
+            if args.json {
+                print_json(args, run, &finding, out)?
+            } else {
+                print_text(args, run, &finding, out)?
+            }
+            return Ok(if let Some(Failure::Stopped(reason)) = interruption { reason.into() } else { Status::No });
+        }
+    }
+    if args.json {
+        Object::begin(out, "passed")?
+            .field("runs", args.runs)?
+            .field("cases", cases)?
+            .field("seed", args.seed)?
+            .end()?;
+    } else {
+        headline(
+            out,
+            &format!("passed: {} in {}, seed {}", counted(cases, "case"), counted(args.runs, "run"), args.seed),
+        )?;
+    }
+    Ok(Status::Answered)
+}
+
+/// In JSON, and in words.
+fn verdict(args: &Stress, ending: Ending) -> (&'static str, String) {
+    match ending {
+        Ending::Finished => ("wrong-answer", "wrong answer".into()),
+        Ending::Crashed(status) => ("crash", format!("crash ({status})")),
+        Ending::TimedOut => {
+            ("timeout", format!("time limit of {} exceeded", humantime::format_duration(args.time_limit)))
+        }
+        Ending::Flooded => ("output-limit", "far too much output".into()),
+    }
+}
+
+fn print_json(args: &Stress, run: u64, finding: &Finding, out: &mut Out) -> io::Result<()> {
+    let solution = finding.culprit().solution().map(|(start, steps)| {
+        json!({ "start": start, "steps": Vec::from_iter(steps.iter().map(|(by, state)| json!({ "move": by, "state": state }))) })
+    });
+    let mut object = Object::begin(out, "failed")?;
+    object.field("verdict", verdict(args, finding.run.ending).0)?.field("runs", run)?.field("seed", args.seed)?;
+    object
+        .field("input", &finding.input)?
+        .field("expected", &finding.expected)?
+        .field("actual", &finding.run.output)?;
+    object.field("stderr", &finding.run.errors)?.field("solution", solution)?.end()
+}
+
+fn print_text(args: &Stress, run: u64, finding: &Finding, out: &mut Out) -> io::Result<()> {
+    headline(out, &format!("{}, found in run {run} with seed {}", verdict(args, finding.run.ending).1, args.seed))?;
+    write!(out, "\ninput:\n{}\nexpected output:\n{}", finding.input, finding.expected)?;
+    excerpt("actual output", &finding.run.output, out)?;
+    if !finding.run.errors.is_empty() {
+        excerpt("its standard error", &finding.run.errors, out)?;
+    }
+    let which = if finding.cases.len() > 1 { " for the first case that fails" } else { "" };
+    let Some((start, steps)) = finding.culprit().solution() else {
+        return writeln!(out, "\nour moves{which}: there is no way");
+    };
+    writeln!(out, "\nour moves{which}:")?;
+    let columns = Columns::fitting(steps.iter().map(|step| &step.0));
+    columns.row(out, "", &start)?;
+    steps.iter().try_for_each(|(by, state)| columns.row(out, by, state))
+}
+
+fn excerpt(heading: &str, text: &str, out: &mut Out) -> io::Result<()> {
+    writeln!(out, "\n{heading}:{}", if text.is_empty() { " none" } else { "" })?;
+    for line in text.lines().take(SHOWN_LINES) {
+        let head: String = line.chars().take(SHOWN_LETTERS).collect();
+        writeln!(out, "{}{}", harmless(&head), if head.len() < line.len() { "..." } else { "" })?;
+    }
+    match text.lines().count().saturating_sub(SHOWN_LINES) {
+        0 => Ok(()),
+        more => writeln!(out, "... and {}", counted(more, "more line")),
+    }
+}

@@ -1,0 +1,159 @@
+//! Writes a picture as SVG. It brings its own background, so it reads the same on light and dark pages.
+
+use super::layout::{self, LINE, Layout, MARGIN, PADDING, Rect, block_size, cell_width, text_width};
+use super::{Arrow, Block, Node, Picture, escape};
+use crate::output::counted;
+
+const PAPER: &str = "#ffffff";
+const INK: &str = "#1f2328";
+const FAINT: &str = "#656d76";
+const RULE: &str = "#8c959f";
+pub(super) const ACCENT: &str = "#c2410c";
+pub(super) const TINT: &str = "#ffedd5";
+
+pub(super) fn render(picture: &Picture) -> String {
+    let layout = layout::place(picture);
+    let lines = picture.notes.iter().chain([&picture.title]);
+    let width = (lines.map(|line| MARGIN + text_width(line)).fold(layout.width, f64::max) + MARGIN + 12.0).ceil();
+    let height = (layout.bottom + LINE * picture.notes.len() as f64 + PADDING).ceil();
+    let marker = |name, colour| {
+        format!(
+            r#"<marker id="{name}" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L10 5L0 10z" fill="{colour}"/></marker>"#
+        )
+    };
+    let mut parts = vec![
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="'DejaVu Sans Mono', Menlo, Consolas, monospace" font-size="13" text-anchor="middle">"#
+        ),
+        format!(
+            "<title>{}</title><defs>{}{}</defs>",
+            escape(&picture.title),
+            marker("plain", RULE),
+            marker("marked", ACCENT)
+        ),
+        format!(r#"<rect width="{width}" height="{height}" rx="8" fill="{PAPER}"/>"#),
+        text(MARGIN, MARGIN, &picture.title, INK, r#" text-anchor="start" font-weight="bold""#),
+    ];
+    for (moves, column) in layout.columns.iter().enumerate() {
+        parts.push(text(
+            column.x + column.box_width / 2.0,
+            MARGIN + 1.5 * LINE,
+            &counted(moves, "move"),
+            FAINT,
+            r#" font-size="11""#,
+        ));
+    }
+    // The solution comes first in the list, and goes on top.
+    parts.extend(
+        picture
+            .arrows
+            .iter()
+            .zip(&layout.labels)
+            .rev()
+            .map(|(arrow, &label)| draw_arrow(arrow, label, picture, &layout)),
+    );
+    parts.extend(picture.nodes.iter().zip(&layout.boxes).map(|(node, &rect)| draw_node(node, rect)));
+    for (place, note) in picture.notes.iter().enumerate() {
+        parts.push(text(MARGIN, layout.bottom + LINE * place as f64, note, FAINT, r#" text-anchor="start""#));
+    }
+    parts.join("\n") + "\n</svg>\n"
+}
+
+/// Text whose middle is at the height `y`.
+fn text(x: f64, y: f64, words: &str, colour: &str, attributes: &str) -> String {
+    format!(
+        r#"<text x="{x:.1}" y="{:.1}" fill="{colour}" xml:space="preserve"{attributes}>{}</text>"#,
+        y + 4.5,
+        escape(words)
+    )
+}
+
+fn rect(Rect { x, y, width, height }: Rect, attributes: &str) -> String {
+    format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" {attributes}/>"#)
+}
+
+/// A curve that leaves and arrives level.
+fn bend((from_x, from_y): (f64, f64), (x, y): (f64, f64)) -> String {
+    let half = (from_x + x) / 2.0;
+    format!("C{half:.1} {from_y:.1} {half:.1} {y:.1} {x:.1} {y:.1}")
+}
+
+fn draw_arrow(arrow: &Arrow, label: Rect, picture: &Picture, layout: &Layout) -> String {
+    let (from, to, column) =
+        (layout.boxes[arrow.from], layout.boxes[arrow.to], layout.columns[picture.nodes[arrow.from].column]);
+    let (start, y, gap) = ((from.right(), from.middle()), label.middle(), column.gap);
+    let onward = if picture.nodes[arrow.to].column == picture.nodes[arrow.from].column {
+        let row = layout.side_rows[arrow.to];
+        let turn = gap + (14.0 + (row - y).abs() / 6.0).min((column.end - gap) / 2.0);
+        let door = row.clamp(to.y + PADDING, to.y + to.height - PADDING);
+        format!(
+            "C{turn:.1} {y:.1} {turn:.1} {row:.1} {gap:.1} {row:.1}H{:.1}{}H{:.1}",
+            label.x,
+            bend((label.x, row), (to.right() + 10.0, door)),
+            to.right() + 2.0
+        )
+    } else {
+        format!("{}H{:.1}", bend((gap, y), (to.x - 10.0, to.middle())), to.x - 2.0)
+    };
+    let (class, stroke, thickness, marker, ink) = if arrow.is_on_solution {
+        ("move solution", ACCENT, 2.5, "marked", ACCENT)
+    } else {
+        ("move", RULE, 1.2, "plain", INK)
+    };
+    let path = format!("M{:.1} {:.1}{}H{gap:.1}{onward}", start.0, start.1, bend(start, (label.x, y)));
+    format!(
+        r#"<g class="{class}"><path d="{path}" fill="none" stroke="{stroke}" stroke-width="{thickness}" marker-end="url(#{marker})"/>{}{}</g>"#,
+        rect(label, &format!(r#"rx="4" fill="{PAPER}""#)),
+        text(label.x + label.width / 2.0, y, &arrow.label, ink, ""),
+    )
+}
+
+fn draw_node(node: &Node, place: Rect) -> String {
+    let (fill, stroke, thickness) = if node.is_on_solution { (TINT, ACCENT, 2.0) } else { (PAPER, RULE, 1.2) };
+    let mut parts = rect(place, &format!(r#"rx="7" fill="{fill}" stroke="{stroke}" stroke-width="{thickness}""#));
+    let (centre, mut y) = (place.x + place.width / 2.0, place.y + PADDING);
+    if node.is_goal {
+        let inner = Rect { x: place.x + 3.5, y: place.y + 3.5, width: place.width - 7.0, height: place.height - 7.0 };
+        parts += &rect(inner, &format!(r#"rx="4" fill="none" stroke="{stroke}""#));
+    }
+    for block in &node.caption {
+        let (width, height) = block_size(block);
+        parts += &match block {
+            Block::Line(line) => text(centre, y + LINE / 2.0, line, INK, ""),
+            Block::Grid(rows) => draw_grid(rows, centre - width / 2.0, y),
+        };
+        y += height;
+    }
+    let roles = node.roles().join(" ");
+    if !roles.is_empty() {
+        parts += &text(centre, place.y - 9.0, &node.roles().join(", "), ACCENT, r#" font-size="11""#);
+    }
+    format!(
+        r#"<g class="{}">{parts}</g>"#,
+        format!("state {roles}{}", if node.is_on_solution { " solution" } else { "" }).replace("  ", " ").trim()
+    )
+}
+
+fn draw_grid(rows: &[Vec<String>], left: f64, top: f64) -> String {
+    let width = cell_width(rows);
+    let cells = rows
+        .iter()
+        .enumerate()
+        .flat_map(|(row, cells)| cells.iter().enumerate().map(move |(column, cell)| (row, column, cell)));
+    let draw = |(row, column, cell): (usize, usize, &String)| {
+        let place = Rect { x: left + width * column as f64, y: top + LINE * row as f64, width, height: LINE };
+        let square = rect(
+            place,
+            &format!(
+                r#"class="cell" fill="{}" stroke="{RULE}" stroke-width="0.6""#,
+                if cell == "#" { INK } else { PAPER }
+            ),
+        );
+        if matches!(cell.as_str(), "#" | ".") {
+            square
+        } else {
+            square + &text(place.x + width / 2.0, place.middle(), cell, INK, "")
+        }
+    };
+    cells.map(draw).collect()
+}
