@@ -152,7 +152,8 @@ impl Specialiser<'_> {
             self.jump_if(on_refusal, is_avoided)?;
         }
 
-        let (made, one) = (self.get(expansion.made)?, self.int(1));
+        // The stores may run for a move that is refused, so their place must not rest on what this move has learnt.
+        let (made, one) = (self.env.vars[expansion.made].scalar()?, self.int(1));
         if made.hi >= (SURE_ROOM / words.len()) as i64 {
             self.guard_that(Binary::Lt, made, expansion.room)?;
         }

@@ -207,6 +207,8 @@ impl Specialiser<'_> {
                     let condition = self.graph.val(*when, (0, 1));
                     *when = self.graph.op(Binary::And, is_alive, condition).id;
                 }
+                // Its address is right wherever these jumps are reached, but not on a path that skips them too.
+                Inst::Store { is_harmless, .. } => *is_harmless = false,
                 _ => {}
             }
         }

@@ -3,6 +3,7 @@
 mod generator;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use fewest_search::{Limits, Space, Successors};
 
@@ -21,7 +22,8 @@ struct Tally {
 }
 
 fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
-    let (program, limits) = (&model.program, Limits::default());
+    // Now and then a random loop has a huge bound.
+    let (program, limits) = (&model.program, Limits::default().timeout(Duration::from_secs(5)));
     let native = Native::compile(Arc::clone(program)).unwrap_or_else(|| panic!("not compiled:\n{text}"));
     let interpreter =
         || Rules::new(program, limits.clone(), Compiler::new(program, Backend::Interpreter, &limits).unwrap());
@@ -35,6 +37,10 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
         let place = || format!("in {} of\n{text}", program.layout.describe(program.layout.unpack(&state)));
         let (rules, mut expected, mut found) = (interpreter(), Successors::default(), Successors::default());
         let is_sound = rules.interpret_expand(&state, &mut expected).is_ok();
+        if limits.check().is_err() {
+            break;
+        }
+        let limits = Limits::default();
         if (0..program.layout.fields.len()).any(|field| rules.has_dropped(field)) {
             native.expand(&state, &interpreter().dropped, &mut found, &limits).unwrap();
             assert!(found.ends.is_empty(), "a drop went unnoted {}", place());
@@ -52,7 +58,9 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
         for condition in [Condition::Goal, Condition::Estimate] {
             let (mut expected, mut found) = ([0], [0]);
             let is_sound = rules.evaluate(condition, &state, &mut expected).is_ok();
-            if native.evaluate(condition, &state, &mut found, &limits).unwrap() == 1 {
+            if rules.limits.check().is_err() {
+                return;
+            } else if native.evaluate(condition, &state, &mut found, &limits).unwrap() == 1 {
                 assert!(is_sound && found == expected, "a condition differs {}", place());
             } else {
                 tally.detours += u32::from(is_sound && condition.of(program).is_some());
