@@ -38,7 +38,8 @@ fn lifts(pegs: u64, discs: u32) -> impl Iterator<Item = u64> {
     let every_disc = 0x5555_5555_5555_5555 >> (64 - 2 * discs);
     let (low, high) = (pegs & every_disc, pegs >> 1 & every_disc);
     let on = [every_disc & !low & !high, low & !high, high & !low, low & high];
-    let lift = |a: usize, b: usize| pegs ^ ((on[a] | on[b]) & (on[a] | on[b]).wrapping_neg()) * (a ^ b) as u64;
+    let smallest = |discs: u64| discs & discs.wrapping_neg();
+    let lift = |a: usize, b: usize| pegs ^ (smallest(on[a] | on[b]) * (a ^ b) as u64);
     [lift(0, 1), lift(0, 2), lift(0, 3), lift(1, 2), lift(1, 3), lift(2, 3)].into_iter()
 }
 

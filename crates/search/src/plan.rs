@@ -99,12 +99,13 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
         let route: Option<Route<C>> = match plan.engine {
             Engine::BreadthFirst => plan.layered(&run.budget, |shelf| breadth_first::solve(&run, shelf))?,
             Engine::Bidirectional => plan.layered(&run.budget, |shelf| bidirectional::solve(&run, shelf))?,
-            engine => best_first::solve(&run, engine == Engine::AStar, !options.no_steps)?,
+            engine => best_first::solve(&run, engine == Engine::AStar, None)?,
         };
         let Some(mut route) = route else { return Ok(Outcome::Unreachable) };
         // Layers hold no counts, so a second search makes them.
         if options.count && route.paths.is_none() {
-            route.paths = best_first::solve(&run, run.features.estimated, false)?.and_then(|counted| counted.paths);
+            route.paths =
+                best_first::solve(&run, run.features.estimated, Some(route.cost))?.and_then(|counted| counted.paths);
         }
         engine::label(&run, route).map(Outcome::Found)
     };

@@ -40,24 +40,25 @@ pub(super) struct Search<'r, C, S> {
     estimated: bool,
 }
 
+/// With a `known_cost` it is run only for its count, and returns no moves.
 pub(crate) fn solve<C: State, S: Space<C>>(
     run: &Run<C, S>,
     estimated: bool,
-    with_moves: bool,
+    known_cost: Option<u64>,
 ) -> Step<Option<Route<C>>, S::Error> {
     let budget = &run.budget;
     let (index, nodes) = (Index::new(run.width(), budget)?, List::new(budget));
     let mut search =
         Search { run, index, nodes, starts: 0, queue: Queue::new(budget), sifter: Sifter::new(budget), estimated };
     search.open_starts()?;
-    let Some(goal) = search.settle()? else { return Ok(None) };
+    let Some(goal) = search.settle(known_cost)? else { return Ok(None) };
     let cost = search.nodes[goal as usize].cost;
 
     let mut states = List::new(budget);
     let parent = |&id: &Id| Some(search.nodes[id as usize].parent).filter(|&parent| parent != id);
     for (round, id) in std::iter::successors(Some(goal), parent).enumerate() {
         run.check_at(round)?;
-        if with_moves || parent(&id).is_none() {
+        if !run.options.no_steps && known_cost.is_none() || parent(&id).is_none() {
             states.extend(search.index.state(id))?;
         }
     }
@@ -84,7 +85,7 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
     }
 
     /// Searches until a goal is the best open state. For a count, goes on through all that are as good.
-    fn settle(&mut self) -> Step<Option<Id>, S::Error> {
+    fn settle(&mut self, known_cost: Option<u64>) -> Step<Option<Id>, S::Error> {
         let run = self.run;
         let (mut ids, mut cells, mut goals) = (Vec::new(), Vec::new(), Vec::new());
         let mut best: Option<(Id, u64)> = None;
@@ -115,10 +116,9 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
                 }
                 best.get_or_insert((id, node.cost));
             }
-            if let Some((_, cost)) = best {
-                if !run.options.count {
-                    break;
-                }
+            if best.is_some() && !run.options.count {
+                break;
+            } else if let Some(cost) = best.map(|(_, cost)| cost).or(known_cost) {
                 ids.retain(|&id| {
                     let node = &mut self.nodes[id as usize];
                     if node.status == Status::Expanded && !run.features.weighted && node.cost >= cost {

@@ -9,6 +9,7 @@ mod digits;
 mod permutation;
 
 use crate::cpu::Cpu;
+use arrangement::Arrangement;
 
 /// The largest domain. It leaves a 64-bit fraction 16 bits to spare for rounding.
 const LARGEST: u64 = 1 << 48;
@@ -60,8 +61,7 @@ enum Kind {
     Digit,
     /// Few enough distinct values for the nibble method, all in one word.
     Permutation,
-    /// How often each value occurs.
-    Arrangement(Vec<u64>),
+    Arrangement(Arrangement),
 }
 
 /// A one-to-one map between packed states and the numbers from 0, built part by part. Bits outside its lanes are 0.
@@ -132,7 +132,7 @@ impl Numbering {
             && counts.iter().all(|&count| count == 1)
             && mask < 16
             && places.iter().all(|place| place.0 == places[0].0);
-        let kind = if is_quick { Kind::Permutation } else { Kind::Arrangement(counts.to_vec()) };
+        let kind = if is_quick { Kind::Permutation } else { Kind::Arrangement(Arrangement::new(counts)?) };
         if !places.is_empty() {
             self.parts.push(Part { places, mask, size, kind });
         }
@@ -230,7 +230,7 @@ impl Numbering {
             let digits = match &part.kind {
                 Kind::Digit => digits::rank(part, block, faults),
                 Kind::Permutation => permutation::rank(part, block, faults),
-                Kind::Arrangement(counts) => arrangement::rank(part, counts, block, faults),
+                Kind::Arrangement(arrangement) => arrangement.rank(part, block, faults),
             };
             for state in 0..BLOCK {
                 ranks[state] = ranks[state].wrapping_add(digits[state].wrapping_mul(weight));
@@ -268,7 +268,7 @@ impl Numbering {
                             Kind::Permutation => {
                                 merge(states, width, part.places[0].0, &permutation::unrank(part, &fractions))
                             }
-                            Kind::Arrangement(counts) => arrangement::unrank(part, counts, &fractions, states, width),
+                            Kind::Arrangement(arrangement) => arrangement.unrank(part, &fractions, states, width),
                         }
                         for fraction in &mut fractions {
                             *fraction = fraction.wrapping_mul(part.size);

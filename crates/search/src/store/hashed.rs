@@ -123,7 +123,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
     }
 
     /// Adds the new ones among `keys` to the table and to the next layer.
-    fn admit(&self, keys: &mut Vec<u64>, entries: &mut Vec<u64>) -> Result<(), Reason> {
+    fn admit(&self, keys: &mut [u64], entries: &mut Vec<u64>) -> Result<(), Reason> {
         let table = self.claim(keys.len())?;
         let slots = table.slots();
         let (count, mut fresh) = (keys.len(), 0);
