@@ -33,9 +33,10 @@ pub(crate) fn count_operation(count: &mut u64, span: Span, limits: &Limits) -> F
     if *count > bounds::OPERATIONS {
         return Err(Trouble::limit(span, "the model has too many operations", bounds::OPERATIONS));
     }
-    Ok(if count.is_multiple_of(1024) {
-        limits.check().and_then(|()| afford(*count, limits))?
-    })
+    if count.is_multiple_of(1024) {
+        limits.check().and_then(|()| afford(*count, limits))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn text_value(text: &str, limits: &Limits) -> Result<Value, Reason> {

@@ -149,6 +149,7 @@ impl Value {
     }
 
     /// The first place of `wanted`, through an index that is kept with the array. Making it spends steps.
+    #[expect(clippy::mutable_key_type, reason = "an array's index takes no part in its hash")]
     pub(crate) fn find_indexed<E>(
         &self,
         wanted: &Self,

@@ -18,9 +18,14 @@ fn run(text: &str, expected: &str, backend: Backend, store: Store) -> Result<Str
     }
     Ok(match solver.solve(&options.count(expected.contains("paths")))?.answer {
         Outcome::Found(solution) => {
-            let replay = solver.replay(&solution.start, &Vec::from_iter(solution.steps.iter().map(|step| step.0.clone())))?;
+            let replay =
+                solver.replay(&solution.start, &Vec::from_iter(solution.steps.iter().map(|step| step.0.clone())))?;
             assert_eq!((replay.cost, replay.is_goal), (solution.cost, true), "{text}");
-            format!("cost {}{}", solution.cost, solution.paths.map(|paths| format!(", paths {paths}")).unwrap_or_default())
+            format!(
+                "cost {}{}",
+                solution.cost,
+                solution.paths.map(|paths| format!(", paths {paths}")).unwrap_or_default()
+            )
         }
         Outcome::Unreachable => "unreachable".into(),
         Outcome::Stopped(stop) => format!("{stop:?}"),
@@ -46,10 +51,16 @@ fn every_model_gives_what_it_expects_on_both_back_ends() {
     for path in files.into_iter().map(|file| file.unwrap().path()) {
         let text = std::fs::read_to_string(&path).unwrap();
         let expected = text.lines().next().and_then(|line| line.strip_prefix("# expect: ")).unwrap();
-        let ways = [(Backend::Interpreter, Store::Auto), (Backend::Native, Store::Auto), (Backend::Native, Store::Hash)];
-        let results = ways.map(|(backend, store)| run(&text, expected, backend, store).map_err(|error| error.to_string()));
+        let ways =
+            [(Backend::Interpreter, Store::Auto), (Backend::Native, Store::Auto), (Backend::Native, Store::Hash)];
+        let results =
+            ways.map(|(backend, store)| run(&text, expected, backend, store).map_err(|error| error.to_string()));
         if let Some(wrong) = results.iter().find(|result| !is_as_expected(result, expected) || **result != results[0]) {
-            failures.push(format!("{}: expected {expected}, got\n{}", path.display(), wrong.as_ref().unwrap_or_else(|message| message)));
+            failures.push(format!(
+                "{}: expected {expected}, got\n{}",
+                path.display(),
+                wrong.as_ref().unwrap_or_else(|message| message)
+            ));
         }
     }
     assert!(failures.is_empty(), "{}", failures.join("\n\n"));

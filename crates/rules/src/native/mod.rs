@@ -3,6 +3,7 @@
 //! `specialise` runs the typed form on symbols and leaves straight-line `code` over a `graph` of pure operations;
 //! `emit` hands that to Cranelift; `runtime` calls the result, a batch of states at a time.
 
+mod binary;
 mod code;
 mod emit;
 mod graph;
