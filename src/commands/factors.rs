@@ -11,6 +11,7 @@ use crate::args::{EngineName, Factors};
 use crate::draw;
 use crate::exit::{Failure, Ran};
 use crate::output::answer::{Answer, Columns, JsonStep, Steps};
+use crate::output::progress::Meter;
 use crate::output::{self, Out, json::Object};
 
 pub(super) fn run(args: &Factors, out: &mut Out) -> Ran {
@@ -35,7 +36,9 @@ pub(super) fn run(args: &Factors, out: &mut Out) -> Ran {
 }
 
 fn sweep(question: Question, limits: &Limits, answer: &mut Answer) -> Outcome<u64, u64> {
-    let outcome = question.solve(limits);
+    let meter = Meter::new();
+    let watch = move |swept, depth| meter.iter().for_each(|meter| meter.show(depth, swept, question.memory()));
+    let outcome = question.solve_watched(limits, watch);
     if matches!(&outcome, Outcome::Stopped(stop) if stop.reason == Reason::Memory) {
         let (needed, limit) = (output::size(question.memory()), output::size(limits.memory()));
         output::error(format_args!("this window needs {needed} of memory, and --max-memory is {limit}"));

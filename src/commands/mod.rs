@@ -61,9 +61,9 @@ impl SearchFlags {
     fn options(&self, limits: &Limits) -> Options {
         let options = Options::default().limits(limits.clone()).threads(self.limits.threads());
         let options = options.engine(self.engine.into()).steps(!self.no_steps || self.draw.is_some());
-        Meter::new()
-            .into_iter()
-            .fold(options, |options, meter| options.on_progress(move |progress| meter.show(progress)))
+        Meter::new().into_iter().fold(options, |options, meter| {
+            options.on_progress(move |now| meter.show(now.depth, now.states, now.memory))
+        })
     }
 
     /// Draws, if that was asked for. The answer has been printed, and stands whatever becomes of its picture.

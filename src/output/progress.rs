@@ -5,8 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use fewest_search::Progress;
-
 const QUIET_FOR: Duration = Duration::from_millis(500);
 
 /// Back to the start of the line, and clear it.
@@ -29,7 +27,7 @@ impl Meter {
             .then(|| Self(Arc::new(Line { began: Instant::now(), is_shown: false.into() })))
     }
 
-    pub(crate) fn show(&self, Progress { depth, states, memory, .. }: Progress) {
+    pub(crate) fn show(&self, depth: u64, states: u64, memory: u64) {
         let elapsed = self.0.began.elapsed();
         if elapsed >= QUIET_FOR {
             self.0.is_shown.store(true, Relaxed);

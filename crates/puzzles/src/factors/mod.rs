@@ -63,6 +63,11 @@ impl Question {
 
     /// Finds a shortest sequence. Each move is the prime that it adds.
     pub fn solve(&self, limits: &Limits) -> Outcome<u64, u64> {
+        self.solve_watched(limits, |_, _| ())
+    }
+
+    /// The same, telling `watch` every few million numbers how many are swept, and how many moves the latest take.
+    pub fn solve_watched(&self, limits: &Limits, watch: impl Fn(u64, u64)) -> Outcome<u64, u64> {
         if self.from != self.to && !self.needs_search() {
             return Outcome::Unreachable;
         }
@@ -71,7 +76,7 @@ impl Question {
             if self.from == self.to {
                 return Ok(Some((Vec::new(), self.count.then(|| BigUint::from(1u8)))));
             }
-            let distances = Distances::sweep(self.from, self.to, limits)?;
+            let distances = Distances::sweep(self.from, self.to, limits, &watch)?;
             let Some(cost) = distances.to(self.to) else { return Ok(None) };
             lower_bound = cost;
             let count = self.count.then(|| count_sequences(&distances, self.to, cost, limits)).transpose()?;

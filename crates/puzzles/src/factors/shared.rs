@@ -37,7 +37,7 @@ impl SharedWork {
         if self.bytes.saturating_add(Distances::bytes(end - from)) > MOST_BYTES.min(limits.memory() / 2) {
             *self = Self::default();
         }
-        let distances = Distances::sweep(from, end, limits)?;
+        let distances = Distances::sweep(from, end, limits, &|_, _| ())?;
         self.bytes += distances.size() + ENTRY_BYTES;
         Ok(self.by_start.entry(from).or_insert(distances).to(to))
     }

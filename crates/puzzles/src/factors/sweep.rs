@@ -26,6 +26,11 @@ const GROUP: usize = 8;
 /// The cells that a `u16` can reach, so that indexing them needs no check.
 pub(super) type Near<C> = [C; 1 << 16];
 
+/// Numbers between two reports of progress.
+const WATCHED: usize = 1 << 23;
+
+type Watch<'a> = &'a dyn Fn(u64, u64);
+
 /// A distance. `FAR` means "not reached, or too far to tell", and leaves room to add 1 without a test.
 pub(super) trait Cell: Pod + Ord + Into<u64> {
     const FAR: Self;
@@ -58,13 +63,13 @@ impl Distances {
         window.saturating_add(OddPrimes::bytes(window))
     }
 
-    pub(super) fn sweep(from: u64, to: u64, limits: &Limits) -> Result<Self, Reason> {
-        Self::sweep_trusting(from, to, u8::FAR - 1, limits)
+    pub(super) fn sweep(from: u64, to: u64, limits: &Limits, watch: Watch) -> Result<Self, Reason> {
+        Self::sweep_trusting(from, to, u8::FAR - 1, limits, watch)
     }
 
     /// Sweeps again with wide cells if some distance reaches `suspect`.
-    fn sweep_trusting(from: u64, to: u64, suspect: u8, limits: &Limits) -> Result<Self, Reason> {
-        let narrow = sweep::<u8>(from, to - from, limits)?;
+    fn sweep_trusting(from: u64, to: u64, suspect: u8, limits: &Limits, watch: Watch) -> Result<Self, Reason> {
+        let narrow = sweep::<u8>(from, to - from, limits, watch)?;
         let mut is_suspect = false;
         for stretch in narrow.view::<u8>().chunks(1 << 24) {
             limits.check()?;
@@ -72,7 +77,7 @@ impl Distances {
         }
         let cells = if is_suspect {
             drop(narrow);
-            sweep::<u64>(from, to - from, limits)?
+            sweep::<u64>(from, to - from, limits, watch)?
         } else {
             narrow
         };
@@ -129,7 +134,7 @@ fn near<C>(cells: &mut [C], begin: usize) -> &mut Near<C> {
     cells[begin..].first_chunk_mut().expect("the cells are padded")
 }
 
-fn sweep<C: Cell>(from: u64, window: u64, limits: &Limits) -> Result<Bytes, Reason> {
+fn sweep<C: Cell>(from: u64, window: u64, limits: &Limits, watch: Watch) -> Result<Bytes, Reason> {
     let needed = Distances::bytes(window).saturating_add(window.saturating_mul(size_of::<C>() as u64 - 1));
     if needed > limits.memory() || needed > isize::MAX as u64 / 2 {
         return Err(Reason::Memory);
@@ -167,6 +172,9 @@ fn sweep<C: Cell>(from: u64, window: u64, limits: &Limits) -> Result<Bytes, Reas
         if widest >= LISTED && fence < length {
             primes.sieve_below(useful.min(2 * widest as u64), limits)?;
             relax_large(&mut cells[..length], &primes, unlisted, from, fence, limits)?;
+            if fence.is_multiple_of(WATCHED) {
+                watch(fence as u64, cells[begin..fence].iter().copied().fold(C::FAR, C::min).into());
+            }
         }
     }
     bytes.shrink(length * size_of::<C>());
@@ -217,8 +225,8 @@ mod tests {
 
     #[test]
     fn wide_cells_take_over_when_a_byte_might_overflow() {
-        let narrow = Distances::sweep(4, 200_000, &Limits::default()).unwrap();
-        let wide = Distances::sweep_trusting(4, 200_000, 20, &Limits::default()).unwrap();
+        let narrow = Distances::sweep(4, 200_000, &Limits::default(), &|_, _| ()).unwrap();
+        let wide = Distances::sweep_trusting(4, 200_000, 20, &Limits::default(), &|_, _| ()).unwrap();
         assert!(!narrow.is_wide && wide.is_wide);
         assert!((4..=200_000).all(|number| narrow.to(number) == wide.to(number)));
     }

@@ -1,0 +1,76 @@
+//! Pictures, by parsing them.
+
+use roxmltree::{Document, Node};
+
+use crate::Folder;
+
+fn picture(folder: &Folder, line: &str) -> String {
+    assert!(folder.run(&format!("fewest {line} --draw g.svg")).status <= 1);
+    folder.read("g.svg")
+}
+
+fn of_class<'a>(svg: &'a Document, class: &'a str) -> impl Iterator<Item = Node<'a, 'a>> {
+    svg.descendants()
+        .filter(move |node| node.attribute("class").is_some_and(|all| all.split(' ').any(|one| one == class)))
+}
+
+/// The first text in each element of a class.
+fn texts<'a>(svg: &'a Document, class: &'a str) -> Vec<&'a str> {
+    of_class(svg, class).filter_map(|group| group.children().find(|child| child.has_tag_name("text"))?.text()).collect()
+}
+
+#[test]
+fn six_to_twelve_is_the_textbook_figure() {
+    let text = picture(&Folder::new(), "factors 6 12");
+    let svg = Document::parse(&text).unwrap();
+    assert_eq!(texts(&svg, "state"), ["6", "9", "12", "8", "10"]);
+    assert_eq!(texts(&svg, "move"), ["+2", "+2", "+2", "+3", "+3"]);
+    assert_eq!(texts(&svg, "solution"), ["+3", "+3", "6", "9", "12"]);
+    assert_eq!((texts(&svg, "start"), texts(&svg, "goal")), (vec!["6"], vec!["12"]));
+}
+
+#[test]
+fn users_text_stays_text() {
+    let folder = Folder::new().with("from", "<&\"'\x07").with("to", "&&\"'\x07");
+    let text = picture(&folder, "relabel @from @to");
+    let svg = Document::parse(&text).unwrap();
+    assert_eq!(texts(&svg, "start"), ["<&\"'\\u{7}"]);
+    assert!(texts(&svg, "move").contains(&"replace('<', '\"')"));
+    folder.run("fewest relabel @from @to --draw g.dot");
+    assert!(folder.read("g.dot").starts_with("digraph") && folder.read("g.dot").contains("<td>&lt;&amp;&quot;&#39;"));
+}
+
+#[test]
+fn nothing_overlaps_or_leaves_the_page_and_omissions_are_stated() {
+    let cases = [
+        ("solve lights-out", "Only the solution and its neighbours"),
+        ("solve hanoi --set discs=7", "last 67 moves are left out"),
+        ("solve sokoban", "class=\"cell\""),
+        ("explore hanoi", "Only the nearest 60 states are drawn, leaving out 183 more"),
+        ("factors 6 13", "unreachable"),
+    ];
+    for (line, words) in cases {
+        let text = picture(&Folder::new(), line);
+        assert!(text.contains(words), "{line}");
+        let svg = Document::parse(&text).unwrap();
+        let number = |node: Node, name| node.attribute(name).unwrap().parse::<f64>().unwrap();
+        let frames = of_class(&svg, "state")
+            .chain(of_class(&svg, "move"))
+            .filter_map(|group| group.children().find(|child| child.has_tag_name("rect")));
+        let boxes = Vec::from_iter(frames.map(|rect| {
+            [("x", "width"), ("y", "height")]
+                .map(|(at, size)| (number(rect, at), number(rect, at) + number(rect, size)))
+        }));
+        let page = ["width", "height"].map(|size| number(svg.root_element(), size));
+        for (place, one) in boxes.iter().enumerate() {
+            assert!((0..2).all(|axis| one[axis].0 >= 0.0 && one[axis].1 <= page[axis]), "{line}");
+            assert!(
+                boxes[..place]
+                    .iter()
+                    .all(|other| (0..2).any(|axis| one[axis].1 <= other[axis].0 || other[axis].1 <= one[axis].0)),
+                "{line}"
+            );
+        }
+    }
+    crate::run("fewest factors 6 12 --draw g.png").says(2, ".svg or .dot");
+}
