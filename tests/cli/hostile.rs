@@ -47,16 +47,14 @@ fn nesting_just_inside_the_limit_runs_on_both_back_ends() {
 
 #[test]
 fn large_constants() {
-    let many = "too many elements: the limit is 16,777,216";
+    let many = "too many elements: the limit is 33,554,432";
     for constant in ["[0; 10 ** 12]", "[[0; 10 ** 6]; 10 ** 6]", "[i for i in 0..10 ** 12]", "group([[0]], 10 ** 15)"] {
         refuses(&format!("const x = {constant}"), many);
     }
     refuses("state a: arrangement(0..10 ** 12) = [0]", many);
     refuses("state a: [bool; 10 ** 12] = [false]", "the limit is 4,096");
-    refuses(
-        &String::from_iter((0..9).map(|k| format!("const x{k} = [{k}; 16_000_000]\n"))),
-        "the constants take too many bytes",
-    );
+    let many = String::from_iter((0..9).map(|k| format!("const x{k} = [{k}; 30_000_000]\n")));
+    confined(&Folder::new().with("m.few", many), "fewest solve m.few").says(3, "the memory limit");
 }
 
 #[test]
@@ -89,7 +87,7 @@ fn thousands_of_moves_do_not_blow_up_the_compiler() {
 
 #[test]
 fn large_texts() {
-    refuses(&"#".repeat(17 << 20), "too large: the limit is 16 MiB");
+    refuses(&"#".repeat(33 << 20), "too large: the limit is 32 MiB");
     refuses(&format!("const x = [{}]", "1,".repeat(1_100_000)), "too many words and symbols");
     let gigabyte = "head -c 1000000000 /dev/zero | tr '\\0' 1 |";
     confined(&Folder::new(), &format!("{gigabyte} fewest judge rainy-day"))

@@ -1,7 +1,7 @@
 //! The language's limits, all in one place. `docs/limits.md` states them for users.
 
 /// Bytes of a model, and of each `--set` value.
-pub(crate) const TEXT_BYTES: usize = 16 << 20;
+pub(crate) const TEXT_BYTES: usize = 32 << 20;
 
 /// Words and symbols of a model or a value. A text or block of text is one, however long.
 pub(crate) const TOKENS: usize = 2_000_000;
@@ -22,10 +22,7 @@ pub(crate) const INLINED: u64 = 2_500_000;
 pub(crate) const OPERATIONS: u64 = 2_500_000;
 
 /// Elements of a constant array, with those of its rows.
-pub(crate) const CONSTANT_ELEMENTS: u64 = 1 << 24;
-
-/// Bytes of all constants together.
-pub(crate) const CONSTANT_BYTES: u64 = 768 << 20;
+pub(crate) const CONSTANT_ELEMENTS: u64 = 1 << 25;
 
 /// Steps to work out one constant: a few seconds.
 pub(crate) const CONSTANT_STEPS: u64 = 200_000_000;

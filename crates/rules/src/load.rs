@@ -40,7 +40,13 @@ pub(crate) fn count_operation(count: &mut u64, span: Span, limits: &Limits) -> F
 }
 
 pub(crate) fn text_value(text: &str, limits: &Limits) -> Result<Value, Reason> {
-    afford((text.len() * size_of::<Value>()) as u64 / OPERATION_BYTES, limits).map(|()| Value::text(text))
+    afford((text.len() * size_of::<Value>()) as u64 / OPERATION_BYTES, limits)?;
+    let (mut letters, mut items) = (text.chars(), Vec::with_capacity(text.chars().count()));
+    while !letters.as_str().is_empty() {
+        limits.check()?;
+        items.extend(letters.by_ref().take(1 << 20).map(|letter| Value::Int(letter as i64)));
+    }
+    Ok(items.into())
 }
 
 pub(crate) fn add_source(sources: &mut Sources, name: &str, text: &str) -> Fallible<Arc<Source>> {

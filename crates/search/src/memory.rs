@@ -95,7 +95,10 @@ impl<T> List<T> {
         let length = self.items.len();
         let room = more.max(if size_of_val(&self.items[..]) < 1 << 22 { length.max(4) } else { length / 4 });
         self.lease.resize((length as u64 + room as u64).saturating_mul(size_of::<T>() as u64))?;
-        self.items.try_reserve_exact(room).map_err(|_| Reason::Memory)
+        self.items.try_reserve_exact(room).map_err(|_| Reason::Memory)?;
+        #[cfg(target_os = "linux")]
+        prefer_huge_pages(self.items.as_mut_ptr().cast(), self.items.capacity() * size_of::<T>());
+        Ok(())
     }
 
     #[inline]
@@ -142,6 +145,21 @@ impl<T: Clone> List<T> {
             list.items.resize(length.min(list.len() + (1 << 20)), item.clone());
         }
         Ok(list)
+    }
+}
+
+/// Gigabytes in small pages are slow to touch, and take so long to give back that a stop would come late.
+#[cfg(target_os = "linux")]
+fn prefer_huge_pages(start: *mut std::ffi::c_void, bytes: usize) {
+    /// From here on an allocation is a mapping of its own.
+    const MAPPED_FROM: usize = 32 << 20;
+    if bytes >= MAPPED_FROM {
+        // The advice takes in the allocator's header and padding, since a mapping that it split could not be remapped.
+        let before = start.addr() % rustix::param::page_size();
+        // SAFETY: this advice changes no content and no permission of any memory.
+        let _ = unsafe {
+            rustix::mm::madvise(start.wrapping_byte_sub(before), before + bytes + 32, rustix::mm::Advice::LinuxHugepage)
+        };
     }
 }
 

@@ -87,7 +87,7 @@ impl Machine<'_> {
             }
             Builtin::Lines => self.runs(&first, |letter| letter == '\n')?,
             Builtin::Words => self.runs(&first, char::is_whitespace)?,
-            Builtin::Ints => integers(first.items(), span)?,
+            Builtin::Ints => integers(first.items(), span, || self.tick(1))?,
             _ => self.group(&first, second.int(), expr)?,
         })
     }
@@ -117,9 +117,10 @@ impl Machine<'_> {
     }
 }
 
-fn integers(text: &[Value], span: Span) -> Fallible<Value> {
+fn integers(text: &[Value], span: Span, mut tick: impl FnMut() -> Fallible<()>) -> Fallible<Value> {
     let (mut numbers, mut sign) = (Vec::new(), 1);
     for run in text.chunk_by(|a, b| letter(a).is_ascii_digit() && letter(b).is_ascii_digit()) {
+        tick()?;
         if letter(&run[0]).is_ascii_digit() {
             let append =
                 |number: i64, digit: &Value| number.checked_mul(10)?.checked_add(sign * (digit.int() - '0' as i64));

@@ -119,9 +119,6 @@ impl<'l> Machine<'l> {
                 Err(Trouble::limit(span, "this constant takes too many steps to work out", bounds::CONSTANT_STEPS)
                     .help("does a loop never end? To gather rows by a key, use `group`"))
             }
-            Some((span, _)) if bytes > bounds::CONSTANT_BYTES => {
-                Err(Trouble::limit(span, "the constants take too many bytes", bounds::CONSTANT_BYTES))
-            }
             _ if bytes > self.limits.memory().max(crate::load::ALWAYS_AFFORDED) => Err(Reason::Memory.into()),
             _ => Ok(()),
         }
