@@ -88,8 +88,11 @@ def factors(rival: str, flags: list[str]) -> Iterator[Figure]:
 
 
 def engine(rival: str, flags: list[str]) -> Iterator[Figure]:
-    for store, theirs, goal in [("dense", [rival, "array"], 3), ("hash", [LAYERS, "pathfinding"], 4)]:
-        ratios = [race(f"{store} {s}", [LAYERS, store, *s.split(), *flags], [*theirs, *s.split()]) for s in SPACES]
+    for store, theirs, rounds, goal in [("dense", [rival, "array"], 3, 3), ("hash", [LAYERS, "pathfinding"], 2, 4)]:
+        ratios = [
+            race(f"{store} {s}", [LAYERS, store, *s.split(), *flags], [*theirs, *s.split()], rounds=rounds)
+            for s in SPACES
+        ]
         yield store, geometric_mean(ratios), goal
 
 

@@ -68,8 +68,8 @@ fn a_thick_layer_is_claimed_when_private_bitmaps_are_not_affordable() {
     let layers = |threads| problem.explore(None, &Options::default().store(Store::Dense).threads(threads)).unwrap();
     let binomials =
         std::iter::successors(Some((1, 0)), |&(size, k)| (k < 20).then(|| (size * (20 - k) / (k + 1), k + 1)));
-    assert_eq!(layers(6).answer.layers, Vec::from_iter(binomials.map(|(size, _)| size)));
-    assert_eq!(layers(6), layers(1));
+    assert_eq!(layers(12).answer.layers, Vec::from_iter(binomials.map(|(size, _)| size)));
+    assert_eq!(layers(12), layers(1));
 }
 
 #[test]

@@ -358,6 +358,8 @@ mod tests {
         let digits = Numbering::default().digits(lanes, 5).unwrap();
         let permutation = Numbering::default().permutation(lanes).unwrap();
         let arrangement = Numbering::default().arrangement(lanes, &[2, 0, 1, 1]).unwrap();
+        let wide = Numbering::default().arrangement(Lanes::new(0, 4, 3), &[2, 0, 1]).unwrap();
+        assert_eq!(Vec::from_iter((0..1 << 12).filter(|&word| wide.rank(&[word]).is_some())), [0x002, 0x020, 0x200]);
         for word in 0..1 << 14 {
             let values = sorted_lanes(word);
             assert_eq!(digits.rank(&[word]).is_some(), values.is_some_and(|values| values[3] < 5));

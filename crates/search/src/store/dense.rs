@@ -22,7 +22,7 @@ const THICK: u64 = 512;
 const FEWEST_THICK: u64 = 1024;
 
 /// The bytes that the bitmaps of the second and further threads may take together.
-const PRIVATE_BYTES: u64 = 24 << 20;
+const PRIVATE_BYTES: u64 = 64 << 20;
 
 pub(super) struct Dense<'r, C, S> {
     run: &'r Run<'r, C, S>,
