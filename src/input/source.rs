@@ -1,4 +1,4 @@
-//! Bytes from a file, a pipe or a terminal. A thread does the reading, so that the limits act while it waits.
+//! Bytes from a file, a pipe or a terminal. If they may be slow to come, a thread waits, so that the limits still act.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -16,36 +16,67 @@ const POLL: Duration = Duration::from_millis(20);
 type Chunk = io::Result<Vec<u8>>;
 
 pub(super) struct Source {
-    chunks: Receiver<Chunk>,
+    feed: Feed,
     limits: Limits,
+}
+
+enum Feed {
+    /// A plain file never keeps us waiting, and a thread would be a good part of a short run.
+    File(File),
+    Thread(Receiver<Chunk>),
 }
 
 impl Source {
     pub(super) fn open(path: &Path, limits: &Limits) -> Self {
-        let (sender, chunks) = sync_channel(4);
-        let (path, failed) = (path.to_owned(), sender.clone());
-        let spawned = std::thread::Builder::new().spawn(move || {
-            if let Err(error) = send_all(&path, &sender) {
-                let _ = sender.send(Err(error));
-            }
-        });
-        if let Err(error) = spawned {
-            let _ = failed.send(Err(error));
+        Self {
+            feed: plain_file(path).map_or_else(|| Feed::Thread(read_on_thread(path)), Feed::File),
+            limits: limits.clone(),
         }
-        Self { chunks, limits: limits.clone() }
     }
 
     /// The next bytes; none at the end.
     pub(super) fn next_chunk(&mut self) -> Chunk {
         loop {
             self.limits.check().map_err(|reason| io::Error::other(Stopped(reason)))?;
-            match self.chunks.recv_timeout(POLL) {
-                Ok(chunk) => return chunk,
-                Err(RecvTimeoutError::Disconnected) => return Ok(Vec::new()),
-                Err(RecvTimeoutError::Timeout) => {}
+            match &mut self.feed {
+                Feed::File(file) => {
+                    let mut chunk = Vec::with_capacity(CHUNK);
+                    return file.take(CHUNK as u64).read_to_end(&mut chunk).map(|_| chunk);
+                }
+                Feed::Thread(chunks) => match chunks.recv_timeout(POLL) {
+                    Ok(chunk) => return chunk,
+                    Err(RecvTimeoutError::Disconnected) => return Ok(Vec::new()),
+                    Err(RecvTimeoutError::Timeout) => {}
+                },
             }
         }
     }
+}
+
+fn plain_file(path: &Path) -> Option<File> {
+    if path != "-" {
+        // Opening a named pipe would wait for its writer.
+        return path.is_file().then(|| File::open(path).ok())?;
+    }
+    #[cfg(unix)]
+    let stdin = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok().map(File::from);
+    #[cfg(not(unix))]
+    let stdin = None::<File>;
+    stdin.filter(|stdin| stdin.metadata().is_ok_and(|metadata| metadata.is_file()))
+}
+
+fn read_on_thread(path: &Path) -> Receiver<Chunk> {
+    let (sender, chunks) = sync_channel(4);
+    let (path, failed) = (path.to_owned(), sender.clone());
+    let spawned = std::thread::Builder::new().spawn(move || {
+        if let Err(error) = send_all(&path, &sender) {
+            let _ = sender.send(Err(error));
+        }
+    });
+    if let Err(error) = spawned {
+        let _ = failed.send(Err(error));
+    }
+    chunks
 }
 
 fn send_all(path: &Path, sender: &SyncSender<Chunk>) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use fastrand::Rng;
+use fewest_puzzles::judge::{Judge, Problem};
 use fewest_puzzles::relabel::{self, Alphabet, Error, Move};
 use fewest_search::Limits;
 
@@ -99,6 +100,19 @@ fn agrees_with_all_letter_maps_on_short_cycles_and_near_ties() {
             let (from, to) = cycles_and_near_ties(&mut Rng::with_seed(seed), letters);
             assert_eq!(solved(&from, &to, letters), by_all_maps(&maps, &from, &to), "{letters} letters, seed {seed}");
         }
+    }
+}
+
+#[test]
+fn the_judge_agrees_with_all_letter_maps() {
+    let maps = all_maps(6);
+    for seed in 0..2000 {
+        let mut random = Rng::with_seed(seed);
+        let uniform = |random: &mut Rng| (0..random.usize(1..40)).map(|_| (random.u8(..6), random.u8(..6))).unzip();
+        let (from, to) = if seed % 2 == 0 { cycles_and_near_ties(&mut random, 6) } else { uniform(&mut random) };
+        let line = |text: &Text| text.iter().map(|letter| b'1' + letter).chain([b'\n']).collect::<Text>();
+        let answer = Judge::new(Problem::RainyDay, &[line(&to), line(&from)].concat()[..]).next().unwrap().unwrap();
+        assert_eq!(answer.moves, Some(by_all_maps(&maps, &from, &to)), "seed {seed}");
     }
 }
 

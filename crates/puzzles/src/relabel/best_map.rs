@@ -6,9 +6,23 @@ use fewest_search::{Limits, Reason};
 use super::{Gains, Letter, LetterMap, matching};
 
 pub(super) fn find(gains: &Gains, limits: &Limits) -> Result<LetterMap, Reason> {
-    let mut map = LetterMap::identity(gains.letters());
-    // A tied letter maps to itself until it is assigned, so that it lies on no cycle and feeds none.
-    let mut tied = Vec::new();
+    let (mut map, tied) = forced_choices(gains);
+    relieve_pure_cycles(gains, &mut map, &tied, limits)?;
+    assign_tied(gains, &mut map, &tied);
+    Ok(if map.spare().is_none() { without_permutation(gains, map) } else { map })
+}
+
+/// The cost of the cheapest map. Usually the forced choices have no pure cycle; then no other letter need make one,
+/// and a permutation would be made of them, so the map itself is not needed.
+pub(super) fn cost(gains: &Gains, limits: &Limits) -> Result<u64, Reason> {
+    let is_plain = forced_choices(gains).0.cycles().pure_count() == 0;
+    Ok(if is_plain { gains.cost_without_regret() } else { gains.cost(&find(gains, limits)?) })
+}
+
+/// The map of the letters that have one best choice, and the other letters, which are *tied*. A tied letter maps to
+/// itself until it is assigned, so that it lies on no cycle and feeds none.
+fn forced_choices(gains: &Gains) -> (LetterMap, Vec<Letter>) {
+    let (mut map, mut tied) = (LetterMap::identity(gains.letters()), Vec::new());
     for a in 0..gains.letters() {
         let mut best = gains.with_regret(a, 0);
         match (best.next(), best.next()) {
@@ -16,9 +30,7 @@ pub(super) fn find(gains: &Gains, limits: &Limits) -> Result<LetterMap, Reason> 
             _ => tied.push(a),
         }
     }
-    relieve_pure_cycles(gains, &mut map, &tied, limits)?;
-    assign_tied(gains, &mut map, &tied);
-    Ok(if map.spare().is_none() { without_permutation(gains, map) } else { map })
+    (map, tied)
 }
 
 /// A tied letter can feed one pure cycle for nothing. A letter of one pure cycle can feed another for a regret of 1,

@@ -25,24 +25,25 @@ impl Gains {
 
     pub(super) fn count(source: &[Letter], target: &[Letter], letters: usize, limits: &Limits) -> Result<Self, Reason> {
         if fits_table(source.len(), letters) {
-            Self::from_table(source.iter().copied().zip(target.iter().copied()), letters, limits)
+            Self::from_table([source, target], |letter| letter as usize, letters, limits)
         } else {
             Self::from_buckets(source, target, letters, limits)
         }
     }
 
     /// Counts in a square table.
-    pub(super) fn from_table(
-        pairs: impl Iterator<Item = (Letter, Letter)>,
+    pub(super) fn from_table<T: Copy>(
+        [source, target]: [&[T]; 2],
+        place: impl Fn(T) -> usize,
         letters: usize,
         limits: &Limits,
     ) -> Result<Self, Reason> {
         let mut table = vec![0; letters * letters];
-        for (position, (a, b)) in pairs.enumerate() {
-            table[a as usize * letters + b as usize] += 1;
-            if position % STRETCH == STRETCH - 1 {
+        for (stretch, (source, target)) in source.chunks(STRETCH).zip(target.chunks(STRETCH)).enumerate() {
+            if stretch > 0 {
                 limits.check()?;
             }
+            source.iter().zip(target).for_each(|(&a, &b)| table[place(a) * letters + place(b)] += 1);
         }
         let mut gains = Self::empty(letters, table.len());
         for row in table.chunks(letters.max(1)) {
@@ -119,6 +120,11 @@ impl Gains {
     pub(super) fn cost(&self, map: &LetterMap) -> u64 {
         let gain: i64 = (0..self.letters()).map(|a| self.best[a as usize] - self.regret(a, map.image(a))).sum();
         (self.length as i64 - gain) as u64 + map.cycles().pure_count() as u64
+    }
+
+    /// The cost if every letter can have a best choice.
+    pub(super) fn cost_without_regret(&self) -> u64 {
+        self.length - self.best.iter().sum::<i64>() as u64
     }
 }
 

@@ -132,9 +132,7 @@ pub fn solve<'a>(from: &str, to: &str, alphabet: &'a Alphabet, limits: &Limits) 
 
 /// The fewest moves between two equally long texts of the digits 1 to 6.
 pub(crate) fn contest_cost(from: &[u8], to: &[u8], limits: &Limits) -> Result<u64, Reason> {
-    let pairs = || from.iter().zip(to).map(|(a, b)| (Letter::from(a - b'1'), Letter::from(b - b'1')));
-    let gains = Gains::from_table(pairs(), 6, limits)?;
-    Ok(gains.cost(&best_map::find(&gains, limits)?))
+    best_map::cost(&Gains::from_table([from, to], |digit| usize::from(digit - b'1'), 6, limits)?, limits)
 }
 
 fn best(source: &[Letter], target: &[Letter], letters: usize, limits: &Limits) -> Result<(LetterMap, u64), Reason> {

@@ -77,6 +77,7 @@ impl Compiler {
         }
         let (program, result, waiter) = (Arc::clone(&self.program), Arc::clone(&self.result), std::thread::current());
         let spawned = std::thread::Builder::new().stack_size(STACK).spawn(move || {
+            // The interpreter can do all that native code can, so even a broken compiler costs no answer.
             result.get_or_init(|| std::panic::catch_unwind(|| Native::compile(program)).ok().flatten());
             waiter.unpark();
         });
