@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use fewest_rules::{Counterexample, Model, Move};
 use serde_json::{Value, json};
 
-use super::model::{backend_names, print_state};
+use super::model::{backend_name, print_state};
 use crate::args::Check;
 use crate::exit::{Ran, Status};
 use crate::output::answer::headline;
@@ -25,7 +25,7 @@ pub(super) fn run(args: &Check, out: &mut Out) -> Ran {
             .field("states", audit.states)?
             .field("complete", audit.is_complete)?;
         object.list("counterexamples", audit.counterexamples.iter().map(|example| example_json(&model, example)))?;
-        object.field("backend", backend_names(&solver).0)?.end()?;
+        object.field("backend", backend_name(&solver))?.end()?;
     } else {
         let promises = Vec::from_iter(audit.promises.iter().map(|promise| format!("`{promise}`"))).join(" or ");
         match (is_sound, promises.is_empty()) {

@@ -55,17 +55,20 @@ impl Answer {
                 "note: this holds within the domain of {name}, {domain}; whatever leaves it was dropped"
             ));
         }
-        let (backend, backend_words) = backend_names(solver);
         let store = if report.store == Store::Dense { "dense" } else { "hash" };
-        self.describe_run(report, &format!(" ({store} store, {backend_words})"));
+        // Which back end ran depends on timing, so only JSON says it, and the text is the same on every run.
+        self.describe_run(report, &format!(" ({store} store)"));
         let names: Vec<_> = domains.iter().map(|&(name, _)| name).collect();
-        self.fields.extend([("store", store.into()), ("backend", backend.into()), ("bounded_by", names.into())]);
+        self.fields.extend([
+            ("store", store.into()),
+            ("backend", backend_name(solver).into()),
+            ("bounded_by", names.into()),
+        ]);
     }
 }
 
-/// In JSON, and in words.
-pub(super) fn backend_names(solver: &Solver) -> (&'static str, &'static str) {
-    if solver.backend() == Backend::Native { ("native", "native code") } else { ("interpreter", "interpreted") }
+pub(super) fn backend_name(solver: &Solver) -> &'static str {
+    if solver.backend() == Backend::Native { "native" } else { "interpreter" }
 }
 
 /// A state under a heading of its own.

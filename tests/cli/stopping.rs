@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::{Folder, run};
 
 const ENDLESS_MOVE: &str = "state n: 0..=9 = 0\nmove go { n += 1; while n > 2 { } }\ngoal n == 9";
-const SLOW_CONSTANT: &str = "const x = sum(sum(divisors(i)) for i in 10 ** 15..10 ** 16)";
+const SLOW_CONSTANT: &str = "const x = sum(len([d for d in divisors(i)]) for i in 10 ** 15..10 ** 16)";
 
 /// Something endless in each phase.
 const ENDLESS: [&str; 7] = [
