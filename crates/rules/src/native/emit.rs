@@ -82,7 +82,7 @@ struct Emitter<'a> {
     code: &'a Code,
     /// The nodes that have been computed on every path to here.
     values: Vec<Option<Value>>,
-    /// Those nodes in order, each with the time of its placing.
+    /// The pure ones among them in order, each with the time of its placing.
     placed: Vec<(Id, usize)>,
     clock: usize,
     /// Each with the time of the first jump to it.
@@ -98,7 +98,10 @@ impl Emitter<'_> {
     fn define(&mut self, id: Id, value: Value) {
         self.clock += 1;
         self.values[id.0 as usize] = Some(value);
-        self.placed.push((id, self.clock));
+        // A pinned node cannot be computed again, and the specialiser uses one only where it dominates.
+        if !matches!(self.code.graph.node(id), Node::Pinned(_)) {
+            self.placed.push((id, self.clock));
+        }
     }
 
     fn label(&mut self, label: LabelId) -> (Block, usize) {
@@ -112,7 +115,7 @@ impl Emitter<'_> {
                 let (block, first_jump) = self.label(*label);
                 self.builder.switch_to_block(block);
                 self.is_open = true;
-                // Control is structured, so what was placed before the first jump here dominates, and nothing later.
+                // Control is structured, so what was placed before the first jump here is sure to dominate.
                 while let Some((id, _)) = self.placed.pop_if(|&mut (_, time)| time > first_jump) {
                     self.values[id.0 as usize] = None;
                 }

@@ -24,7 +24,8 @@ struct Tally {
 fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
     // Now and then a random loop has a huge bound.
     let (program, limits) = (&model.program, Limits::default().timeout(Duration::from_secs(5)));
-    let native = Native::compile(Arc::clone(program)).unwrap_or_else(|| panic!("not compiled:\n{text}"));
+    let compiled = std::panic::catch_unwind(|| Native::compile(Arc::clone(program)));
+    let native = compiled.ok().flatten().unwrap_or_else(|| panic!("not compiled:\n{text}"));
     let interpreter =
         || Rules::new(program, limits.clone(), Compiler::new(program, Backend::Interpreter, &limits).unwrap());
     let width = program.layout.words();
@@ -77,8 +78,12 @@ fn random_models_have_the_same_successors_costs_and_faults() {
     let (seeds, mut tally) = (first.parse().unwrap()..end.parse().unwrap(), Tally::default());
     for seed in seeds.clone() {
         let text = format!("# seed {seed}\n{}", generator::model(seed));
-        let model =
-            Model::load("random.few", &text, &[], &Limits::default()).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let model = match Model::load("random.few", &text, &[], &Limits::default()) {
+            Ok(model) => model,
+            // A huge bound may fall in a constant.
+            Err(error) if error.to_string().contains("too many steps") => continue,
+            Err(error) => panic!("{error}\n{text}"),
+        };
         crate::bounds::with_deep_stack(|| compare(&model, &text, 40, &mut tally));
     }
     // The comparison means something only if models both run and fault, and native code does its own work.
