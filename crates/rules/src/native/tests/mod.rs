@@ -11,6 +11,9 @@ use super::{Compiler, Condition, Native};
 use crate::space::Rules;
 use crate::{Backend, Model};
 
+/// Models that have shown faults in speculated code and in the placing of values.
+const ONCE_WRONG: [u64; 5] = [279, 952, 1907, 5422, 6072];
+
 #[derive(Debug, Default)]
 struct Tally {
     models: u32,
@@ -76,7 +79,7 @@ fn random_models_have_the_same_successors_costs_and_faults() {
     let seeds = std::env::var("FEWEST_SEEDS").unwrap_or("0..600".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let (seeds, mut tally) = (first.parse().unwrap()..end.parse().unwrap(), Tally::default());
-    for seed in seeds.clone() {
+    for seed in seeds.chain(ONCE_WRONG) {
         let text = format!("# seed {seed}\n{}", generator::model(seed));
         let model = match Model::load("random.few", &text, &[], &Limits::default()) {
             Ok(model) => model,
