@@ -191,7 +191,9 @@ fn relax_large<C: Cell>(
     limits: &Limits,
 ) -> Result<(), Reason> {
     const BATCH: usize = 512;
-    let (last, high) = (from + (fence as u64 - 1), 2 << fence.trailing_zeros());
+    let last = from + (fence as u64 - 1);
+    // A source is composite, so at least twice its prime.
+    let high = (2 << fence.trailing_zeros()).min(last / 2 + 1);
     // The moves are listed first, so that their cells arrive in the cache meanwhile.
     let mut moves = [(0, 0); BATCH];
     loop {
