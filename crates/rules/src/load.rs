@@ -10,7 +10,7 @@ use crate::bounds::{self, spelt};
 use crate::check::{Checker, Global, refuse_unknown, unpacked};
 use crate::error::{Fallible, Source, Sources, Span, Trouble, brief};
 use crate::fold::Folder;
-use crate::interpret::{sort, wrong_pattern};
+use crate::interpret::{as_length, sort, wrong_pattern};
 use crate::ir::{Expr, Length, Pattern, Program, Rule, Type};
 use crate::layout::{Coding, Domain};
 use crate::literal::Literal;
@@ -165,15 +165,15 @@ impl<'s> Loader<'s> {
     }
 
     fn condition(&mut self, expr: &'s ast::Expr<'s>, ty: Type) -> Fallible<Expr> {
-        self.folder.condition(&self.checker.top_level(expr, ty)?)
+        self.folder.condition(&self.checker.typed(expr, ty)?)
     }
 
     fn constant(&mut self, expr: &'s ast::Expr<'s>, ty: Type) -> Fallible<Value> {
-        self.folder.constant(self.checker.top_level(expr, ty)?)
+        self.folder.constant(self.checker.typed(expr, ty)?)
     }
 
     fn parameter(&mut self, name: Name<'s>, default: &'s ast::Expr<'s>) -> Fallible<()> {
-        let default = self.checker.top_level(default, Type::ANY)?;
+        let default = self.checker.typed(default, Type::ANY)?;
         refuse_unknown(&default)?;
         let ty = default.ty;
         let value = match self.settings.get(name.text) {
@@ -189,7 +189,7 @@ impl<'s> Loader<'s> {
     }
 
     fn constants(&mut self, pattern: &'s ast::Pattern<'s>, value: &'s ast::Expr<'s>) -> Fallible<()> {
-        let expr = self.checker.top_level(value, Type::ANY)?;
+        let expr = self.checker.typed(value, Type::ANY)?;
         refuse_unknown(&expr)?;
         let (ty, value) = (unpacked(pattern, expr.ty)?, self.folder.constant(expr)?);
         let values = if pattern.unpacks { value.items() } else { std::slice::from_ref(&value) };
@@ -250,7 +250,7 @@ impl<'s> Loader<'s> {
                 )
             }
             ast::Domain::OneOf(values) | ast::Domain::Arrangement(values) => {
-                let source = self.checker.top_level_source(values)?;
+                let source = self.checker.source(values)?;
                 refuse_unknown(&source)?;
                 let ty = source.ty.element();
                 if ty.depth > 0 {
@@ -270,10 +270,7 @@ impl<'s> Loader<'s> {
             }
             ast::Domain::Array(element, length) => {
                 let mut domain = self.domain(element)?;
-                let count = self.constant(length, Type::INT)?.int();
-                let count = count.try_into().map_err(|_| {
-                    Trouble::at(length.span, format!("a length cannot be negative, but this is {count}"))
-                })?;
+                let count = as_length(self.constant(length, Type::INT)?.int(), length.span)? as usize;
                 if domain.ty.depth == bounds::DIMENSIONS {
                     return Err(Trouble::limit(length.span, "arrays are nested too deeply", bounds::DIMENSIONS));
                 }

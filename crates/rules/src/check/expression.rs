@@ -25,7 +25,7 @@ pub(super) fn expect(mut expr: Expr, wanted: Type) -> Fallible<Expr> {
 }
 
 impl<'s> Checker<'s> {
-    pub(super) fn typed(&mut self, expr: &'s ast::Expr<'s>, wanted: Type) -> Fallible<Expr> {
+    pub(crate) fn typed(&mut self, expr: &'s ast::Expr<'s>, wanted: Type) -> Fallible<Expr> {
         expect(self.value(expr)?, wanted)
     }
 
@@ -53,7 +53,7 @@ impl<'s> Checker<'s> {
     }
 
     /// An array, or another sequence.
-    pub(super) fn source(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
+    pub(crate) fn source(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
         let checked = self.value_or_source(expr)?;
         if checked.ty.unify(ARRAY).is_none() {
             return Err(Trouble::at(expr.span, format!("expected an array or a range, found {}", checked.ty)));

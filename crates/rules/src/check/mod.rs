@@ -83,16 +83,6 @@ impl<'s> Checker<'s> {
         Ok(())
     }
 
-    /// Checks a top-level expression, which must be of type `wanted`.
-    pub(crate) fn top_level(&mut self, expr: &'s ast::Expr<'s>, wanted: Type) -> Fallible<Expr> {
-        self.typed(expr, wanted)
-    }
-
-    /// Checks the source of a domain's values.
-    pub(crate) fn top_level_source(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
-        self.source(expr)
-    }
-
     pub(crate) fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Fallible<Rule> {
         self.frame.owner = if is_start { Owner::Start } else { Owner::Move };
         let mut arguments = Vec::new();

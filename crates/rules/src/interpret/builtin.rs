@@ -2,7 +2,7 @@
 
 use super::expression::place_in;
 use super::numbers::{self, OVERFLOW};
-use super::{Machine, sort};
+use super::{Machine, as_length, sort};
 use crate::error::{Fallible, Span, Trouble, brief};
 use crate::ir::{Builtin, Expr, Type};
 use crate::literal::Literal;
@@ -99,8 +99,7 @@ impl Machine<'_> {
 
     /// For each key below `count`, the rest of each row that begins with it.
     fn group(&mut self, rows: &Value, count: i64, expr: &Expr) -> Fallible<Value> {
-        let negative = |_| Trouble::at(expr.args[1].span, format!("a length cannot be negative, but this is {count}"));
-        let count = u64::try_from(count).map_err(negative)?;
+        let count = as_length(count, expr.args[1].span)?;
         self.make_room(count.saturating_mul(8), count.saturating_add(rows.weight()), expr.span)?;
         let mut groups = vec![Vec::new(); count as usize];
         for row in rows.items() {

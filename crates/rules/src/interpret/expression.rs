@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Machine;
 use super::numbers::{self, OVERFLOW};
 use super::statement::Flow;
+use super::{Machine, as_length};
 use crate::error::{Fallible, Span, Trouble, brief};
 use crate::ir::{Arithmetic, Expr, Function, Op, Reducer};
 use crate::value::Value;
@@ -96,9 +96,7 @@ impl<'l> Machine<'l> {
             }
             Op::Repeat => {
                 let (element, count) = (self.eval(&args[0])?, self.int(&args[1])?);
-                let negative =
-                    |_| Trouble::at(args[1].span, format!("a length cannot be negative, but this is {count}"));
-                let count = u64::try_from(count).map_err(negative)?;
+                let count = as_length(count, args[1].span)?;
                 self.make_room(count, count.saturating_mul(1 + element.weight()), span)?;
                 vec![element; count as usize].into()
             }

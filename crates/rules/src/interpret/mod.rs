@@ -55,6 +55,10 @@ pub(crate) fn wrong_length(span: Span, wanted: usize, given: usize) -> Trouble {
     Trouble::at(span, message).help("a variable keeps its length")
 }
 
+pub(crate) fn as_length(count: i64, span: Span) -> Fallible<u64> {
+    count.try_into().map_err(|_| Trouble::at(span, format!("a length cannot be negative, but this is {count}")))
+}
+
 /// Sorts in stretches, so that the limits act on the longest arrays.
 pub(crate) fn sort<T: Ord>(items: &mut [T], limits: &Limits) -> Result<(), Reason> {
     if items.len() < 1 << 16 {
