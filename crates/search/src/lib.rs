@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod cpu;
 mod engine;
 mod limits;
 mod memory;
@@ -8,6 +7,7 @@ mod numbering;
 mod options;
 mod outcome;
 mod plan;
+mod platform;
 mod problem;
 mod run;
 mod space;

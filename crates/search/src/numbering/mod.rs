@@ -8,7 +8,7 @@ mod arrangement;
 mod digits;
 mod permutation;
 
-use crate::cpu::Cpu;
+use crate::platform::cpu::Cpu;
 use arrangement::Arrangement;
 
 /// The largest domain. It leaves a 64-bit fraction 16 bits to spare for rounding.

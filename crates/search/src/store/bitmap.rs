@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use prefetch_index::prefetch_index;
 
 use crate::Reason;
-use crate::cpu::Cpu;
 use crate::memory::{Budget, Words};
+use crate::platform::cpu::Cpu;
 
 /// Words in a piece.
 const PIECE: usize = 512;
