@@ -4,9 +4,9 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use crate::engine::{self, Route, best_first, bidirectional, breadth_first};
 use crate::memory::Budget;
-use crate::run::{Halt, Run, Step, lock};
+use crate::run::{Run, RunError, RunResult, lock};
 use crate::space::Packing;
-use crate::store::Shelf;
+use crate::store::StoreChoice;
 use crate::{
     End, Engine, Error, Exploration, Features, Options, Outcome, Reason, Refusal, Report, Space, State, Stop, Store,
 };
@@ -73,14 +73,14 @@ fn choose<C>(features: &Features<C>, engine: Engine, count: bool, options: &Opti
 
 impl Plan {
     /// Runs a layered search, a second time if the hash store is outgrown.
-    fn layered<T, E>(&mut self, budget: &Budget, search: impl Fn(&Shelf) -> Step<T, E>) -> Step<T, E> {
-        let shelf = |store, budget| Shelf { dense: store == Store::Dense, budget };
-        let first = search(&shelf(self.store, budget.capped(self.dense_after.unwrap_or(u64::MAX))));
-        if !matches!((&first, self.dense_after), (Err(Halt::Stopped(Reason::Memory)), Some(_))) {
+    fn layered<T, E>(&mut self, budget: &Budget, search: impl Fn(&StoreChoice) -> RunResult<T, E>) -> RunResult<T, E> {
+        let choice = |store, budget| StoreChoice { dense: store == Store::Dense, budget };
+        let first = search(&choice(self.store, budget.capped(self.dense_after.unwrap_or(u64::MAX))));
+        if !matches!((&first, self.dense_after), (Err(RunError::Stopped(Reason::Memory)), Some(_))) {
             return first;
         }
         self.store = Store::Dense;
-        search(&shelf(Store::Dense, budget.clone()))
+        search(&choice(Store::Dense, budget.clone()))
     }
 
     fn report<T, C: State, S: Space<C>>(&self, answer: T, run: &Run<C, S>) -> Report<T> {
@@ -97,8 +97,8 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
     let mut plan = choose(&run.features, options.engine, options.count, options).map_err(Error::Refused)?;
     let mut search = || {
         let route: Option<Route<C>> = match plan.engine {
-            Engine::BreadthFirst => plan.layered(&run.budget, |shelf| breadth_first::solve(&run, shelf))?,
-            Engine::Bidirectional => plan.layered(&run.budget, |shelf| bidirectional::solve(&run, shelf))?,
+            Engine::BreadthFirst => plan.layered(&run.budget, |choice| breadth_first::solve(&run, choice))?,
+            Engine::Bidirectional => plan.layered(&run.budget, |choice| bidirectional::solve(&run, choice))?,
             engine => best_first::solve(&run, engine == Engine::AStar, None)?,
         };
         let Some(mut route) = route else { return Ok(Outcome::Unreachable) };
@@ -111,8 +111,8 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
     };
     let answer = match search() {
         Ok(outcome) => outcome,
-        Err(Halt::Failed(error)) => return Err(error),
-        Err(Halt::Stopped(reason)) => Outcome::Stopped(Stop {
+        Err(RunError::Failed(error)) => return Err(error),
+        Err(RunError::Stopped(reason)) => Outcome::Stopped(Stop {
             reason,
             lower_bound: run.lower_bound.load(Relaxed),
             layers: lock(&run.layers).take(),
@@ -133,10 +133,10 @@ pub(crate) fn explore_cells<C: State, S: Space<C>>(
     let run = Run::new(space, packing, options)?;
     let by_moves = Features::<C> { numbering: run.features.numbering.clone(), ..Features::new(run.width()) };
     let mut plan = choose(&by_moves, Engine::BreadthFirst, false, options).map_err(Error::Refused)?;
-    let (end, farthest) = match plan.layered(&run.budget, |shelf| breadth_first::explore(&run, shelf, depth)) {
+    let (end, farthest) = match plan.layered(&run.budget, |choice| breadth_first::explore(&run, choice, depth)) {
         Ok(explored) => explored,
-        Err(Halt::Stopped(reason)) => (End::Stopped(reason), None),
-        Err(Halt::Failed(error)) => return Err(error),
+        Err(RunError::Stopped(reason)) => (End::Stopped(reason), None),
+        Err(RunError::Failed(error)) => return Err(error),
     };
     let layers = lock(&run.layers).take();
     Ok(plan.report(Exploration { layers, farthest, end }, &run))

@@ -21,18 +21,18 @@ const SHARED_FROM: usize = 4;
 const STACK: usize = 8 << 20;
 
 /// Why a search does not go on.
-pub(crate) enum Halt<E> {
+pub(crate) enum RunError<E> {
     Stopped(Reason),
     Failed(Error<E>),
 }
 
-impl<E> From<Reason> for Halt<E> {
+impl<E> From<Reason> for RunError<E> {
     fn from(reason: Reason) -> Self {
         Self::Stopped(reason)
     }
 }
 
-pub(crate) type Step<T, E> = Result<T, Halt<E>>;
+pub(crate) type RunResult<T, E> = Result<T, RunError<E>>;
 
 /// One thread's buffers.
 pub(crate) struct Worker<C> {
@@ -132,19 +132,23 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
     }
 
     /// Passes on a result of the space's own functions.
-    pub(crate) fn heed<T>(&self, result: Result<T, S::Error>) -> Step<T, S::Error> {
+    pub(crate) fn space_result<T>(&self, result: Result<T, S::Error>) -> RunResult<T, S::Error> {
         result.map_err(|error| {
-            self.options.limits.check().map_or_else(Halt::Stopped, |()| Halt::Failed(Error::Space(error)))
+            self.options.limits.check().map_or_else(RunError::Stopped, |()| RunError::Failed(Error::Space(error)))
         })
     }
 
-    pub(crate) fn starts(&self) -> Step<Vec<C>, S::Error> {
-        self.whole_states(self.heed(self.space.starts())?)
+    pub(crate) fn starts(&self) -> RunResult<Vec<C>, S::Error> {
+        self.whole_states(self.space_result(self.space.starts())?)
     }
 
-    pub(crate) fn whole_states(&self, cells: Vec<C>) -> Step<Vec<C>, S::Error> {
+    pub(crate) fn whole_states(&self, cells: Vec<C>) -> RunResult<Vec<C>, S::Error> {
         let is_whole = cells.len().is_multiple_of(self.width());
-        if is_whole { Ok(cells) } else { Err(Halt::Failed(Error::Contract("a list of states ends inside a state"))) }
+        if is_whole {
+            Ok(cells)
+        } else {
+            Err(RunError::Failed(Error::Contract("a list of states ends inside a state")))
+        }
     }
 
     pub(crate) fn visited(&self, states: u64) {
@@ -157,7 +161,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
     }
 
     /// Records it, and stops if that is past the cost bound.
-    pub(crate) fn pass(&self, cost: u64) -> Result<(), Reason> {
+    pub(crate) fn reach_cost(&self, cost: u64) -> Result<(), Reason> {
         self.prove(cost);
         if self.options.max_cost.is_some_and(|most| cost > most) { Err(Reason::MaxCost) } else { Ok(()) }
     }
@@ -170,8 +174,8 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         &self,
         size: &mut usize,
         states: &[C],
-        mut work: impl FnMut(usize, &[C]) -> Step<usize, S::Error>,
-    ) -> Step<(), S::Error> {
+        mut work: impl FnMut(usize, &[C]) -> RunResult<usize, S::Error>,
+    ) -> RunResult<(), S::Error> {
         let (width, mut done) = (self.width(), 0);
         while done * width < states.len() {
             self.check()?;
@@ -195,17 +199,17 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         batch: &mut Batch<C>,
         states: &[C],
         direction: Direction,
-        mut each: impl FnMut(usize, &mut Successors<C>) -> Step<(), S::Error>,
-    ) -> Step<(), S::Error> {
+        mut each: impl FnMut(usize, &mut Successors<C>) -> RunResult<(), S::Error>,
+    ) -> RunResult<(), S::Error> {
         let Batch { out, lease, to_expand, .. } = batch;
         self.in_batches(to_expand, states, |first, slice| {
             out.clear();
-            self.heed(self.space.expand(slice, direction, out))?;
+            self.space_result(self.space.expand(slice, direction, out))?;
             let (taken, count) = (out.ends.len(), out.ends.last().copied().unwrap_or(0));
             let has_costs = !self.features.weighted || out.costs.len() == count;
             if taken == 0 || taken * self.width() > slice.len() || count * self.width() != out.cells.len() || !has_costs
             {
-                return Err(Halt::Failed(Error::Contract(
+                return Err(RunError::Failed(Error::Contract(
                     "the cells, costs and ends of a batch of successors disagree",
                 )));
             }
@@ -218,22 +222,27 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
     }
 
     /// Appends the places of the goals among `states`.
-    pub(crate) fn goals(&self, batch: &mut Batch<C>, states: &[C], found: &mut Vec<usize>) -> Step<(), S::Error> {
+    pub(crate) fn goals(&self, batch: &mut Batch<C>, states: &[C], found: &mut Vec<usize>) -> RunResult<(), S::Error> {
         self.in_batches(&mut batch.to_test, states, |first, slice| {
             let (before, count) = (found.len(), slice.len() / self.width());
-            self.heed(self.space.goals(slice, found))?;
+            self.space_result(self.space.goals(slice, found))?;
             if found[before..].iter().any(|&place| place >= count) {
-                return Err(Halt::Failed(Error::Contract("a goal's place lies outside its batch")));
+                return Err(RunError::Failed(Error::Contract("a goal's place lies outside its batch")));
             }
             found[before..].iter_mut().for_each(|place| *place += first);
             Ok(count)
         })
     }
 
-    pub(crate) fn estimate(&self, batch: &mut Batch<C>, states: &[C], estimates: &mut [u64]) -> Step<(), S::Error> {
+    pub(crate) fn estimate(
+        &self,
+        batch: &mut Batch<C>,
+        states: &[C],
+        estimates: &mut [u64],
+    ) -> RunResult<(), S::Error> {
         self.in_batches(&mut batch.to_estimate, states, |first, slice| {
             let count = slice.len() / self.width();
-            self.heed(self.space.estimate(slice, &mut estimates[first..first + count])).map(|()| count)
+            self.space_result(self.space.estimate(slice, &mut estimates[first..first + count])).map(|()| count)
         })
     }
 
@@ -258,31 +267,31 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         work(&mut lock(&self.own))
     }
 
-    /// Does `work` for each piece, on all threads if there are enough. Of several halts, the first piece's is returned.
+    /// Does `work` for each piece, on all threads if there are enough. Of several errors, the first piece's is returned.
     pub(crate) fn share(
         &self,
         pieces: usize,
-        work: impl Fn(&mut Worker<C>, usize) -> Step<(), S::Error> + Sync,
-    ) -> Step<(), S::Error> {
+        work: impl Fn(&mut Worker<C>, usize) -> RunResult<(), S::Error> + Sync,
+    ) -> RunResult<(), S::Error> {
         self.share_dyn(pieces, &work)
     }
 
-    #[expect(clippy::type_complexity, reason = "the type of `share`'s closure, spelt out")]
+    #[expect(clippy::type_complexity, reason = "the type of `share`'s closure, written out")]
     fn share_dyn(
         &self,
         pieces: usize,
-        work: &(dyn Fn(&mut Worker<C>, usize) -> Step<(), S::Error> + Sync),
-    ) -> Step<(), S::Error> {
+        work: &(dyn Fn(&mut Worker<C>, usize) -> RunResult<(), S::Error> + Sync),
+    ) -> RunResult<(), S::Error> {
         let Some(helpers) = (pieces >= SHARED_FROM).then(|| self.helpers()).flatten() else {
             return self.alone(|worker| (0..pieces).try_for_each(|piece| work(worker, piece)));
         };
-        let (next, halts) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let (next, errors) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
         let take_pieces = |worker: &Mutex<Worker<C>>| {
             let mut worker = lock(worker);
             for piece in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&piece| piece < pieces) {
-                if let Err(halt) = work(&mut worker, piece) {
+                if let Err(error) = work(&mut worker, piece) {
                     next.store(pieces, Relaxed);
-                    lock(&halts).push((piece, halt));
+                    lock(&errors).push((piece, error));
                 }
             }
         };
@@ -290,7 +299,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
             helpers.workers.iter().take(pieces - 1).for_each(|worker| scope.spawn(|_| take_pieces(worker)));
             take_pieces(&self.own);
         });
-        let first = std::mem::take(&mut *lock(&halts)).into_iter().min_by_key(|&(piece, _)| piece);
-        first.map_or(Ok(()), |(_, halt)| Err(halt))
+        let first = std::mem::take(&mut *lock(&errors)).into_iter().min_by_key(|&(piece, _)| piece);
+        first.map_or(Ok(()), |(_, error)| Err(error))
     }
 }

@@ -8,8 +8,8 @@
 use super::queue::Queue;
 use super::{Route, count, reverse_states};
 use crate::memory::List;
-use crate::run::{Halt, Run, Step};
-use crate::store::{Id, Index, Offer, Sifter};
+use crate::run::{Run, RunError, RunResult};
+use crate::store::{Expander, Id, Index, Offer};
 use crate::{Direction, Error, Space, State};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,7 @@ pub(super) struct Search<'r, C, S> {
     /// The starts have the ids below this.
     pub(super) starts: usize,
     queue: Queue,
-    sifter: Sifter<C>,
+    expander: Expander<C>,
     estimated: bool,
 }
 
@@ -45,11 +45,11 @@ pub(crate) fn solve<C: State, S: Space<C>>(
     run: &Run<C, S>,
     estimated: bool,
     known_cost: Option<u64>,
-) -> Step<Option<Route<C>>, S::Error> {
+) -> RunResult<Option<Route<C>>, S::Error> {
     let budget = &run.budget;
     let (index, nodes) = (Index::new(run.width(), budget)?, List::new(budget));
     let mut search =
-        Search { run, index, nodes, starts: 0, queue: Queue::new(budget), sifter: Sifter::new(budget), estimated };
+        Search { run, index, nodes, starts: 0, queue: Queue::new(budget), expander: Expander::new(budget), estimated };
     search.open_starts()?;
     let Some(goal) = search.settle(known_cost)? else { return Ok(None) };
     let cost = search.nodes[goal as usize].cost;
@@ -68,7 +68,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(
 }
 
 impl<C: State, S: Space<C>> Search<'_, C, S> {
-    fn open_starts(&mut self) -> Step<(), S::Error> {
+    fn open_starts(&mut self) -> RunResult<(), S::Error> {
         let run = self.run;
         self.index.add_all(&run.starts()?, run)?;
         self.starts = self.index.len();
@@ -85,11 +85,11 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
     }
 
     /// Searches until a goal is the best open state. For a count, goes on through all that are as good.
-    fn settle(&mut self, known_cost: Option<u64>) -> Step<Option<Id>, S::Error> {
+    fn settle(&mut self, known_cost: Option<u64>) -> RunResult<Option<Id>, S::Error> {
         let run = self.run;
         let (mut ids, mut cells, mut goals) = (Vec::new(), Vec::new(), Vec::new());
         let mut best: Option<(Id, u64)> = None;
-        while let Some((bound, _)) = self.queue.pop(self.sifter.round_size(), &mut ids) {
+        while let Some((bound, _)) = self.queue.pop(self.expander.round_size(), &mut ids) {
             run.visited(self.nodes.len() as u64);
             run.check()?;
             // An entry is stale if its state has been queued again, and so already been taken.
@@ -103,7 +103,7 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
             } else if ids.is_empty() {
                 continue;
             }
-            run.pass(bound)?;
+            run.reach_cost(bound)?;
 
             self.index.gather(&ids, &mut cells);
             goals.clear();
@@ -112,7 +112,7 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
                 let node = &mut self.nodes[id as usize];
                 node.status = Status::Goal;
                 if node.cost == u64::MAX {
-                    return Err(Halt::Failed(Error::CostOverflow));
+                    return Err(RunError::Failed(Error::CostOverflow));
                 }
                 best.get_or_insert((id, node.cost));
             }
@@ -133,14 +133,14 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
         Ok(best.map(|(goal, _)| goal))
     }
 
-    fn relax(&mut self, ids: &[Id]) -> Step<(), S::Error> {
-        let Self { run, index, nodes, queue, sifter, estimated, .. } = self;
+    fn relax(&mut self, ids: &[Id]) -> RunResult<(), S::Error> {
+        let Self { run, index, nodes, queue, expander, estimated, .. } = self;
         let is_better = |parent: Id, price: u64, known: Option<Id>| {
             let cost = nodes[parent as usize].cost.saturating_add(price);
             known.is_none_or(|id| cost < nodes[id as usize].cost).then_some(cost)
         };
-        sifter.sift(run, index, ids, Direction::Forward, *estimated, is_better)?;
-        sifter.commit(run, index, |&Offer { parent, cost, estimate, .. }, id| {
+        expander.expand(run, index, ids, Direction::Forward, *estimated, is_better)?;
+        expander.commit(run, index, |&Offer { parent, cost, estimate, .. }, id| {
             let node = Node { cost, parent, status: Status::Open };
             match nodes.get_mut(id as usize) {
                 Some(known) if cost >= known.cost => return Ok(()),

@@ -4,14 +4,17 @@
 //! depths; so when a new layer first touches the other side, that sum is the least number of moves.
 
 use super::{Route, reverse_states};
-use crate::run::{Run, Step};
-use crate::store::{History, Shelf, Walk};
+use crate::run::{Run, RunResult};
+use crate::store::{History, StoreChoice, Walk};
 use crate::{Direction, Error, Space, State};
 
-pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>, shelf: &Shelf) -> Step<Option<Route<C>>, S::Error> {
+pub(crate) fn solve<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    choice: &StoreChoice,
+) -> RunResult<Option<Route<C>>, S::Error> {
     let (starts, ends) = (run.starts()?, run.whole_states(run.features.ends.clone().unwrap_or_default())?);
-    let mut forward = Walk::begin(run, shelf, &starts, Direction::Forward, History::Keep)?;
-    let mut backward = Walk::begin(run, shelf, &ends, Direction::Backward, History::Keep)?;
+    let mut forward = Walk::begin(run, choice, &starts, Direction::Forward, History::Keep)?;
+    let mut backward = Walk::begin(run, choice, &ends, Direction::Backward, History::Keep)?;
     if starts.is_empty() || ends.is_empty() {
         return Ok(None);
     }
@@ -27,7 +30,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>, shelf: &Shelf) -> St
             }
             return Ok(Some(Route { cost, states, paths: None }));
         }
-        run.pass(cost + 1)?;
+        run.reach_cost(cost + 1)?;
         let (grown, other) =
             if forward.size() <= backward.size() { (&mut forward, &backward) } else { (&mut backward, &forward) };
         if !grown.advance()? {

@@ -5,16 +5,19 @@
 //! layers, and no parent table.
 
 use super::{Route, reverse_states};
-use crate::run::{Halt, Run, Step};
-use crate::store::{History, Shelf, Walk};
+use crate::run::{Run, RunError, RunResult};
+use crate::store::{History, StoreChoice, Walk};
 use crate::{Direction, End, Error, Space, State};
 
-pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>, shelf: &Shelf) -> Step<Option<Route<C>>, S::Error> {
+pub(crate) fn solve<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    choice: &StoreChoice,
+) -> RunResult<Option<Route<C>>, S::Error> {
     let starts = run.starts()?;
     // With one start and no moves wanted, nothing has to be traced back.
     let is_traced = !run.options.no_steps || starts.len() > run.width();
     let history = if is_traced { History::Keep } else { History::Forget };
-    let mut walk = Walk::begin(run, shelf, &starts, Direction::Forward, history)?;
+    let mut walk = Walk::begin(run, choice, &starts, Direction::Forward, history)?;
     if starts.is_empty() {
         return Ok(None);
     }
@@ -22,11 +25,11 @@ pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>, shelf: &Shelf) -> St
         let cost = walk.depth() as u64;
         if let Some(goal) = walk.least_goal()? {
             let if_lost = Error::Contract("a state's moves changed during the search");
-            let mut states = if is_traced { walk.trace(&goal, if_lost)? } else { walk.just(&starts)? };
+            let mut states = if is_traced { walk.trace(&goal, if_lost)? } else { walk.list_of(&starts)? };
             reverse_states(&mut states, run.width());
             return Ok(Some(Route { cost, states, paths: None }));
         }
-        run.pass(cost + 1)?;
+        run.reach_cost(cost + 1)?;
         if !walk.advance()? {
             return Ok(None);
         }
@@ -36,18 +39,18 @@ pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>, shelf: &Shelf) -> St
 /// How the exploration ended, and a farthest state. The layers are left in `run`.
 pub(crate) fn explore<C: State, S: Space<C>>(
     run: &Run<C, S>,
-    shelf: &Shelf,
+    choice: &StoreChoice,
     depth: Option<u64>,
-) -> Step<(End, Option<Vec<C>>), S::Error> {
-    let mut walk = Walk::begin(run, shelf, &run.starts()?, Direction::Forward, History::Forget)?;
+) -> RunResult<(End, Option<Vec<C>>), S::Error> {
+    let mut walk = Walk::begin(run, choice, &run.starts()?, Direction::Forward, History::Forget)?;
     let end = loop {
         run.prove(walk.depth() as u64);
         if depth == Some(walk.depth() as u64) {
             // What lies beyond the depth was not asked for, so a failure there is none of this exploration's.
             break match walk.leads_on() {
                 Ok(false) => End::Complete,
-                Ok(true) | Err(Halt::Failed(Error::Space(_))) => End::Depth,
-                Err(halt) => return Err(halt),
+                Ok(true) | Err(RunError::Failed(Error::Space(_))) => End::Depth,
+                Err(error) => return Err(error),
             };
         }
         if !walk.advance()? {

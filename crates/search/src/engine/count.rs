@@ -8,8 +8,8 @@ use num_bigint::BigUint;
 
 use super::best_first::{Search, Status};
 use crate::memory::List;
-use crate::run::Step;
-use crate::store::{Id, Sifter};
+use crate::run::RunResult;
+use crate::store::{Expander, Id};
 use crate::{Direction, Paths, Reason, Space, State};
 
 /// What the allocator adds to a big number.
@@ -30,7 +30,10 @@ impl Arrivals {
     }
 }
 
-pub(super) fn cheapest_sequences<C: State, S: Space<C>>(search: &Search<C, S>, cost: u64) -> Step<Paths, S::Error> {
+pub(super) fn cheapest_sequences<C: State, S: Space<C>>(
+    search: &Search<C, S>,
+    cost: u64,
+) -> RunResult<Paths, S::Error> {
     let Search { run, nodes, .. } = search;
     let arrivals = tight_moves(search)?;
     let mut goals = List::new(&run.budget);
@@ -82,24 +85,24 @@ pub(super) fn cheapest_sequences<C: State, S: Space<C>>(search: &Search<C, S>, c
     Ok(if unfinished == 0 { Paths::Finite(total) } else { Paths::Infinite })
 }
 
-fn tight_moves<C: State, S: Space<C>>(search: &Search<C, S>) -> Step<Arrivals, S::Error> {
+fn tight_moves<C: State, S: Space<C>>(search: &Search<C, S>) -> RunResult<Arrivals, S::Error> {
     let Search { run, nodes, index, .. } = search;
     let latest = List::filled(&run.budget, 0, nodes.len(), || run.check())?;
     let mut arrivals = Arrivals { latest, moves: List::new(&run.budget) };
     let mut expanded = (0..).zip(nodes.iter()).filter(|(_, node)| node.status == Status::Expanded).map(|(id, _)| id);
-    let mut sifter = Sifter::new(&run.budget);
+    let mut expander = Expander::new(&run.budget);
     loop {
-        let ids: Vec<Id> = expanded.by_ref().take(sifter.round_size()).collect();
+        let ids: Vec<Id> = expanded.by_ref().take(expander.round_size()).collect();
         if ids.is_empty() {
             return Ok(arrivals);
         }
         // An offer's cost carries the id of its state.
-        sifter.sift(run, index, &ids, Direction::Forward, false, |parent, price, known| {
+        expander.expand(run, index, &ids, Direction::Forward, false, |parent, price, known| {
             known
                 .filter(|&id| nodes[parent as usize].cost.checked_add(price) == Some(nodes[id as usize].cost))
                 .map(u64::from)
         })?;
-        sifter.for_each(|offer| {
+        expander.for_each(|offer| {
             let link = Id::try_from(arrivals.moves.len() + 1).map_err(|_| Reason::Memory)?;
             arrivals.moves.push((offer.parent, std::mem::replace(&mut arrivals.latest[offer.cost as usize], link)))
         })?;

@@ -7,7 +7,7 @@ mod count;
 mod queue;
 
 use crate::memory::List;
-use crate::run::{Halt, Run, Step};
+use crate::run::{Run, RunError, RunResult};
 use crate::{Error, Paths, Solution, Space, State};
 
 /// What a step of a solution is taken to own on the heap, besides its state.
@@ -30,7 +30,7 @@ fn reverse_states<C>(cells: &mut [C], width: usize) {
 pub(crate) fn label<C: State, S: Space<C>>(
     run: &Run<C, S>,
     route: Route<C>,
-) -> Step<Solution<Vec<C>, S::Move>, S::Error> {
+) -> RunResult<Solution<Vec<C>, S::Move>, S::Error> {
     let width = run.width();
     let mut solution = Solution::new(route.cost, route.states[..width].to_vec(), Vec::new());
     solution.paths = route.paths;
@@ -44,7 +44,8 @@ pub(crate) fn label<C: State, S: Space<C>>(
     for (from, to) in route.states.chunks(width).zip(route.states.chunks(width).skip(1)) {
         run.check()?;
         lease.grow(size_of_val(to) + LABEL_BYTES)?;
-        let (label, cost) = run.heed(run.space.cheapest_move(from, to))?.ok_or(Halt::Failed(Error::Irreversible))?;
+        let (label, cost) =
+            run.space_result(run.space.cheapest_move(from, to))?.ok_or(RunError::Failed(Error::Irreversible))?;
         solution.cost = solution.cost.saturating_add(cost);
         steps.push((label, to.to_vec()))?;
     }

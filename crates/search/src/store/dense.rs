@@ -11,7 +11,7 @@ use super::bitmap::Bitmap;
 use super::layers::Layers;
 use super::{History, Layered};
 use crate::memory::{Budget, List};
-use crate::run::{Halt, Run, Step, Worker, lock};
+use crate::run::{Run, RunError, RunResult, Worker, lock};
 use crate::space::Packing;
 use crate::{Direction, Error, Numbering, Reason, Space, State};
 
@@ -48,7 +48,7 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
         direction: Direction,
         history: History,
         budget: &Budget,
-    ) -> Step<(Self, u64), S::Error> {
+    ) -> RunResult<(Self, u64), S::Error> {
         let (seen, layers) = (Bitmap::new(numbering.size(), budget)?, Layers::new(history, budget));
         let (next, budget) = (Mutex::new(List::new(budget)), budget.clone());
         let mut store = Self {
@@ -76,10 +76,10 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
     }
 
     /// Turns states into their ranks, in place.
-    fn ranks<'c>(&self, cells: &'c mut Vec<C>) -> Step<&'c [u64], S::Error> {
+    fn ranks<'c>(&self, cells: &'c mut Vec<C>) -> RunResult<&'c [u64], S::Error> {
         let words = (self.packing.words_mut)(cells);
         let is_inside = self.numbering.rank_all(words, self.run.width());
-        if is_inside { Ok(words) } else { Err(Halt::Failed(Error::Contract("a state lies outside the numbering"))) }
+        if is_inside { Ok(words) } else { Err(RunError::Failed(Error::Contract("a state lies outside the numbering"))) }
     }
 
     fn thick(&self) -> u64 {
@@ -87,7 +87,10 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
     }
 
     /// Shows `each` the ranks of the successors of the last layer, with a worker's id and scratch list.
-    fn expand(&self, each: impl Fn(&[u64], usize, &mut Vec<u64>) -> Result<(), Reason> + Sync) -> Step<(), S::Error> {
+    fn expand(
+        &self,
+        each: impl Fn(&[u64], usize, &mut Vec<u64>) -> Result<(), Reason> + Sync,
+    ) -> RunResult<(), S::Error> {
         let last = self.layers.last();
         self.run.share(self.pieces(last), |worker, piece| {
             self.run.check_at(piece)?;
@@ -108,7 +111,7 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
         self.marks.len() >= threads
     }
 
-    fn advance_by_marking(&mut self) -> Step<(u64, Option<Bitmap>), S::Error> {
+    fn advance_by_marking(&mut self) -> RunResult<(u64, Option<Bitmap>), S::Error> {
         self.expand(|ranks, thread, _| {
             self.marks[thread].mark(ranks);
             Ok(())
@@ -123,7 +126,7 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
     }
 
     /// The new states go to a list, and to a bitmap once they turn out to be many.
-    fn advance_by_claiming(&mut self) -> Step<(u64, Option<Bitmap>), S::Error> {
+    fn advance_by_claiming(&mut self) -> RunResult<(u64, Option<Bitmap>), S::Error> {
         let (size, overflow) = (AtomicU64::new(0), OnceLock::new());
         // A fresh mapping is empty for nothing, where a spare one would have to be cleared.
         self.marks.clear();
@@ -166,7 +169,7 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
 }
 
 impl<C: State, S: Space<C>> Layered<C, S::Error> for Dense<'_, C, S> {
-    fn advance(&mut self) -> Step<u64, S::Error> {
+    fn advance(&mut self) -> RunResult<u64, S::Error> {
         let is_marking = self.size >= self.thick() && self.provide_marks();
         let (size, bitmap) = if is_marking { self.advance_by_marking()? } else { self.advance_by_claiming()? };
         if size > 0 {
@@ -185,7 +188,7 @@ impl<C: State, S: Space<C>> Layered<C, S::Error> for Dense<'_, C, S> {
         self.numbering.unrank_all(words, self.run.width());
     }
 
-    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> Step<(), S::Error> {
+    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> RunResult<(), S::Error> {
         let mut states = states.to_vec();
         let ranks = self.ranks(&mut states)?;
         found.extend((0..ranks.len()).filter(|&place| self.seen.contains(ranks[place])));

@@ -11,7 +11,7 @@ use super::table::Table;
 use super::{History, Layered};
 use crate::memory::{Budget, List};
 use crate::platform::cpu::Cpu;
-use crate::run::{Run, Step, Worker, lock};
+use crate::run::{Run, RunResult, Worker, lock};
 use crate::space::Packing;
 use crate::{Direction, Reason, Space, State};
 
@@ -35,7 +35,7 @@ pub(super) struct Hashed<'r, C, S> {
     /// The entries, and those that threads have claimed room for.
     claimed: AtomicUsize,
     /// Set once there was no memory to double.
-    is_pressed: AtomicBool,
+    is_crowded: AtomicBool,
     /// An empty slot is 0, so that state is kept here.
     has_zero: AtomicBool,
     layers: Layers,
@@ -52,7 +52,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
         direction: Direction,
         history: History,
         budget: &Budget,
-    ) -> Step<(Self, u64), S::Error> {
+    ) -> RunResult<(Self, u64), S::Error> {
         let mut store = Self {
             run,
             packing,
@@ -61,7 +61,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
             cpu: Cpu::best(),
             table: RwLock::new(Table::new(budget)?),
             claimed: AtomicUsize::new(0),
-            is_pressed: AtomicBool::new(false),
+            is_crowded: AtomicBool::new(false),
             has_zero: AtomicBool::new(false),
             layers: Layers::new(history, budget),
             next: Mutex::new(List::new(budget)),
@@ -82,7 +82,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
 
     /// The table, with room for `more` entries, which are claimed.
     fn claim(&self, more: usize) -> Result<RwLockReadGuard<'_, Table>, Reason> {
-        let fits = |table: &Table, entries| entries <= table.capacity(self.is_pressed.load(Relaxed));
+        let fits = |table: &Table, entries| entries <= table.capacity(self.is_crowded.load(Relaxed));
         loop {
             let table = self.table();
             if fits(&table, self.claimed.fetch_add(more, Relaxed) + more) {
@@ -99,7 +99,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
                             .try_for_each(|piece| self.run.check().map(|()| table.move_piece(piece, &larger)))?;
                         *table = larger;
                     }
-                    Err(reason) if self.is_pressed.swap(true, Relaxed) => return Err(reason),
+                    Err(reason) if self.is_crowded.swap(true, Relaxed) => return Err(reason),
                     Err(_) => {}
                 }
             }
@@ -108,7 +108,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
 
     /// Inside a layer only one thread can grow the table, while the others wait. So if the last two layers suggest
     /// that the next will not fit, all threads grow it now.
-    fn grow_ahead(&mut self) -> Step<(), S::Error> {
+    fn grow_ahead(&mut self) -> RunResult<(), S::Error> {
         let [last, before] = self.sizes;
         let expected = *self.claimed.get_mut() + (last as f64 * (last as f64 / before as f64).min(4.0) * 0.9) as usize;
         let table = self.table.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -135,13 +135,13 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
                 entries.extend([0; AHEAD]);
                 entries[..AHEAD].iter().for_each(|&entry| slots.prefetch(entry));
                 // Most successors are old. Setting those aside without a branch keeps the prefetches flowing.
-                let mut doubtful = 0;
+                let mut unmatched = 0;
                 for place in 0..count {
                     slots.prefetch(entries[place + AHEAD]);
-                    keys[doubtful] = keys[place];
-                    doubtful += usize::from(!slots.is_at_home(entries[place]) | (entries[place] == 0));
+                    keys[unmatched] = keys[place];
+                    unmatched += usize::from(!slots.is_at_home(entries[place]) | (entries[place] == 0));
                 }
-                for place in 0..doubtful {
+                for place in 0..unmatched {
                     let key = keys[place];
                     keys[fresh] = key;
                     fresh += usize::from(if key == 0 {
@@ -159,7 +159,7 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
 }
 
 impl<C: State, S: Space<C>> Layered<C, S::Error> for Hashed<'_, C, S> {
-    fn advance(&mut self) -> Step<u64, S::Error> {
+    fn advance(&mut self) -> RunResult<u64, S::Error> {
         self.grow_ahead()?;
         let last = self.layers.last();
         self.run.share(self.pieces(last), |worker, piece| {
@@ -185,7 +185,7 @@ impl<C: State, S: Space<C>> Layered<C, S::Error> for Hashed<'_, C, S> {
         self.layers.load(depth, piece, (self.packing.words_mut)(&mut worker.states));
     }
 
-    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> Step<(), S::Error> {
+    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> RunResult<(), S::Error> {
         let (keys, table) = ((self.packing.words)(states), self.table());
         let slots = table.slots();
         keys.iter().for_each(|&key| slots.prefetch(scramble(key)));

@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 
 use super::table::{Slots, Table};
 use crate::memory::{Budget, List};
-use crate::run::{Run, Step};
+use crate::run::{Run, RunResult};
 use crate::{Reason, Space, State};
 
 pub(crate) type Id = u32;
@@ -77,7 +77,7 @@ impl<C: State> Index<C> {
     }
 
     /// Makes room for `more` states.
-    pub(super) fn reserve<S: Space<C>>(&mut self, more: usize, run: &Run<C, S>) -> Step<(), S::Error> {
+    pub(super) fn reserve<S: Space<C>>(&mut self, more: usize, run: &Run<C, S>) -> RunResult<(), S::Error> {
         let entries = self.count + more;
         if entries >= Id::MAX as usize / 2 {
             return Err(Reason::Memory.into());
@@ -111,7 +111,7 @@ impl<C: State> Index<C> {
         Ok(self.count as Id - 1)
     }
 
-    pub(crate) fn add_all<S: Space<C>>(&mut self, states: &[C], run: &Run<C, S>) -> Step<(), S::Error> {
+    pub(crate) fn add_all<S: Space<C>>(&mut self, states: &[C], run: &Run<C, S>) -> RunResult<(), S::Error> {
         self.reserve(states.len() / self.width, run)?;
         for (round, state) in states.chunks(self.width).enumerate() {
             run.check_at(round)?;

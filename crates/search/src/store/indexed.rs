@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Id, Index, Layered, Sifter};
+use super::{Expander, Id, Index, Layered};
 use crate::memory::{Budget, List};
-use crate::run::{Run, Step, Worker};
+use crate::run::{Run, RunResult, Worker};
 use crate::{Direction, Space, State};
 
 /// States in a piece of a layer.
@@ -14,7 +14,7 @@ pub(super) struct Indexed<'r, C, S> {
     run: &'r Run<'r, C, S>,
     direction: Direction,
     index: Index<C>,
-    sifter: Sifter<C>,
+    expander: Expander<C>,
     /// Layer `d` is the ids from `bounds[d]` up to `bounds[d + 1]`.
     bounds: List<Id>,
     round: Vec<Id>,
@@ -26,12 +26,12 @@ impl<'r, C: State, S: Space<C>> Indexed<'r, C, S> {
         starts: &[C],
         direction: Direction,
         budget: &Budget,
-    ) -> Step<(Self, u64), S::Error> {
+    ) -> RunResult<(Self, u64), S::Error> {
         let (mut index, mut bounds) = (Index::new(run.width(), budget)?, List::new(budget));
         index.add_all(starts, run)?;
         let size = index.len();
         bounds.extend(&[0, size as Id])?;
-        Ok((Self { run, direction, index, sifter: Sifter::new(budget), bounds, round: Vec::new() }, size as u64))
+        Ok((Self { run, direction, index, expander: Expander::new(budget), bounds, round: Vec::new() }, size as u64))
     }
 
     fn layer(&self, depth: usize) -> Range<Id> {
@@ -40,15 +40,15 @@ impl<'r, C: State, S: Space<C>> Indexed<'r, C, S> {
 }
 
 impl<C: State, S: Space<C>> Layered<C, S::Error> for Indexed<'_, C, S> {
-    fn advance(&mut self) -> Step<u64, S::Error> {
+    fn advance(&mut self) -> RunResult<u64, S::Error> {
         let mut rest = self.layer(self.bounds.len() - 2);
         let before = self.index.len();
         while !rest.is_empty() {
             self.round.clear();
-            self.round.extend(rest.by_ref().take(self.sifter.round_size()));
+            self.round.extend(rest.by_ref().take(self.expander.round_size()));
             let is_new = |_, _, known: Option<Id>| known.is_none().then_some(0);
-            self.sifter.sift(self.run, &self.index, &self.round, self.direction, false, is_new)?;
-            self.sifter.commit(self.run, &mut self.index, |_, _| Ok(()))?;
+            self.expander.expand(self.run, &self.index, &self.round, self.direction, false, is_new)?;
+            self.expander.commit(self.run, &mut self.index, |_, _| Ok(()))?;
         }
         if self.index.len() > before {
             self.bounds.push(self.index.len() as Id)?;
@@ -69,7 +69,7 @@ impl<C: State, S: Space<C>> Layered<C, S::Error> for Indexed<'_, C, S> {
             .extend_from_slice(&self.index.cells()[begin * width..(begin + PIECE).min(layer.end as usize) * width]);
     }
 
-    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> Step<(), S::Error> {
+    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> RunResult<(), S::Error> {
         let states = states.chunks(self.run.width());
         states.clone().for_each(|state| self.index.slots().prefetch(Index::hash(state)));
         found.extend(

@@ -2,23 +2,23 @@
 
 mod bitmap;
 mod dense;
+mod expander;
 mod hashed;
 mod index;
 mod indexed;
 mod layers;
-mod sifter;
 mod table;
 mod walk;
 
+pub(crate) use expander::{Expander, Offer};
 pub(crate) use index::{Id, Index};
-pub(crate) use sifter::{Offer, Sifter};
 pub(crate) use walk::Walk;
 
 use crate::memory::Budget;
-use crate::run::{Step, Worker};
+use crate::run::{RunResult, Worker};
 
 /// Which store a walk is to use, and what it may spend.
-pub(crate) struct Shelf {
+pub(crate) struct StoreChoice {
     pub(crate) dense: bool,
     pub(crate) budget: Budget,
 }
@@ -33,7 +33,7 @@ pub(crate) enum History {
 /// The layers of one walk. A layer is cut into pieces, which threads take one at a time.
 trait Layered<C, E>: Sync {
     /// Adds the next layer and returns its size. An empty one is not added.
-    fn advance(&mut self) -> Step<u64, E>;
+    fn advance(&mut self) -> RunResult<u64, E>;
 
     fn pieces(&self, depth: usize) -> usize;
 
@@ -41,5 +41,5 @@ trait Layered<C, E>: Sync {
     fn load(&self, depth: usize, piece: usize, worker: &mut Worker<C>);
 
     /// Appends the places of the visited states among `states`.
-    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> Step<(), E>;
+    fn find_visited(&self, states: &[C], found: &mut Vec<usize>) -> RunResult<(), E>;
 }

@@ -34,8 +34,8 @@ impl Table {
     }
 
     /// How many entries it should hold. Probes grow long past five in eight, but are better than stopping.
-    pub(super) fn capacity(&self, is_pressed: bool) -> usize {
-        self.slots.len() / 8 * if is_pressed { 7 } else { 5 }
+    pub(super) fn capacity(&self, is_crowded: bool) -> usize {
+        self.slots.len() / 8 * if is_crowded { 7 } else { 5 }
     }
 
     /// An empty table that holds at least `entries`, for [`Self::move_piece`] to fill.

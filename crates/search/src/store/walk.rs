@@ -6,9 +6,9 @@
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{History, Layered, Shelf, dense::Dense, hashed::Hashed, indexed::Indexed};
+use super::{History, Layered, StoreChoice, dense::Dense, hashed::Hashed, indexed::Indexed};
 use crate::memory::List;
-use crate::run::{Batch, Halt, Run, Step, lock};
+use crate::run::{Batch, Run, RunError, RunResult, lock};
 use crate::{Direction, Error, Space, State};
 
 pub(crate) struct Walk<'r, C, S: Space<C>> {
@@ -22,17 +22,17 @@ pub(crate) struct Walk<'r, C, S: Space<C>> {
 impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
     pub(crate) fn begin(
         run: &'r Run<'r, C, S>,
-        shelf: &Shelf,
+        choice: &StoreChoice,
         starts: &[C],
         direction: Direction,
         history: History,
-    ) -> Step<Self, S::Error> {
+    ) -> RunResult<Self, S::Error> {
         fn boxed<'r, C, E>((store, size): (impl Layered<C, E> + 'r, u64)) -> (Box<dyn Layered<C, E> + 'r>, u64) {
             (Box::new(store), size)
         }
-        let budget = &shelf.budget;
+        let budget = &choice.budget;
         let (store, size) = match (run.packing, &run.features.numbering) {
-            (Some(packing), Some(numbering)) if shelf.dense => {
+            (Some(packing), Some(numbering)) if choice.dense => {
                 boxed(Dense::new(run, packing, numbering, starts, direction, history, budget)?)
             }
             (Some(packing), _) if run.width() == 1 => {
@@ -57,7 +57,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
         self.size
     }
 
-    fn record(&self) -> Step<(), S::Error> {
+    fn record(&self) -> RunResult<(), S::Error> {
         self.run.states.fetch_add(self.size, Relaxed);
         let mut layers = lock(&self.run.layers);
         if self.direction == Direction::Forward && self.size > 0 && layers.len() == self.depth {
@@ -67,9 +67,9 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
     }
 
     /// Adds the next layer, unless it is empty.
-    pub(crate) fn advance(&mut self) -> Step<bool, S::Error> {
-        let size = self.store.advance().map_err(|halt| {
-            self.least_failure(halt, |batch, states| self.run.expand(batch, states, self.direction, |_, _| Ok(())))
+    pub(crate) fn advance(&mut self) -> RunResult<bool, S::Error> {
+        let size = self.store.advance().map_err(|error| {
+            self.least_failure(error, |batch, states| self.run.expand(batch, states, self.direction, |_, _| Ok(())))
         })?;
         if size > 0 {
             (self.depth, self.size) = (self.depth + 1, size);
@@ -78,17 +78,17 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
         Ok(size > 0)
     }
 
-    pub(crate) fn least_goal(&self) -> Step<Option<Vec<C>>, S::Error> {
+    pub(crate) fn least_goal(&self) -> RunResult<Option<Vec<C>>, S::Error> {
         self.least(self.depth, |batch, states, found| self.run.goals(batch, states, found))
-            .map_err(|halt| self.least_failure(halt, |batch, states| self.run.goals(batch, states, &mut Vec::new())))
+            .map_err(|error| self.least_failure(error, |batch, states| self.run.goals(batch, states, &mut Vec::new())))
     }
 
     /// The least state of the last layer that `other` has visited.
-    pub(crate) fn least_in(&self, other: &Self) -> Step<Option<Vec<C>>, S::Error> {
+    pub(crate) fn least_in(&self, other: &Self) -> RunResult<Option<Vec<C>>, S::Error> {
         self.least(self.depth, |_, states, found| other.store.find_visited(states, found))
     }
 
-    pub(crate) fn least_state(&self) -> Step<Option<Vec<C>>, S::Error> {
+    pub(crate) fn least_state(&self) -> RunResult<Option<Vec<C>>, S::Error> {
         self.least(self.depth, |_, states, found| {
             found.extend(0..states.len() / self.run.width());
             Ok(())
@@ -96,7 +96,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
     }
 
     /// Whether a move from the last layer reaches a new state.
-    pub(crate) fn leads_on(&self) -> Step<bool, S::Error> {
+    pub(crate) fn leads_on(&self) -> RunResult<bool, S::Error> {
         self.run.alone(|worker| {
             let (mut visited, mut is_open) = (Vec::new(), false);
             for piece in 0..self.store.pieces(self.depth) {
@@ -115,7 +115,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
         })
     }
 
-    pub(crate) fn just(&self, state: &[C]) -> Step<List<C>, S::Error> {
+    pub(crate) fn list_of(&self, state: &[C]) -> RunResult<List<C>, S::Error> {
         let mut states = List::new(&self.run.budget);
         states.extend(state)?;
         Ok(states)
@@ -123,8 +123,8 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
 
     /// The states from one of the last layer back to the first layer. Each earlier layer is expanded again to see
     /// which of its states leads on, so moves need not be reversible.
-    pub(crate) fn trace(&self, last: &[C], if_lost: Error<S::Error>) -> Step<List<C>, S::Error> {
-        let (run, mut states) = (self.run, self.just(last)?);
+    pub(crate) fn trace(&self, last: &[C], if_lost: Error<S::Error>) -> RunResult<List<C>, S::Error> {
+        let (run, mut states) = (self.run, self.list_of(last)?);
         for depth in (0..self.depth).rev() {
             let later = &states[states.len() - run.width()..];
             let earlier = self.least(depth, |batch, states, found| {
@@ -137,7 +137,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
                     Ok(())
                 })
             })?;
-            let Some(earlier) = earlier else { return Err(Halt::Failed(if_lost)) };
+            let Some(earlier) = earlier else { return Err(RunError::Failed(if_lost)) };
             states.extend(&earlier)?;
         }
         Ok(states)
@@ -147,8 +147,8 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
     fn least(
         &self,
         depth: usize,
-        select: impl Fn(&mut Batch<C>, &[C], &mut Vec<usize>) -> Step<(), S::Error> + Sync,
-    ) -> Step<Option<Vec<C>>, S::Error> {
+        select: impl Fn(&mut Batch<C>, &[C], &mut Vec<usize>) -> RunResult<(), S::Error> + Sync,
+    ) -> RunResult<Option<Vec<C>>, S::Error> {
         let width = self.run.width();
         let by_value = |a: &[C], b: &[C]| match self.run.packing {
             Some(packing) => (packing.words)(a).cmp((packing.words)(b)),
@@ -175,12 +175,12 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
     /// Replaces a failure that some thread happened on by that of the least state on which `attempt` fails.
     fn least_failure(
         &self,
-        halt: Halt<S::Error>,
-        attempt: impl Fn(&mut Batch<C>, &[C]) -> Step<(), S::Error> + Sync,
-    ) -> Halt<S::Error> {
-        let (Halt::Failed(Error::Space(_)), Some(packing)) = (&halt, self.run.packing) else { return halt };
+        error: RunError<S::Error>,
+        attempt: impl Fn(&mut Batch<C>, &[C]) -> RunResult<(), S::Error> + Sync,
+    ) -> RunError<S::Error> {
+        let (RunError::Failed(Error::Space(_)), Some(packing)) = (&error, self.run.packing) else { return error };
         let fails = |batch: &mut Batch<C>, states: &[C]| match attempt(batch, states) {
-            Err(Halt::Failed(_)) => Ok(true),
+            Err(RunError::Failed(_)) => Ok(true),
             other => other.map(|()| false),
         };
         let culprit = self.least(self.depth, |batch, states, found| {
@@ -197,8 +197,8 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
         });
         let again = culprit.ok().flatten().map(|state| self.run.alone(|worker| attempt(&mut worker.batch, &state)));
         match again {
-            Some(Err(failure @ Halt::Failed(_))) => failure,
-            _ => halt,
+            Some(Err(failure @ RunError::Failed(_))) => failure,
+            _ => error,
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use super::{Id, Index};
 use crate::memory::{Budget, List};
-use crate::run::{Run, Step, Worker, lock};
+use crate::run::{Run, RunResult, Worker, lock};
 use crate::{Direction, Reason, Space, State};
 
 /// Pieces in a full round.
@@ -33,14 +33,14 @@ struct Piece<C> {
     seen: usize,
 }
 
-pub(crate) struct Sifter<C> {
+pub(crate) struct Expander<C> {
     pieces: Vec<Mutex<Piece<C>>>,
     filled: usize,
     round_size: usize,
     budget: Budget,
 }
 
-impl<C: State> Sifter<C> {
+impl<C: State> Expander<C> {
     pub(crate) fn new(budget: &Budget) -> Self {
         Self { pieces: Vec::new(), filled: 0, round_size: 16, budget: budget.clone() }
     }
@@ -52,7 +52,7 @@ impl<C: State> Sifter<C> {
 
     /// Expands `ids`. `judge` sees each move's parent, price and the id of its state if that is known, and gives the
     /// cost to offer it at, if any.
-    pub(crate) fn sift<S: Space<C>>(
+    pub(crate) fn expand<S: Space<C>>(
         &mut self,
         run: &Run<C, S>,
         index: &Index<C>,
@@ -60,7 +60,7 @@ impl<C: State> Sifter<C> {
         direction: Direction,
         estimated: bool,
         judge: impl Fn(Id, u64, Option<Id>) -> Option<u64> + Sync,
-    ) -> Step<(), S::Error> {
+    ) -> RunResult<(), S::Error> {
         let width = run.width();
         let piece_size = (self.round_size / PIECES).max(1);
         self.filled = ids.len().div_ceil(piece_size);
@@ -71,7 +71,7 @@ impl<C: State> Sifter<C> {
                 seen: 0,
             }));
         }
-        let sift_piece = |Worker { batch, states, keys, .. }: &mut Worker<C>, place: usize| {
+        let expand_piece = |Worker { batch, states, keys, .. }: &mut Worker<C>, place: usize| {
             let ids = &ids[place * piece_size..ids.len().min((place + 1) * piece_size)];
             let Piece { offers, cells, seen } = &mut *lock(&self.pieces[place]);
             offers.truncate(0);
@@ -103,9 +103,9 @@ impl<C: State> Sifter<C> {
         };
         // Small pieces of a search that has only just begun are not worth waking a thread for.
         if self.round_size <= 256 && index.len() < 1 << 12 {
-            run.alone(|worker| (0..self.filled).try_for_each(|place| sift_piece(worker, place)))?;
+            run.alone(|worker| (0..self.filled).try_for_each(|place| expand_piece(worker, place)))?;
         } else {
-            run.share(self.filled, sift_piece)?;
+            run.share(self.filled, expand_piece)?;
         }
         let seen: usize = self.pieces[..self.filled].iter().map(|piece| lock(piece).seen).sum();
         let fitting = ROUND_CELLS * ids.len().max(1) / seen.max(ids.len() * width).max(1);
@@ -123,7 +123,7 @@ impl<C: State> Sifter<C> {
         run: &Run<C, S>,
         index: &mut Index<C>,
         mut each: impl FnMut(&Offer, Id) -> Result<(), Reason>,
-    ) -> Step<(), S::Error> {
+    ) -> RunResult<(), S::Error> {
         for piece in &self.pieces[..self.filled] {
             let Piece { offers, cells, .. } = &*lock(piece);
             index.reserve(offers.len(), run)?;
