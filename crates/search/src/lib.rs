@@ -2,21 +2,24 @@
 
 mod engine;
 mod limits;
-mod memory;
+pub mod memory;
 mod numbering;
 mod options;
 mod outcome;
 mod plan;
 mod platform;
 mod problem;
+mod reason;
 mod run;
 mod space;
 mod store;
 
-pub use limits::{Cancel, Limits, Reason};
+pub use engine::{Distance, Distances, Graph, Reversed};
+pub use limits::{Cancel, Limits};
 pub use numbering::{Lanes, Numbering};
 pub use options::{Engine, Options, Progress, Store};
 pub use outcome::{End, Error, Exploration, Outcome, Paths, Refusal, Report, Solution, Stop};
-pub use plan::{explore, solve};
+pub use plan::{cheapest_routes, distances, explore, solve, survey};
 pub use problem::{Edge, Problem, shortest};
+pub use reason::Reason;
 pub use space::{Direction, Features, Space, State, Successors};

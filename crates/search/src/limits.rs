@@ -2,21 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Why a search stopped before it had an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reason {
-    /// The time ran out.
-    Timeout,
-    /// Going on would have passed the memory limit, or the system refused the memory.
-    Memory,
-    /// Every route within the cost bound has been tried.
-    MaxCost,
-    /// [`Cancel::cancel`] was called.
-    Cancelled,
-}
+use crate::Reason;
+use crate::memory::Budget;
+use crate::platform::Instant;
 
 /// A switch that stops searches from another thread. Clones share the switch.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +35,7 @@ pub struct Limits {
     deadline: Option<Instant>,
     max_memory: Option<u64>,
     cancel: Option<Cancel>,
+    account: Option<Budget>,
 }
 
 impl Limits {
@@ -64,6 +55,18 @@ impl Limits {
     #[must_use]
     pub fn cancel_with(self, cancel: Cancel) -> Self {
         Self { cancel: Some(cancel), ..self }
+    }
+
+    /// Makes everything that runs under these limits, or under their clones, count against one memory limit together.
+    /// Otherwise each search has the whole limit to itself.
+    #[must_use]
+    pub fn shared(self) -> Self {
+        Self { account: Some(self.budget()), ..self }
+    }
+
+    /// The account to take memory from: the [shared](Self::shared) one, or else a new one.
+    pub fn budget(&self) -> Budget {
+        self.account.clone().unwrap_or_default().with_limit(self.memory())
     }
 
     /// The memory limit in bytes; `u64::MAX` if there is none.

@@ -1,51 +1,80 @@
 //! Memory that is counted against the limit before it is taken.
+//!
+//! Whatever grows with a question is a [`List`] or [`Zeroed`], neither of which can be made without a [`Budget`], or
+//! else holds a [`Lease`]. A space that takes memory of its own should do likewise, under [shared](crate::Limits::shared)
+//! limits.
+//!
+//! ```
+//! use fewest_search::memory::List;
+//! use fewest_search::{Limits, Reason};
+//!
+//! let budget = Limits::default().max_memory(1000).budget();
+//! let mut list = List::new(&budget);
+//! assert_eq!(list.extend(&[0u64; 100]), Ok(()));
+//! assert_eq!(budget.lease().grow(500), Err(Reason::Memory));
+//! drop(list);
+//! assert_eq!(budget.lease().grow(500), Ok(()));
+//! ```
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use memmap2::MmapMut;
+use bytemuck::Zeroable;
 
 use crate::Reason;
+use crate::platform::pages::{self, Pages};
 
-/// The memory of one search. Clones share it.
-#[derive(Clone)]
-pub(crate) struct Budget {
+/// An account of memory, with a limit. Clones share the account.
+#[derive(Clone, Debug)]
+pub struct Budget {
     limit: u64,
     used: Arc<AtomicU64>,
 }
 
-impl Budget {
-    pub(crate) fn new(limit: u64) -> Self {
-        Self { limit, used: Arc::default() }
+impl Default for Budget {
+    /// An account without a limit.
+    fn default() -> Self {
+        Self { limit: u64::MAX, used: Arc::default() }
     }
+}
 
-    pub(crate) fn used(&self) -> u64 {
+impl Budget {
+    /// The bytes that are leased.
+    pub fn used(&self) -> u64 {
         self.used.load(Relaxed)
     }
 
-    pub(crate) fn free(&self) -> u64 {
+    /// The bytes that can still be leased.
+    pub fn free(&self) -> u64 {
         self.limit.saturating_sub(self.used())
     }
 
-    /// The same account, for a part that must stop at a lower total.
-    pub(crate) fn capped(&self, limit: u64) -> Self {
-        Self { limit: limit.min(self.limit), used: Arc::clone(&self.used) }
+    pub(crate) fn with_limit(self, limit: u64) -> Self {
+        Self { limit, ..self }
     }
 
-    pub(crate) fn lease(&self) -> Lease {
+    /// The same account, for a part that may take only `bytes` more.
+    pub(crate) fn capped(&self, bytes: u64) -> Self {
+        self.clone().with_limit(self.limit.min(self.used().saturating_add(bytes)))
+    }
+
+    /// A lease of nothing yet.
+    pub fn lease(&self) -> Lease {
         Lease { budget: self.clone(), bytes: 0 }
     }
 }
 
 /// A share of the budget, given back when dropped.
-pub(crate) struct Lease {
+#[derive(Debug)]
+pub struct Lease {
     budget: Budget,
     bytes: u64,
 }
 
 impl Lease {
-    pub(crate) fn resize(&mut self, bytes: u64) -> Result<(), Reason> {
+    /// Makes it this large, unless that would pass the limit.
+    pub fn resize(&mut self, bytes: u64) -> Result<(), Reason> {
         let Budget { limit, used } = &self.budget;
         if bytes > self.bytes {
             let grown = |used: u64| used.checked_add(bytes - self.bytes).filter(|total| total <= limit);
@@ -57,8 +86,9 @@ impl Lease {
         Ok(())
     }
 
-    pub(crate) fn grow(&mut self, bytes: usize) -> Result<(), Reason> {
-        self.resize(self.bytes + bytes as u64)
+    /// Makes it larger, unless that would pass the limit.
+    pub fn grow(&mut self, bytes: usize) -> Result<(), Reason> {
+        self.resize(self.bytes.saturating_add(bytes as u64))
     }
 
     pub(crate) fn shrink(&mut self, bytes: usize) {
@@ -74,18 +104,28 @@ impl Drop for Lease {
 }
 
 /// A vector that asks before it grows.
-pub(crate) struct List<T> {
+#[derive(Debug)]
+pub struct List<T> {
     items: Vec<T>,
     lease: Lease,
 }
 
 impl<T> List<T> {
-    pub(crate) fn new(budget: &Budget) -> Self {
+    /// An empty list.
+    pub fn new(budget: &Budget) -> Self {
         Self { items: Vec::new(), lease: budget.lease() }
     }
 
+    /// Counts a vector that a caller has made.
+    pub(crate) fn adopt(mut items: Vec<T>, budget: &Budget) -> Result<Self, Reason> {
+        items.shrink_to_fit();
+        let mut lease = budget.lease();
+        lease.grow(size_of_val(&items[..])).map(|()| Self { items, lease })
+    }
+
+    /// Makes room for `more` items.
     #[inline]
-    pub(crate) fn reserve(&mut self, more: usize) -> Result<(), Reason> {
+    pub fn reserve(&mut self, more: usize) -> Result<(), Reason> {
         if self.items.capacity() - self.items.len() >= more { Ok(()) } else { self.grow(more) }
     }
 
@@ -96,13 +136,13 @@ impl<T> List<T> {
         let room = more.max(if size_of_val(&self.items[..]) < 1 << 22 { length.max(4) } else { length / 4 });
         self.lease.resize((length as u64 + room as u64).saturating_mul(size_of::<T>() as u64))?;
         self.items.try_reserve_exact(room).map_err(|_| Reason::Memory)?;
-        #[cfg(target_os = "linux")]
-        prefer_huge_pages(self.items.as_mut_ptr().cast(), self.items.capacity() * size_of::<T>());
+        pages::prefer_huge(&mut self.items);
         Ok(())
     }
 
+    /// Appends an item.
     #[inline]
-    pub(crate) fn push(&mut self, item: T) -> Result<(), Reason> {
+    pub fn push(&mut self, item: T) -> Result<(), Reason> {
         self.reserve(1)?;
         self.items.push(item);
         Ok(())
@@ -117,15 +157,16 @@ impl<T> List<T> {
     }
 
     /// Hands the items over; they no longer count.
-    pub(crate) fn take(&mut self) -> Vec<T> {
+    pub fn take(&mut self) -> Vec<T> {
         self.lease.shrink(self.lease.bytes as usize);
         std::mem::take(&mut self.items)
     }
 }
 
 impl<T: Clone> List<T> {
+    /// Appends items.
     #[inline]
-    pub(crate) fn extend(&mut self, items: &[T]) -> Result<(), Reason> {
+    pub fn extend(&mut self, items: &[T]) -> Result<(), Reason> {
         self.reserve(items.len())?;
         self.items.extend_from_slice(items);
         Ok(())
@@ -148,21 +189,6 @@ impl<T: Clone> List<T> {
     }
 }
 
-/// Gigabytes in small pages are slow to touch, and take so long to give back that a stop would come late.
-#[cfg(target_os = "linux")]
-fn prefer_huge_pages(start: *mut std::ffi::c_void, bytes: usize) {
-    /// From here on an allocation is a mapping of its own.
-    const MAPPED_FROM: usize = 32 << 20;
-    if bytes >= MAPPED_FROM {
-        // The advice takes in the allocator's header and padding, since a mapping that it split could not be remapped.
-        let before = start.addr() % rustix::param::page_size();
-        // SAFETY: this advice changes no content and no permission of any memory.
-        let _ = unsafe {
-            rustix::mm::madvise(start.wrapping_byte_sub(before), before + bytes + 32, rustix::mm::Advice::LinuxHugepage)
-        };
-    }
-}
-
 impl<T> Deref for List<T> {
     type Target = [T];
 
@@ -177,49 +203,33 @@ impl<T> DerefMut for List<T> {
     }
 }
 
-/// Words that begin as zero and that threads share. Many come straight from the system: untouched they cost nothing,
-/// and in huge pages random access seldom misses the address cache.
-pub(crate) struct Words {
-    backing: Backing,
+/// Items that begin as zero. Many of them lie in huge pages, and cost nothing until they are touched.
+pub struct Zeroed<T> {
+    pages: Pages<T>,
     _lease: Lease,
 }
 
-enum Backing {
-    Heap(Box<[AtomicU64]>),
-    Mapped(memmap2::MmapRaw),
-}
-
-impl Words {
-    const MAPPED_FROM: usize = 1 << 16;
-
-    pub(crate) fn zeroed(length: usize, budget: &Budget) -> Result<Self, Reason> {
-        let bytes = length.checked_mul(size_of::<u64>()).ok_or(Reason::Memory)?;
+impl<T: Zeroable> Zeroed<T> {
+    /// `length` zeros, unless the budget or the system refuses them.
+    pub fn new(length: usize, budget: &Budget) -> Result<Self, Reason> {
         let mut lease = budget.lease();
-        lease.grow(bytes)?;
-        let backing = if bytes < Self::MAPPED_FROM {
-            Backing::Heap((0..length).map(|_| AtomicU64::new(0)).collect())
-        } else {
-            let pages = MmapMut::map_anon(bytes).map_err(|_| Reason::Memory)?;
-            #[cfg(target_os = "linux")]
-            let _ = pages.advise(memmap2::Advice::HugePage);
-            Backing::Mapped(pages.into())
-        };
-        Ok(Self { backing, _lease: lease })
+        lease.grow(length.saturating_mul(size_of::<T>()))?;
+        Ok(Self { pages: Pages::zeroed(length).ok_or(Reason::Memory)?, _lease: lease })
     }
 }
 
-impl Deref for Words {
-    type Target = [AtomicU64];
+impl<T: Zeroable> Deref for Zeroed<T> {
+    type Target = [T];
 
     #[inline]
-    fn deref(&self) -> &[AtomicU64] {
-        match &self.backing {
-            Backing::Heap(words) => words,
-            // SAFETY: the mapping is private, page-aligned, zeroed and as long-lived as `self`, and is only ever
-            // reached through atomics. No safe call gives atomics in huge pages.
-            Backing::Mapped(pages) => unsafe {
-                std::slice::from_raw_parts(pages.as_mut_ptr().cast(), pages.len() / size_of::<u64>())
-            },
-        }
+    fn deref(&self) -> &[T] {
+        &self.pages
+    }
+}
+
+impl<T: Zeroable> DerefMut for Zeroed<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.pages
     }
 }

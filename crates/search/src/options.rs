@@ -22,6 +22,32 @@ pub enum Engine {
     AStar,
 }
 
+impl Engine {
+    /// Every choice.
+    pub const ALL: &[Self] = &[Self::Auto, Self::BreadthFirst, Self::Bidirectional, Self::Dijkstra, Self::AStar];
+
+    /// A word for programs, as JSON has it.
+    pub fn name(self) -> &'static str {
+        self.names().0
+    }
+
+    fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Auto => ("auto", "automatic"),
+            Self::BreadthFirst => ("bfs", "breadth-first"),
+            Self::Bidirectional => ("bidirectional", "bidirectional"),
+            Self::Dijkstra => ("dijkstra", "Dijkstra"),
+            Self::AStar => ("astar", "A*"),
+        }
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.names().1)
+    }
+}
+
 /// How visited states are remembered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,6 +61,20 @@ pub enum Store {
     Dense,
 }
 
+impl Store {
+    /// Every choice.
+    pub const ALL: &[Self] = &[Self::Auto, Self::Hash, Self::Dense];
+
+    /// A word for programs and people.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Hash => "hash",
+            Self::Dense => "dense",
+        }
+    }
+}
+
 /// How far a running search has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -45,6 +85,13 @@ pub struct Progress {
     pub states: u64,
     /// The bytes in use.
     pub memory: u64,
+}
+
+impl Progress {
+    /// Progress, for solvers that have a method of their own.
+    pub fn new(depth: u64, states: u64, memory: u64) -> Self {
+        Self { depth, states, memory }
+    }
 }
 
 pub(crate) type Watcher = Arc<dyn Fn(Progress) + Send + Sync>;

@@ -122,7 +122,7 @@ impl<S> Exploration<S> {
 pub enum End {
     /// Every reachable state is in a layer.
     Complete,
-    /// The depth that was asked for is reached, and there is more beyond.
+    /// The depth or the size that was asked for is reached, and there is more beyond.
     Depth,
     /// A limit acted.
     Stopped(Reason),

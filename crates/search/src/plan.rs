@@ -2,21 +2,56 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::engine::{self, Route, best_first, bidirectional, breadth_first};
+use crate::engine::{self, Distances, Graph, Route, best_first, bidirectional, breadth_first, count};
 use crate::memory::Budget;
 use crate::run::{Run, RunError, RunResult, lock};
 use crate::space::Packing;
-use crate::store::StoreChoice;
+use crate::store::{Kind, StoreChoice};
 use crate::{
-    End, Engine, Error, Exploration, Features, Options, Outcome, Reason, Refusal, Report, Space, State, Stop, Store,
+    End, Engine, Error, Exploration, Features, Options, Outcome, Reason, Refusal, Report, Solution, Space, State, Stop,
+    Store,
 };
 
-/// What [`solve`] returns for a space of cells `C`.
-type Solved<C, S> = Result<Report<Outcome<Vec<C>, <S as Space<C>>::Move>>, Error<<S as Space<C>>::Error>>;
+/// What is known of a space of cells `C` once it is searched.
+type Answer<C, S> = Report<Outcome<Vec<C>, <S as Space<C>>::Move>>;
+type Solved<C, S> = Result<Answer<C, S>, Error<<S as Space<C>>::Error>>;
+type SolvedWithRoutes<C, S> = Result<(Answer<C, S>, Option<Graph<C>>), Error<<S as Space<C>>::Error>>;
 
 /// Finds a cheapest route from any start to any goal of a [`Space`], whose documentation has an example.
 pub fn solve<S: Space>(space: &S, options: &Options) -> Solved<u64, S> {
-    solve_cells(space, Some(Packing::WORDS), options)
+    solve_cells(space, Some(Packing::WORDS), options).map(|(report, _)| report)
+}
+
+/// Solves and counts, and if there is a solution also returns the graph of every move on a cheapest route. Its paths
+/// from a start to a goal are the cheapest sequences; a route ends at its first goal.
+pub fn cheapest_routes<S: Space>(space: &S, options: &Options) -> SolvedWithRoutes<u64, S> {
+    solve_cells(space, Some(Packing::WORDS), &options.clone().count(true))
+}
+
+/// Finds the least cost of every state that can be reached, or that lies within the cost bound. Goals and estimates
+/// play no part, and neither do a forced engine or store. `Ok(Err(_))` is a stop before any state was known.
+pub fn distances<S: Space>(space: &S, options: &Options) -> Result<Result<Distances, Reason>, Error<S::Error>> {
+    stop_or_failure(engine::distances::tabulate(&Run::new(space, None, options)?))
+}
+
+/// Writes out the states nearest the starts, by their number of moves, with all their moves and which are goals. It
+/// expands no more once it has expanded `most_states`, or has `most_moves` moves, or has used its memory; the [`End`]
+/// says which. `Ok(Err(_))` is a stop by any other limit, or before the first state was finished.
+pub fn survey<S: Space>(
+    space: &S,
+    most_states: usize,
+    most_moves: usize,
+    options: &Options,
+) -> Result<Result<(Graph, End), Reason>, Error<S::Error>> {
+    stop_or_failure(engine::survey::survey(&Run::new(space, None, options)?, most_states, most_moves))
+}
+
+fn stop_or_failure<T, E>(result: RunResult<T, E>) -> Result<Result<T, Reason>, Error<E>> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(RunError::Stopped(reason)) => Ok(Err(reason)),
+        Err(RunError::Failed(error)) => Err(error),
+    }
 }
 
 /// Counts the states of a [`Space`] at each least number of moves from its starts, up to `depth` if one is given.
@@ -29,62 +64,86 @@ pub fn explore<S: Space>(
     explore_cells(space, Some(Packing::WORDS), depth, options)
 }
 
+/// An engine that can run: a choice of [`Engine`] once it has been made.
+#[derive(Clone, Copy)]
+enum Method {
+    BreadthFirst,
+    Bidirectional,
+    Dijkstra,
+    AStar,
+}
+
 struct Plan {
-    engine: Engine,
-    store: Store,
+    method: Method,
+    store: Kind,
     /// If the hash store outgrows this many bytes, the search starts again on the dense store.
     dense_after: Option<u64>,
 }
 
-/// Chooses engine and store.
-fn choose<C>(features: &Features<C>, engine: Engine, count: bool, options: &Options) -> Result<Plan, Refusal> {
-    let engine = match engine {
+fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method, Refusal> {
+    Ok(match options.engine {
         // An estimate is the caller's own knowledge of the space, and usually beats every general method.
-        Engine::Auto if features.estimated && options.store != Store::Dense => Engine::AStar,
-        Engine::Auto if features.weighted => Engine::Dijkstra,
+        Engine::Auto if features.estimated && options.store != Store::Dense => Method::AStar,
+        Engine::Auto if features.weighted => Method::Dijkstra,
         // Two searches of half the depth visit about the square root of the states.
-        Engine::Auto if features.ends.is_some() => Engine::Bidirectional,
-        Engine::Auto => Engine::BreadthFirst,
+        Engine::Auto if features.ends.is_some() => Method::Bidirectional,
         Engine::BreadthFirst | Engine::Bidirectional if features.weighted => return Err(Refusal::Weighted),
         Engine::Bidirectional if features.ends.is_none() => return Err(Refusal::OneWay),
         Engine::AStar if !features.estimated => return Err(Refusal::NoEstimate),
-        forced => forced,
+        Engine::Auto | Engine::BreadthFirst => Method::BreadthFirst,
+        Engine::Bidirectional => Method::Bidirectional,
+        Engine::Dijkstra => Method::Dijkstra,
+        Engine::AStar => Method::AStar,
+    })
+}
+
+fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: bool) -> Result<Plan, Refusal> {
+    let walks = match method {
+        Method::BreadthFirst => 1,
+        Method::Bidirectional => 2,
+        Method::Dijkstra | Method::AStar => 0,
     };
-    let has_layers = matches!(engine, Engine::BreadthFirst | Engine::Bidirectional);
-    let domain = features.numbering.as_ref().map(crate::Numbering::size);
-    let plan = |store, dense_after| Ok(Plan { engine, store, dense_after });
-    match (options.store, domain) {
+    let domain = run.features.numbering.as_ref().map(crate::Numbering::size);
+    let plan = |store, dense_after| Ok(Plan { method, store, dense_after });
+    match (run.options.store, domain) {
         (Store::Dense, None) => Err(Refusal::NotNumbered),
-        (Store::Dense, _) if !has_layers || count => Err(Refusal::DenseIsBreadthFirst),
-        (Store::Dense, _) => plan(Store::Dense, None),
+        (Store::Dense, _) if walks == 0 || count => Err(Refusal::DenseIsBreadthFirst),
+        (Store::Dense, _) => plan(Kind::Dense, None),
         // Each walk needs three bitmaps and some lists: half a byte a state.
-        (Store::Auto, Some(domain))
-            if has_layers
-                && domain / 2 * (1 + u64::from(engine == Engine::Bidirectional)) < options.limits.memory() =>
-        {
+        (Store::Auto, Some(domain)) if walks > 0 && domain / 2 * walks < run.budget.free() => {
             // Up to here a bitmap is at most 4 MiB, which is mapped sooner than a table grows. Past it, hashing gets
             // the memory of half a bitmap: a search that ends within that never pays for the domain, and one that
             // does not has lost the work of one state in 400.
-            if domain <= 1 << 25 { plan(Store::Dense, None) } else { plan(Store::Hash, Some(domain / 16)) }
+            if domain <= 1 << 25 { plan(Kind::Dense, None) } else { plan(Kind::Hash, Some(domain / 16)) }
         }
-        _ => plan(Store::Hash, None),
+        (Store::Auto | Store::Hash, _) => plan(Kind::Hash, None),
     }
 }
 
 impl Plan {
     /// Runs a layered search, a second time if the hash store is outgrown.
     fn layered<T, E>(&mut self, budget: &Budget, search: impl Fn(&StoreChoice) -> RunResult<T, E>) -> RunResult<T, E> {
-        let choice = |store, budget| StoreChoice { dense: store == Store::Dense, budget };
-        let first = search(&choice(self.store, budget.capped(self.dense_after.unwrap_or(u64::MAX))));
+        let first =
+            search(&StoreChoice { kind: self.store, budget: budget.capped(self.dense_after.unwrap_or(u64::MAX)) });
         if !matches!((&first, self.dense_after), (Err(RunError::Stopped(Reason::Memory)), Some(_))) {
             return first;
         }
-        self.store = Store::Dense;
-        search(&choice(Store::Dense, budget.clone()))
+        self.store = Kind::Dense;
+        search(&StoreChoice { kind: self.store, budget: budget.clone() })
     }
 
     fn report<T, C: State, S: Space<C>>(&self, answer: T, run: &Run<C, S>) -> Report<T> {
-        Report { answer, engine: self.engine, store: self.store, states: run.states.load(Relaxed) }
+        let engine = match self.method {
+            Method::BreadthFirst => Engine::BreadthFirst,
+            Method::Bidirectional => Engine::Bidirectional,
+            Method::Dijkstra => Engine::Dijkstra,
+            Method::AStar => Engine::AStar,
+        };
+        let store = match self.store {
+            Kind::Hash => Store::Hash,
+            Kind::Dense => Store::Dense,
+        };
+        Report { answer, engine, store, states: run.states.load(Relaxed) }
     }
 }
 
@@ -92,33 +151,30 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
     space: &S,
     packing: Option<Packing<C>>,
     options: &Options,
-) -> Solved<C, S> {
+) -> SolvedWithRoutes<C, S> {
     let run = Run::new(space, packing, options)?;
-    let mut plan = choose(&run.features, options.engine, options.count, options).map_err(Error::Refused)?;
+    let plan = choose_engine(&run.features, options).and_then(|method| choose_store(&run, method, options.count));
+    let mut plan = plan.map_err(Error::Refused)?;
     let mut search = || {
-        let route: Option<Route<C>> = match plan.engine {
-            Engine::BreadthFirst => plan.layered(&run.budget, |choice| breadth_first::solve(&run, choice))?,
-            Engine::Bidirectional => plan.layered(&run.budget, |choice| bidirectional::solve(&run, choice))?,
-            engine => best_first::solve(&run, engine == Engine::AStar, None)?,
+        let route: Option<Route<C>> = match plan.method {
+            Method::BreadthFirst => plan.layered(&run.budget, |choice| breadth_first::solve(&run, choice))?,
+            Method::Bidirectional => plan.layered(&run.budget, |choice| bidirectional::solve(&run, choice))?,
+            Method::Dijkstra => best_first::solve(&run, false, None)?,
+            Method::AStar => best_first::solve(&run, true, None)?,
         };
-        let Some(mut route) = route else { return Ok(Outcome::Unreachable) };
-        // Layers hold no counts, so a second search makes them.
-        if options.count && route.paths.is_none() {
-            route.paths =
-                best_first::solve(&run, run.features.estimated, Some(route.cost))?.and_then(|counted| counted.paths);
+        let Some(mut route) = route else { return Ok((Outcome::Unreachable, None)) };
+        // Layers hold no moves, so a second search finds all the routes.
+        if options.count && route.all.is_none() {
+            route.all = best_first::solve(&run, run.features.estimated, Some(route.cost))?.and_then(|again| again.all);
         }
-        engine::label(&run, route).map(Outcome::Found)
+        let paths = route.all.as_ref().map(|all| count::sequences(&run, all)).transpose()?;
+        Ok((Outcome::Found(Solution { paths, ..engine::label(&run, &route)? }), route.all))
     };
-    let answer = match search() {
-        Ok(outcome) => outcome,
-        Err(RunError::Failed(error)) => return Err(error),
-        Err(RunError::Stopped(reason)) => Outcome::Stopped(Stop {
-            reason,
-            lower_bound: run.lower_bound.load(Relaxed),
-            layers: lock(&run.layers).take(),
-        }),
-    };
-    Ok(plan.report(answer, &run))
+    let (answer, routes) = stop_or_failure(search())?.unwrap_or_else(|reason| {
+        let stop = Stop { reason, lower_bound: run.lower_bound.load(Relaxed), layers: lock(&run.layers).take() };
+        (Outcome::Stopped(stop), None)
+    });
+    Ok((plan.report(answer, &run), routes))
 }
 
 pub(crate) fn explore_cells<C: State, S: Space<C>>(
@@ -131,13 +187,9 @@ pub(crate) fn explore_cells<C: State, S: Space<C>>(
         return Err(Error::Refused(Refusal::ExploreIsBreadthFirst));
     }
     let run = Run::new(space, packing, options)?;
-    let by_moves = Features::<C> { numbering: run.features.numbering.clone(), ..Features::new(run.width()) };
-    let mut plan = choose(&by_moves, Engine::BreadthFirst, false, options).map_err(Error::Refused)?;
-    let (end, farthest) = match plan.layered(&run.budget, |choice| breadth_first::explore(&run, choice, depth)) {
-        Ok(explored) => explored,
-        Err(RunError::Stopped(reason)) => (End::Stopped(reason), None),
-        Err(RunError::Failed(error)) => return Err(error),
-    };
+    let mut plan = choose_store(&run, Method::BreadthFirst, false).map_err(Error::Refused)?;
+    let explored = plan.layered(&run.budget, |choice| breadth_first::explore(&run, choice, depth));
+    let (end, farthest) = stop_or_failure(explored)?.unwrap_or_else(|reason| (End::Stopped(reason), None));
     let layers = lock(&run.layers).take();
     Ok(plan.report(Exploration { layers, farthest, end }, &run))
 }

@@ -151,7 +151,7 @@ impl<'a, S: State, E: Edge<S>, I: IntoIterator<Item = E>, F: Fn(&S) -> I + Sync>
 
     fn run(&self, is_goal: &(dyn Fn(&S) -> bool + Sync), ends: Option<&[S]>, options: &Options) -> Solved<S, E> {
         let space = Posed { problem: self, is_goal, ends };
-        Ok(solve_cells(&space, self.packing, options)?.map(|outcome| outcome.map_states(only_cell)))
+        Ok(solve_cells(&space, self.packing, options)?.0.map(|outcome| outcome.map_states(only_cell)))
     }
 }
 

@@ -3,9 +3,11 @@
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::memory::{Budget, Lease, List};
+use crate::platform::Instant;
+use crate::platform::threads::{self, Pool};
 use crate::space::Packing;
 use crate::{Direction, Error, Features, Options, Progress, Reason, Space, State, Successors};
 
@@ -17,8 +19,8 @@ const BATCH_TIME: Duration = Duration::from_millis(2);
 /// Waking the other threads takes about as long as this many pieces of easy work.
 const SHARED_FROM: usize = 4;
 
-/// Enough for the rule interpreter at its deepest.
-const STACK: usize = 8 << 20;
+/// What a helper takes without a lease: its stack, its share of the allocator, and its ordinary batches.
+const THREAD_BYTES: u64 = 256 << 10;
 
 /// Why a search does not go on.
 pub(crate) enum RunError<E> {
@@ -68,8 +70,9 @@ pub(crate) struct Run<'a, C, S> {
 }
 
 struct Helpers<C> {
-    pool: rayon::ThreadPool,
+    pool: Pool,
     workers: Vec<Mutex<Worker<C>>>,
+    _lease: Lease,
 }
 
 /// A panic in the caller's function is already on its way out, so a poisoned lock has nothing to add.
@@ -93,7 +96,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         if width == 0 || features.numbering.as_ref().is_some_and(|numbering| !numbering.fits(width)) {
             return Err(Error::Contract("a state must be at least one cell wide, and hold its numbering's lanes"));
         }
-        let budget = Budget::new(options.limits.memory());
+        let budget = options.limits.budget();
         Ok(Self {
             space,
             features,
@@ -133,19 +136,20 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
 
     /// Passes on a result of the space's own functions.
     pub(crate) fn space_result<T>(&self, result: Result<T, S::Error>) -> RunResult<T, S::Error> {
-        result.map_err(|error| {
-            self.options.limits.check().map_or_else(RunError::Stopped, |()| RunError::Failed(Error::Space(error)))
+        result.map_err(|error| match self.options.limits.check().err().or_else(|| self.space.stopped_by(&error)) {
+            Some(reason) => RunError::Stopped(reason),
+            None => RunError::Failed(Error::Space(error)),
         })
     }
 
-    pub(crate) fn starts(&self) -> RunResult<Vec<C>, S::Error> {
+    pub(crate) fn starts(&self) -> RunResult<List<C>, S::Error> {
         self.whole_states(self.space_result(self.space.starts())?)
     }
 
-    pub(crate) fn whole_states(&self, cells: Vec<C>) -> RunResult<Vec<C>, S::Error> {
+    pub(crate) fn whole_states(&self, cells: Vec<C>) -> RunResult<List<C>, S::Error> {
         let is_whole = cells.len().is_multiple_of(self.width());
         if is_whole {
-            Ok(cells)
+            Ok(List::adopt(cells, &self.budget)?)
         } else {
             Err(RunError::Failed(Error::Contract("a list of states ends inside a state")))
         }
@@ -214,7 +218,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
                 )));
             }
             // An ordinary batch is too small to count. The stores keep about as much again for each successor.
-            let bytes = out.cells.capacity() * size_of::<C>() + 24 * count;
+            let bytes = out.cells.capacity() * size_of::<C>() + 8 * out.costs.capacity() + 24 * count;
             lease.resize(if bytes > 1 << 18 { bytes as u64 } else { 0 })?;
             each(first, out)?;
             Ok(taken)
@@ -248,12 +252,13 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
 
     fn helpers(&self) -> Option<&Helpers<C>> {
         let start = || {
-            let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-            let threads = if self.options.threads == 0 { cores() } else { self.options.threads };
-            let builder = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads - 1))?;
-            // If the system has no threads to give, one does the work.
-            let pool = builder.stack_size(STACK).build().ok()?;
-            Some(Helpers { pool, workers: (1..threads).map(|id| worker(id, &self.budget)).collect() })
+            let wanted = if self.options.threads == 0 { threads::cores() } else { self.options.threads };
+            // Threads only save time, so they get at most a quarter of the memory.
+            let helpers = (wanted as u64 - 1).min(self.budget.free() / 4 / THREAD_BYTES);
+            let mut lease = self.budget.lease();
+            lease.resize(helpers * THREAD_BYTES).ok()?;
+            let workers = (1..=helpers as usize).map(|id| worker(id, &self.budget)).collect();
+            Some(Helpers { pool: Pool::new(helpers as usize)?, workers, _lease: lease })
         };
         self.helpers.get_or_init(start).as_ref()
     }
@@ -276,6 +281,11 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         self.share_dyn(pieces, &work)
     }
 
+    /// The same for work that needs no buffers and cannot fail. The limits are checked before each piece.
+    pub(crate) fn share_checked(&self, pieces: usize, work: &(dyn Fn(usize) + Sync)) -> RunResult<(), S::Error> {
+        self.share(pieces, |_, piece| Ok(self.check().map(|()| work(piece))?))
+    }
+
     #[expect(clippy::type_complexity, reason = "the type of `share`'s closure, written out")]
     fn share_dyn(
         &self,
@@ -286,8 +296,8 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
             return self.alone(|worker| (0..pieces).try_for_each(|piece| work(worker, piece)));
         };
         let (next, errors) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-        let take_pieces = |worker: &Mutex<Worker<C>>| {
-            let mut worker = lock(worker);
+        let take_pieces = |thread: usize| {
+            let mut worker = lock(if thread == 0 { &self.own } else { &helpers.workers[thread - 1] });
             for piece in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&piece| piece < pieces) {
                 if let Err(error) = work(&mut worker, piece) {
                     next.store(pieces, Relaxed);
@@ -295,10 +305,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
                 }
             }
         };
-        helpers.pool.in_place_scope(|scope| {
-            helpers.workers.iter().take(pieces - 1).for_each(|worker| scope.spawn(|_| take_pieces(worker)));
-            take_pieces(&self.own);
-        });
+        helpers.pool.run(pieces.min(1 + helpers.workers.len()), &take_pieces);
         let first = std::mem::take(&mut *lock(&errors)).into_iter().min_by_key(|&(piece, _)| piece);
         first.map_or(Ok(()), |(_, error)| Err(error))
     }

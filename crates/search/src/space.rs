@@ -156,6 +156,13 @@ pub trait Space<C = u64>: Sync {
 
     /// The cheapest move from one state to another, with its cost. Asked only along a solution.
     fn cheapest_move(&self, from: &[C], to: &[C]) -> Result<Option<(Self::Move, u64)>, Self::Error>;
+
+    /// The limit that an error stands for, if any, such as a refused [lease](crate::memory). The search then stops with
+    /// what it knows, rather than failing.
+    fn stopped_by(&self, error: &Self::Error) -> Option<crate::Reason> {
+        let _ = error;
+        None
+    }
 }
 
 /// Proof that the cells are `u64`, which opens the fast stores. Only [`Packing::WORDS`] makes one.

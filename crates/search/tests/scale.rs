@@ -108,11 +108,21 @@ fn a_depth_is_incomplete_only_if_more_lies_beyond() {
 }
 
 #[test]
-fn a_million_thin_layers_of_regularly_spaced_keys_cost_no_more_than_their_states() {
-    for (store, step) in [(Store::Hash, 1 << 32), (Store::Dense, 1 << 10)] {
-        let path = Problem::new([0], |&at: &u64| [((), at + step)]).numbered(bits(30));
-        let report = path.solve_to([1_000_000 * step], &Options::default().store(store)).unwrap();
-        assert_eq!(report.answer.solution().unwrap().steps.len(), 1_000_000);
+fn a_million_thin_layers_cost_three_expansions_and_a_few_words_each() {
+    const STATES: u64 = 1_000_000;
+    // The table and the layers, or one bitmap and the layers; then the steps.
+    for (store, step, bytes) in [(Store::Hash, 1 << 32, 200 * STATES), (Store::Dense, 1 << 10, (1 << 27) + 60 * STATES)]
+    {
+        let expansions = AtomicU64::new(0);
+        let moves = |&at: &u64| {
+            expansions.fetch_add(1, Relaxed);
+            [((), at + step)]
+        };
+        let options = Options::default().store(store).limits(Limits::default().max_memory(bytes));
+        let report = Problem::new([0], moves).numbered(bits(30)).solve_to([STATES * step], &options).unwrap();
+        assert_eq!(report.answer.solution().unwrap().steps.len() as u64, STATES);
+        // Once to search and once to trace back, and then one call to name each move.
+        assert_eq!(expansions.into_inner(), 3 * STATES);
     }
 }
 

@@ -2,44 +2,34 @@
 
 use bytemuck::Pod;
 use fewest_search::Reason;
-use memmap2::MmapMut;
+use fewest_search::memory::{Budget, Zeroed};
 
-const HUGE_PAGE: usize = 2 << 20;
+/// Up to here the padding of a sweep is a large share of it.
+const SMALL: usize = 2 << 20;
 
-pub(super) enum Bytes {
-    Small(Vec<u64>),
-    Large(MmapMut),
-}
+pub(super) struct Bytes(Zeroed<u64>);
 
 impl Bytes {
+    /// The sweep has weighed all that it needs against the limit beforehand.
     pub(super) fn zeroed(size: usize) -> Result<Self, Reason> {
-        if size < HUGE_PAGE {
-            return Ok(Self::Small(vec![0; size.div_ceil(8)]));
-        }
-        let pages = MmapMut::map_anon(size).map_err(|_| Reason::Memory)?;
-        #[cfg(target_os = "linux")]
-        let _ = pages.advise(memmap2::Advice::HugePage);
-        Ok(Self::Large(pages))
+        Zeroed::new(size.div_ceil(8), &Budget::default()).map(Self)
     }
 
-    /// Gives back what lies past `size`, where that is a large share.
-    pub(super) fn shrink(&mut self, size: usize) {
-        if let Self::Small(words) = self {
-            *words = words[..size.div_ceil(8)].to_vec();
+    /// Gives back what lies past `size`, where that is worth a copy.
+    pub(super) fn shrunk(self, size: usize) -> Result<Self, Reason> {
+        if size_of_val(&*self.0) >= SMALL {
+            return Ok(self);
         }
+        let mut head = Self::zeroed(size)?;
+        head.0.copy_from_slice(&self.0[..size.div_ceil(8)]);
+        Ok(head)
     }
 
     pub(super) fn view<T: Pod>(&self) -> &[T] {
-        match self {
-            Self::Small(words) => bytemuck::cast_slice(words),
-            Self::Large(pages) => bytemuck::cast_slice(pages),
-        }
+        bytemuck::cast_slice(&self.0)
     }
 
     pub(super) fn view_mut<T: Pod>(&mut self) -> &mut [T] {
-        match self {
-            Self::Small(words) => bytemuck::cast_slice_mut(words),
-            Self::Large(pages) => bytemuck::cast_slice_mut(pages),
-        }
+        bytemuck::cast_slice_mut(&mut self.0)
     }
 }

@@ -177,8 +177,7 @@ fn sweep<C: Cell>(from: u64, window: u64, limits: &Limits, watch: Watch) -> Resu
             }
         }
     }
-    bytes.shrink(length * size_of::<C>());
-    Ok(bytes)
+    bytes.shrunk(length * size_of::<C>())
 }
 
 /// Relaxes the moves across `fence` of the primes from `cursor` on that have it among their fences.

@@ -6,11 +6,11 @@
 //! A state takes its cells and about 40 bytes.
 
 use super::queue::Queue;
-use super::{Route, count, reverse_states};
+use super::{Route, reverse_states, routes};
 use crate::memory::List;
 use crate::run::{Run, RunError, RunResult};
 use crate::store::{Expander, Id, Index, Offer};
-use crate::{Direction, Error, Space, State};
+use crate::{Direction, Error, Reason, Space, State};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Status {
@@ -36,50 +36,83 @@ pub(super) struct Search<'r, C, S> {
     /// The starts have the ids below this.
     pub(super) starts: usize,
     queue: Queue,
-    expander: Expander<C>,
+    /// Offers each successor with the cost of the route to it.
+    expander: Expander<C, u64>,
     estimated: bool,
 }
 
-/// With a `known_cost` it is run only for its count, and returns no moves.
+/// With a `known_cost` it is run only for the graph of all cheapest routes, and returns no moves.
 pub(crate) fn solve<C: State, S: Space<C>>(
     run: &Run<C, S>,
     estimated: bool,
     known_cost: Option<u64>,
 ) -> RunResult<Option<Route<C>>, S::Error> {
-    let budget = &run.budget;
-    let (index, nodes) = (Index::new(run.width(), budget)?, List::new(budget));
-    let mut search =
-        Search { run, index, nodes, starts: 0, queue: Queue::new(budget), expander: Expander::new(budget), estimated };
+    let mut search = Search::new(run, estimated)?;
     search.open_starts()?;
     let Some(goal) = search.settle(known_cost)? else { return Ok(None) };
     let cost = search.nodes[goal as usize].cost;
 
-    let mut states = List::new(budget);
-    let parent = |&id: &Id| Some(search.nodes[id as usize].parent).filter(|&parent| parent != id);
-    for (round, id) in std::iter::successors(Some(goal), parent).enumerate() {
+    let mut states = List::new(&run.budget);
+    for (round, id) in ancestors(&search.nodes, goal).enumerate() {
         run.check_at(round)?;
-        if !run.options.no_steps && known_cost.is_none() || parent(&id).is_none() {
+        if !run.options.no_steps && known_cost.is_none() || search.nodes[id as usize].parent == id {
             states.extend(search.index.state(id))?;
         }
     }
     reverse_states(&mut states, run.width());
-    let paths = run.options.count.then(|| count::cheapest_sequences(&search, cost)).transpose()?;
-    Ok(Some(Route { cost, states, paths }))
+    let all = run.options.count.then(|| routes::cheapest(search, cost)).transpose()?;
+    Ok(Some(Route { cost, states, all }))
 }
 
-impl<C: State, S: Space<C>> Search<'_, C, S> {
-    fn open_starts(&mut self) -> RunResult<(), S::Error> {
+/// A state, its parent, and so on back to a start.
+pub(super) fn ancestors(nodes: &[Node], id: Id) -> impl Iterator<Item = Id> {
+    std::iter::successors(Some(id), |&id| Some(nodes[id as usize].parent).filter(|&parent| parent != id))
+}
+
+impl<'r, C: State, S: Space<C>> Search<'r, C, S> {
+    pub(super) fn new(run: &'r Run<'r, C, S>, estimated: bool) -> Result<Self, Reason> {
+        let budget = &run.budget;
+        let (index, nodes) = (Index::new(run.width(), budget)?, List::new(budget));
+        Ok(Self { run, index, nodes, starts: 0, queue: Queue::new(budget), expander: Expander::new(budget), estimated })
+    }
+
+    pub(super) fn open_starts(&mut self) -> RunResult<(), S::Error> {
         let run = self.run;
         self.index.add_all(&run.starts()?, run)?;
         self.starts = self.index.len();
-        let mut estimates = vec![0; self.starts];
+        let mut estimates = List::filled(&run.budget, 0, self.starts, || run.check())?;
         if self.estimated {
             run.alone(|worker| run.estimate(&mut worker.batch, self.index.cells(), &mut estimates))?;
         }
-        for (id, estimate) in (0..).zip(estimates) {
+        for (id, &estimate) in (0..).zip(estimates.iter()) {
             run.check_at(id as usize)?;
             self.nodes.push(Node { cost: 0, parent: id, status: Status::Open })?;
             self.queue.push((estimate, estimate), id)?;
+        }
+        Ok(())
+    }
+
+    /// Replaces `ids` by a round of the best open states, which may be none, and returns their priority.
+    fn take_round(&mut self, ids: &mut Vec<Id>) -> Result<Option<u64>, Reason> {
+        self.run.visited(self.nodes.len() as u64);
+        let Some((bound, _)) = self.queue.pop(self.expander.round_size(), ids) else { return Ok(None) };
+        // An entry is stale if its state has been queued again, and so already been taken.
+        ids.retain(|&id| {
+            let status = &mut self.nodes[id as usize].status;
+            (*status == Status::Open).then(|| *status = Status::Expanded).is_some()
+        });
+        self.run.check().map(|()| Some(bound))
+    }
+
+    /// Searches until nothing is open, listing the states as their costs become final. There must be no estimate.
+    pub(super) fn settle_all(&mut self, settled: &mut List<Id>) -> RunResult<(), S::Error> {
+        let mut ids = Vec::new();
+        while let Some(cost) = self.take_round(&mut ids)? {
+            if !ids.is_empty() {
+                self.run.reach_cost(cost)?;
+                settled.extend(&ids)?;
+                self.relax(&ids)?;
+            }
         }
         Ok(())
     }
@@ -89,14 +122,7 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
         let run = self.run;
         let (mut ids, mut cells, mut goals) = (Vec::new(), Vec::new(), Vec::new());
         let mut best: Option<(Id, u64)> = None;
-        while let Some((bound, _)) = self.queue.pop(self.expander.round_size(), &mut ids) {
-            run.visited(self.nodes.len() as u64);
-            run.check()?;
-            // An entry is stale if its state has been queued again, and so already been taken.
-            ids.retain(|&id| {
-                let status = &mut self.nodes[id as usize].status;
-                (*status == Status::Open).then(|| *status = Status::Expanded).is_some()
-            });
+        while let Some(bound) = self.take_round(&mut ids)? {
             if best.is_some_and(|(_, cost)| bound > cost) {
                 ids.iter().for_each(|&id| self.nodes[id as usize].status = Status::Dismissed);
                 break;
@@ -140,7 +166,7 @@ impl<C: State, S: Space<C>> Search<'_, C, S> {
             known.is_none_or(|id| cost < nodes[id as usize].cost).then_some(cost)
         };
         expander.expand(run, index, ids, Direction::Forward, *estimated, is_better)?;
-        expander.commit(run, index, |&Offer { parent, cost, estimate, .. }, id| {
+        expander.commit(run, index, |&Offer { parent, payload: cost, estimate, .. }, id| {
             let node = Node { cost, parent, status: Status::Open };
             match nodes.get_mut(id as usize) {
                 Some(known) if cost >= known.cost => return Ok(()),

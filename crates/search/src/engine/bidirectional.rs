@@ -28,7 +28,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(
             if !run.options.no_steps {
                 states.extend(&backward.trace(&middle, Error::Irreversible)?[run.width()..])?;
             }
-            return Ok(Some(Route { cost, states, paths: None }));
+            return Ok(Some(Route { cost, states, all: None }));
         }
         run.reach_cost(cost + 1)?;
         let (grown, other) =

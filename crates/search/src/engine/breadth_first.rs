@@ -1,5 +1,8 @@
 //! Breadth-first search and exploration, on any store.
 //!
+//! The loop is the textbook one: test the last layer for a goal; expand all its states; keep the successors that have
+//! not been seen as the next layer. A [`Walk`] holds the layers on some store, and shares each step among the threads.
+//!
 //! A layer is finished before it is tested, so the first layer that holds a goal gives the least number of moves, and
 //! the goal chosen in it does not depend on threads or on the store. The moves cost at most one more pass over the
 //! layers, and no parent table.
@@ -27,7 +30,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(
             let if_lost = Error::Contract("a state's moves changed during the search");
             let mut states = if is_traced { walk.trace(&goal, if_lost)? } else { walk.list_of(&starts)? };
             reverse_states(&mut states, run.width());
-            return Ok(Some(Route { cost, states, paths: None }));
+            return Ok(Some(Route { cost, states, all: None }));
         }
         run.reach_cost(cost + 1)?;
         if !walk.advance()? {

@@ -3,12 +3,19 @@
 pub(crate) mod best_first;
 pub(crate) mod bidirectional;
 pub(crate) mod breadth_first;
-mod count;
+pub(crate) mod count;
+pub(crate) mod distances;
+mod graph;
 mod queue;
+mod routes;
+pub(crate) mod survey;
+
+pub use distances::{Distance, Distances};
+pub use graph::{Graph, Reversed};
 
 use crate::memory::List;
 use crate::run::{Run, RunError, RunResult};
-use crate::{Error, Paths, Solution, Space, State};
+use crate::{Error, Solution, Space, State};
 
 /// What a step of a solution is taken to own on the heap, besides its state.
 const LABEL_BYTES: usize = 96;
@@ -18,7 +25,8 @@ pub(crate) struct Route<C> {
     pub(crate) cost: u64,
     /// The cells of its states, from the start on. Without the moves, the start alone.
     pub(crate) states: List<C>,
-    pub(crate) paths: Option<Paths>,
+    /// All the cheapest routes, if they are wanted and the engine knows them.
+    pub(crate) all: Option<Graph<C>>,
 }
 
 /// Reverses the order of the states, not of the cells in each.
@@ -29,11 +37,10 @@ fn reverse_states<C>(cells: &mut [C], width: usize) {
 
 pub(crate) fn label<C: State, S: Space<C>>(
     run: &Run<C, S>,
-    route: Route<C>,
+    route: &Route<C>,
 ) -> RunResult<Solution<Vec<C>, S::Move>, S::Error> {
     let width = run.width();
     let mut solution = Solution::new(route.cost, route.states[..width].to_vec(), Vec::new());
-    solution.paths = route.paths;
     if run.options.no_steps {
         return Ok(solution);
     }

@@ -6,10 +6,12 @@
 
 mod arrangement;
 mod digits;
+mod lanes;
 mod permutation;
 
 use crate::platform::cpu::Cpu;
 use arrangement::Arrangement;
+pub use lanes::Lanes;
 
 /// The largest domain. It leaves a 64-bit fraction 16 bits to spare for rounding.
 const LARGEST: u64 = 1 << 48;
@@ -19,32 +21,6 @@ const BLOCK: usize = 32;
 
 /// One word, or one number, of each state of a block.
 type Column = [u64; BLOCK];
-
-/// Where a row of equal fields lies in a packed state. A lane that would cross into the next word begins there instead.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lanes {
-    first_bit: usize,
-    bits: usize,
-    count: usize,
-}
-
-impl Lanes {
-    /// `count` fields of `bits` bits, the first at `first_bit`. Bit 64 is the lowest of the second word.
-    pub fn new(first_bit: usize, bits: usize, count: usize) -> Self {
-        Self { first_bit, bits, count }
-    }
-
-    /// The word and the shift of each lane.
-    fn places(self) -> Vec<(usize, usize)> {
-        let mut bit = self.first_bit;
-        let place = |_| {
-            let begin = if bit % 64 + self.bits > 64 { bit.next_multiple_of(64) } else { bit };
-            bit = begin + self.bits;
-            (begin / 64, begin % 64)
-        };
-        (0..self.count).map(place).collect()
-    }
-}
 
 #[derive(Clone, Debug)]
 struct Part {
@@ -172,7 +148,7 @@ impl Numbering {
             return None;
         }
         let mask = (1 << lanes.bits) - 1;
-        let places = if lanes.bits == 0 { Vec::new() } else { lanes.places() };
+        let places = Vec::from_iter((0..if lanes.bits == 0 { 0 } else { lanes.count }).map(|lane| lanes.place(lane)));
         for &(word, shift) in &places {
             self.used.resize(self.used.len().max(word + 1), 0);
             if self.used[word] & mask << shift != 0 {

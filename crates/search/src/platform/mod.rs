@@ -1,3 +1,8 @@
 //! All that differs between machines, and in a browser: the clock, the processor, pages of memory and threads.
 
 pub(crate) mod cpu;
+pub(crate) mod pages;
+pub(crate) mod threads;
+
+/// The standard library's, except in a browser, where that one traps.
+pub(crate) use web_time::Instant;

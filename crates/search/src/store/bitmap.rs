@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use prefetch_index::prefetch_index;
 
 use crate::Reason;
-use crate::memory::{Budget, Words};
+use crate::memory::{Budget, Zeroed};
 use crate::platform::cpu::Cpu;
 
 /// Words in a piece.
@@ -19,7 +19,7 @@ const CACHED: usize = 1 << 17;
 const GROUP: usize = 8;
 
 pub(super) struct Bitmap {
-    words: Words,
+    words: Zeroed<AtomicU64>,
     cpu: Cpu,
 }
 
@@ -31,7 +31,7 @@ fn locate(words: &[AtomicU64], rank: u64) -> (&AtomicU64, u64) {
 impl Bitmap {
     pub(super) fn new(ranks: u64, budget: &Budget) -> Result<Self, Reason> {
         let length = usize::try_from(ranks.div_ceil(64)).map_err(|_| Reason::Memory)?;
-        Ok(Self { words: Words::zeroed(length, budget)?, cpu: Cpu::best() })
+        Ok(Self { words: Zeroed::new(length, budget)?, cpu: Cpu::best() })
     }
 
     pub(super) fn pieces(&self) -> usize {

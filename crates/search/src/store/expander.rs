@@ -19,28 +19,29 @@ const ROUND_CELLS: usize = 1 << 17;
 /// How many offers ahead a slot is prefetched.
 const AHEAD: usize = 16;
 
-pub(crate) struct Offer {
+/// A successor that was worth keeping, with what its engine wants to remember of it.
+pub(crate) struct Offer<T> {
     pub(crate) parent: Id,
-    pub(crate) cost: u64,
+    pub(crate) payload: T,
     pub(crate) estimate: u64,
     hash: u64,
 }
 
-struct Piece<C> {
-    offers: List<Offer>,
+struct Piece<C, T> {
+    offers: List<Offer<T>>,
     cells: List<C>,
     /// The cells of all its successors, offered or not.
     seen: usize,
 }
 
-pub(crate) struct Expander<C> {
-    pieces: Vec<Mutex<Piece<C>>>,
+pub(crate) struct Expander<C, T> {
+    pieces: Vec<Mutex<Piece<C, T>>>,
     filled: usize,
     round_size: usize,
     budget: Budget,
 }
 
-impl<C: State> Expander<C> {
+impl<C: State, T: Send> Expander<C, T> {
     pub(crate) fn new(budget: &Budget) -> Self {
         Self { pieces: Vec::new(), filled: 0, round_size: 16, budget: budget.clone() }
     }
@@ -50,8 +51,8 @@ impl<C: State> Expander<C> {
         self.round_size
     }
 
-    /// Expands `ids`. `judge` sees each move's parent, price and the id of its state if that is known, and gives the
-    /// cost to offer it at, if any.
+    /// Expands `ids`. `offer` sees each move's parent, price and the id of its state if that is known, and gives the
+    /// payload to offer it with, if any.
     pub(crate) fn expand<S: Space<C>>(
         &mut self,
         run: &Run<C, S>,
@@ -59,7 +60,7 @@ impl<C: State> Expander<C> {
         ids: &[Id],
         direction: Direction,
         estimated: bool,
-        judge: impl Fn(Id, u64, Option<Id>) -> Option<u64> + Sync,
+        offer: impl Fn(Id, u64, Option<Id>) -> Option<T> + Sync,
     ) -> RunResult<(), S::Error> {
         let width = run.width();
         let piece_size = (self.round_size / PIECES).max(1);
@@ -84,10 +85,11 @@ impl<C: State> Expander<C> {
                 keys.extend(out.cells.chunks(width).map(Index::hash).inspect(|&hash| index.slots().prefetch(hash)));
                 keys.iter().for_each(|&hash| index.prefetch_cells(hash));
                 for (successor, (state, origin)) in out.cells.chunks(width).zip(out.origins()).enumerate() {
+                    run.check_at(successor)?;
                     let (parent, hash) = (ids[first + origin], keys[successor]);
                     let price = if run.features.weighted { out.costs[successor] } else { 1 };
-                    if let Some(cost) = judge(parent, price, index.find(hash, state)) {
-                        offers.push(Offer { parent, cost, estimate: 0, hash })?;
+                    if let Some(payload) = offer(parent, price, index.find(hash, state)) {
+                        offers.push(Offer { parent, payload, estimate: 0, hash })?;
                         cells.extend(state)?;
                     }
                 }
@@ -113,7 +115,7 @@ impl<C: State> Expander<C> {
         Ok(())
     }
 
-    pub(crate) fn for_each(&self, mut each: impl FnMut(&Offer) -> Result<(), Reason>) -> Result<(), Reason> {
+    pub(crate) fn for_each(&self, mut each: impl FnMut(&Offer<T>) -> Result<(), Reason>) -> Result<(), Reason> {
         self.pieces[..self.filled].iter().try_for_each(|piece| lock(piece).offers.iter().try_for_each(&mut each))
     }
 
@@ -122,7 +124,7 @@ impl<C: State> Expander<C> {
         &self,
         run: &Run<C, S>,
         index: &mut Index<C>,
-        mut each: impl FnMut(&Offer, Id) -> Result<(), Reason>,
+        mut each: impl FnMut(&Offer<T>, Id) -> Result<(), Reason>,
     ) -> RunResult<(), S::Error> {
         for piece in &self.pieces[..self.filled] {
             let Piece { offers, cells, .. } = &*lock(piece);

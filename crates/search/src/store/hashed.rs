@@ -34,8 +34,6 @@ pub(super) struct Hashed<'r, C, S> {
     table: RwLock<Table>,
     /// The entries, and those that threads have claimed room for.
     claimed: AtomicUsize,
-    /// Set once there was no memory to double.
-    is_crowded: AtomicBool,
     /// An empty slot is 0, so that state is kept here.
     has_zero: AtomicBool,
     layers: Layers,
@@ -61,7 +59,6 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
             cpu: Cpu::best(),
             table: RwLock::new(Table::new(budget)?),
             claimed: AtomicUsize::new(0),
-            is_crowded: AtomicBool::new(false),
             has_zero: AtomicBool::new(false),
             layers: Layers::new(history, budget),
             next: Mutex::new(List::new(budget)),
@@ -82,27 +79,17 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
 
     /// The table, with room for `more` entries, which are claimed.
     fn claim(&self, more: usize) -> Result<RwLockReadGuard<'_, Table>, Reason> {
-        let fits = |table: &Table, entries| entries <= table.capacity(self.is_crowded.load(Relaxed));
         loop {
             let table = self.table();
-            if fits(&table, self.claimed.fetch_add(more, Relaxed) + more) {
+            if table.has_room_for(self.claimed.fetch_add(more, Relaxed) + more) {
                 return Ok(table);
             }
             self.claimed.fetch_sub(more, Relaxed);
             drop(table);
             let mut table = self.table.write().unwrap_or_else(PoisonError::into_inner);
-            let entries = self.claimed.load(Relaxed) + more;
-            if !fits(&table, entries) {
-                match table.successor(entries, &self.budget) {
-                    Ok(larger) => {
-                        (0..table.pieces())
-                            .try_for_each(|piece| self.run.check().map(|()| table.move_piece(piece, &larger)))?;
-                        *table = larger;
-                    }
-                    Err(reason) if self.is_crowded.swap(true, Relaxed) => return Err(reason),
-                    Err(_) => {}
-                }
-            }
+            table.reserve(self.claimed.load(Relaxed) + more, &self.budget, |pieces, move_piece| {
+                (0..pieces).try_for_each(|piece| self.run.check().map(|()| move_piece(piece)))
+            })?;
         }
     }
 
@@ -113,11 +100,8 @@ impl<'r, C: State, S: Space<C>> Hashed<'r, C, S> {
         let expected = *self.claimed.get_mut() + (last as f64 * (last as f64 / before as f64).min(4.0) * 0.9) as usize;
         let table = self.table.get_mut().unwrap_or_else(PoisonError::into_inner);
         // A guess must not take memory that the search might need for something certain.
-        if expected > table.capacity(false) && (expected as u64) < self.budget.free() / 128 {
-            let larger = table.successor(expected, &self.budget)?;
-            self.run
-                .share(table.pieces(), |_, piece| Ok(self.run.check().map(|()| table.move_piece(piece, &larger))?))?;
-            *table = larger;
+        if (expected as u64) < self.budget.free() / 128 {
+            table.reserve(expected, &self.budget, |pieces, move_piece| self.run.share_checked(pieces, move_piece))?;
         }
         Ok(())
     }
@@ -194,5 +178,30 @@ impl<C: State, S: Space<C>> Layered<C, S::Error> for Hashed<'_, C, S> {
         };
         found.extend((0..keys.len()).filter(|&place| is_visited(scramble(keys[place]))));
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn regularly_spaced_keys_take_few_probes() {
+        const KEYS: u64 = 80_000;
+        for shift in 0..=46 {
+            let budget = Budget::default();
+            let mut table = Table::new(&budget).unwrap();
+            table.reserve(KEYS as usize, &budget, |_, _| Ok::<_, Reason>(())).unwrap();
+            let mut probes = 0;
+            for entry in (1..=KEYS).map(|key| scramble(key << shift)) {
+                table.slots().insert(entry);
+                table.slots().probe(entry, |held| {
+                    probes += 1;
+                    held == entry
+                });
+            }
+            // Random keys take 1.8 at this load.
+            assert!(probes < 2 * KEYS, "{probes} probes for keys {shift} bits apart");
+        }
     }
 }

@@ -38,6 +38,11 @@ impl<C: State> Index<C> {
         &self.cells
     }
 
+    /// Drops the table, and keeps the states.
+    pub(crate) fn into_cells(self) -> List<C> {
+        self.cells
+    }
+
     pub(crate) fn state(&self, id: Id) -> &[C] {
         &self.cells[id as usize * self.width..][..self.width]
     }
@@ -82,20 +87,7 @@ impl<C: State> Index<C> {
         if entries >= Id::MAX as usize / 2 {
             return Err(Reason::Memory.into());
         }
-        if entries > self.table.capacity(false) {
-            match self.table.successor(entries, &self.budget) {
-                Ok(larger) => {
-                    let table = &self.table;
-                    run.share(table.pieces(), |_, piece| {
-                        Ok(run.check().map(|()| table.move_piece(piece, &larger))?)
-                    })?;
-                    self.table = larger;
-                }
-                Err(reason) if entries > self.table.capacity(true) => return Err(reason.into()),
-                Err(_) => {}
-            }
-        }
-        Ok(())
+        self.table.reserve(entries, &self.budget, |pieces, move_piece| run.share_checked(pieces, move_piece))
     }
 
     /// The id of a state, which is added if it is new. There must be room.

@@ -14,7 +14,7 @@ pub(super) struct Indexed<'r, C, S> {
     run: &'r Run<'r, C, S>,
     direction: Direction,
     index: Index<C>,
-    expander: Expander<C>,
+    expander: Expander<C, ()>,
     /// Layer `d` is the ids from `bounds[d]` up to `bounds[d + 1]`.
     bounds: List<Id>,
     round: Vec<Id>,
@@ -46,7 +46,7 @@ impl<C: State, S: Space<C>> Layered<C, S::Error> for Indexed<'_, C, S> {
         while !rest.is_empty() {
             self.round.clear();
             self.round.extend(rest.by_ref().take(self.expander.round_size()));
-            let is_new = |_, _, known: Option<Id>| known.is_none().then_some(0);
+            let is_new = |_, _, known: Option<Id>| known.is_none().then_some(());
             self.expander.expand(self.run, &self.index, &self.round, self.direction, false, is_new)?;
             self.expander.commit(self.run, &mut self.index, |_, _| Ok(()))?;
         }

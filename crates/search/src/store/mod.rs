@@ -7,19 +7,28 @@ mod hashed;
 mod index;
 mod indexed;
 mod layers;
+mod moves;
 mod table;
 mod walk;
 
 pub(crate) use expander::{Expander, Offer};
 pub(crate) use index::{Id, Index};
+pub(crate) use moves::Moves;
 pub(crate) use walk::Walk;
 
 use crate::memory::Budget;
 use crate::run::{RunResult, Worker};
 
+/// A store that can hold a walk.
+#[derive(Clone, Copy)]
+pub(crate) enum Kind {
+    Hash,
+    Dense,
+}
+
 /// Which store a walk is to use, and what it may spend.
 pub(crate) struct StoreChoice {
-    pub(crate) dense: bool,
+    pub(crate) kind: Kind,
     pub(crate) budget: Budget,
 }
 

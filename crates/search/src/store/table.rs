@@ -1,20 +1,25 @@
-//! An open-addressed table of non-zero words, placed by their top bits, which threads fill together.
+//! A hash table of non-zero words, with linear probing, which threads fill together. An empty slot holds 0.
 //!
-//! Since a word says where it belongs, the table doubles in one sequential pass that looks at no state.
+//! An entry is its own hash: its top bits name its *home* slot, and it lies in the first slot from there on that was
+//! empty when it came. Nothing is ever removed, so every slot between an entry and its home is taken. Homes rise with
+//! the entries' values, so the table grows in one sequential pass that looks at no state.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use prefetch_index::prefetch_index;
 
 use crate::Reason;
-use crate::memory::{Budget, Words};
+use crate::memory::{Budget, Zeroed};
 
-/// Slots that one piece of a doubling moves.
+/// Slots that one thread moves at a time while the table grows.
 const PIECE: usize = 1 << 15;
 
 pub(super) struct Table {
-    slots: Words,
+    slots: Zeroed<AtomicU64>,
+    /// An entry shifted right by this is its home.
     shift: u32,
+    /// Set once there was no memory to grow.
+    is_crowded: bool,
 }
 
 /// A table's slots, borrowed once for a loop.
@@ -30,36 +35,53 @@ impl Table {
     }
 
     fn with_slots(count: usize, budget: &Budget) -> Result<Self, Reason> {
-        Ok(Self { slots: Words::zeroed(count, budget)?, shift: u64::BITS - count.ilog2() })
+        Ok(Self { slots: Zeroed::new(count, budget)?, shift: u64::BITS - count.ilog2(), is_crowded: false })
     }
 
-    /// How many entries it should hold. Probes grow long past five in eight, but are better than stopping.
-    pub(super) fn capacity(&self, is_crowded: bool) -> usize {
-        self.slots.len() / 8 * if is_crowded { 7 } else { 5 }
+    /// Probes grow long once five slots in eight are taken, but seven in eight is better than stopping.
+    pub(super) fn has_room_for(&self, entries: usize) -> bool {
+        entries <= self.slots.len() / 8 * if self.is_crowded { 7 } else { 5 }
     }
 
-    /// An empty table that holds at least `entries`, for [`Self::move_piece`] to fill.
-    pub(super) fn successor(&self, entries: usize, budget: &Budget) -> Result<Self, Reason> {
-        Self::with_slots((entries.div_ceil(5) * 8).max(self.slots.len() + 1).next_power_of_two(), budget)
+    /// Makes room for `entries` in all. `for_each_piece` must call the function that it gets once with each number
+    /// below the count that it gets, on any threads.
+    pub(super) fn reserve<E: From<Reason>>(
+        &mut self,
+        entries: usize,
+        budget: &Budget,
+        for_each_piece: impl FnOnce(usize, &(dyn Fn(usize) + Sync)) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.has_room_for(entries) {
+            return Ok(());
+        }
+        let Ok(larger) = Self::with_slots((entries.div_ceil(5) * 8).next_power_of_two(), budget) else {
+            self.is_crowded = true;
+            return if self.has_room_for(entries) { Ok(()) } else { Err(Reason::Memory.into()) };
+        };
+        for_each_piece(self.slots.len().div_ceil(PIECE), &|piece| self.move_piece(piece, &larger))?;
+        *self = larger;
+        Ok(())
     }
 
-    pub(super) fn pieces(&self) -> usize {
-        self.slots.len().div_ceil(PIECE)
-    }
-
-    /// Moves the entries whose homes are in a piece. Pieces own disjoint homes but may overflow into each other, so an
-    /// entry takes an atomic step only near a piece's edges.
-    pub(super) fn move_piece(&self, piece: usize, into: &Self) {
+    /// Moves the entries of one piece to the larger table, while other threads move other pieces.
+    ///
+    /// Most can be written with a plain store, which is several times as fast as an atomic exchange. No probe passes
+    /// an empty slot, so the entries between two empty slots are exactly those whose homes are between them. In the
+    /// larger table their homes are spread over a stretch as many times as long, so they fit inside that stretch, and
+    /// the same holds for every other stretch: no two threads meet. Only the runs of taken slots at a piece's two ends
+    /// may be shared with a neighbour, and those go in by `insert`.
+    fn move_piece(&self, piece: usize, into: &Self) {
         let (old, new) = (self.slots(), into.slots());
         let (begin, end) = (piece * PIECE, old.slots.len().min((piece + 1) * PIECE));
         let is_taken = |place: &usize| old.slots[*place].load(Relaxed) != 0;
-        // Between two empty slots every entry is near its home, and no outsider comes, in either table.
-        let first = (begin..end).find(|place| !is_taken(place)).unwrap_or(end);
-        let last = (first..end).rfind(|place| !is_taken(place)).unwrap_or(end);
-        for place in (begin..first).chain(last..end).filter(is_taken) {
+        let first_empty = (begin..end).find(|place| !is_taken(place)).unwrap_or(end);
+        let last_empty = (first_empty..end).rfind(|place| !is_taken(place)).unwrap_or(end);
+        for place in (begin..first_empty).chain(last_empty..end).filter(is_taken) {
             new.insert(old.slots[place].load(Relaxed));
         }
-        for stretch in old.slots[first..last].chunks(64) {
+        for stretch in old.slots[first_empty..last_empty].chunks(64) {
+            // Whether a slot is taken cannot be predicted, so the entries are gathered without a branch: each slot is
+            // copied, and the next overwrites it if it was empty.
             let (mut entries, mut count) = ([0; 64], 0);
             for slot in stretch {
                 entries[count % 64] = slot.load(Relaxed);

@@ -6,10 +6,10 @@
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{History, Layered, StoreChoice, dense::Dense, hashed::Hashed, indexed::Indexed};
+use super::{History, Kind, Layered, StoreChoice, dense::Dense, hashed::Hashed, indexed::Indexed};
 use crate::memory::List;
 use crate::run::{Batch, Run, RunError, RunResult, lock};
-use crate::{Direction, Error, Space, State};
+use crate::{Direction, Error, Refusal, Space, State};
 
 pub(crate) struct Walk<'r, C, S: Space<C>> {
     run: &'r Run<'r, C, S>,
@@ -31,14 +31,15 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
             (Box::new(store), size)
         }
         let budget = &choice.budget;
-        let (store, size) = match (run.packing, &run.features.numbering) {
-            (Some(packing), Some(numbering)) if choice.dense => {
+        let (store, size) = match (choice.kind, run.packing, &run.features.numbering) {
+            (Kind::Dense, Some(packing), Some(numbering)) => {
                 boxed(Dense::new(run, packing, numbering, starts, direction, history, budget)?)
             }
-            (Some(packing), _) if run.width() == 1 => {
+            (Kind::Dense, ..) => return Err(RunError::Failed(Error::Refused(Refusal::NotNumbered))),
+            (Kind::Hash, Some(packing), _) if run.width() == 1 => {
                 boxed(Hashed::new(run, packing, starts, direction, history, budget)?)
             }
-            _ => boxed(Indexed::new(run, starts, direction, budget)?),
+            (Kind::Hash, ..) => boxed(Indexed::new(run, starts, direction, budget)?),
         };
         if direction == Direction::Forward {
             run.states.store(0, Relaxed);

@@ -1,6 +1,9 @@
-//! Small graphs written as text, and every way that the library offers to search one.
+//! Graphs written out, and every way that the library offers to search one.
 
-use fewest_search::{Engine, Error, Lanes, Numbering, Options, Outcome, Problem, Refusal, Store};
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use fewest_search::*;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Graph {
@@ -9,17 +12,26 @@ pub(crate) struct Graph {
     pub(crate) starts: Vec<u64>,
     pub(crate) goals: Vec<u64>,
     pub(crate) estimates: Vec<(u64, u64)>,
+    /// Further copies that are searched at once, side by side, so that a layer is wide enough to wake the threads.
+    pub(crate) twins: u64,
 }
+
+/// Node `n` of copy `k` is `k * NODES + n`.
+const NODES: u64 = 128;
+
+/// Each engine and store that has had moves made by a second thread.
+pub(crate) static SHARED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
 pub(crate) type Answer = Result<Outcome<u64, usize>, Error<std::convert::Infallible>>;
 
 impl Graph {
     fn leaving(&self, node: u64) -> impl Iterator<Item = (usize, u64, u64)> {
-        self.edges
-            .iter()
-            .enumerate()
-            .filter(move |(_, edge)| edge.0 == node)
-            .map(|(label, edge)| (label, edge.1, edge.2))
+        let edges = self.edges.iter().enumerate().filter(move |(_, edge)| edge.0 == node % NODES);
+        edges.map(move |(label, edge)| (label, node - edge.0 + edge.1, edge.2))
+    }
+
+    fn in_every_copy(&self, nodes: &[u64]) -> Vec<u64> {
+        (0..=self.twins).flat_map(|copy| nodes.iter().map(move |node| copy * NODES + node)).collect()
     }
 
     pub(crate) fn is_weighted(&self) -> bool {
@@ -30,7 +42,7 @@ impl Graph {
     /// way that the others are refused for the right reason, that the moves replay, and that threads change nothing.
     pub(crate) fn answers(&self, options: &Options, counts: bool) -> Vec<(String, Answer)> {
         let mut answers = Vec::new();
-        for engine in [Engine::Auto, Engine::BreadthFirst, Engine::Bidirectional, Engine::Dijkstra, Engine::AStar] {
+        for &engine in Engine::ALL {
             for (store, packed) in
                 [(Store::Hash, false), (Store::Hash, true), (Store::Dense, true), (Store::Auto, true)]
             {
@@ -54,32 +66,76 @@ impl Graph {
     }
 
     fn solve(&self, packed: bool, options: &Options) -> Answer {
+        let (caller, is_shared) = (std::thread::current().id(), std::sync::OnceLock::new());
+        let leaving = |node: u64| {
+            (std::thread::current().id() != caller).then(|| is_shared.get_or_init(|| ()));
+            self.leaving(node)
+        };
+        let arriving = |&node: &u64| {
+            self.edges.iter().filter(move |edge| edge.1 == node % NODES).map(move |edge| node - edge.1 + edge.0)
+        };
         macro_rules! solve {
             ($moves:expr) => {{
-                let problem = Problem::new(self.starts.clone(), $moves)
-                    .estimate(|node| self.estimates.iter().find(|pair| pair.0 == *node).map_or(0, |pair| pair.1))
-                    .backward(|&node| self.edges.iter().filter(move |edge| edge.1 == node).map(|edge| edge.0));
-                let numbering = Numbering::default().digits(Lanes::new(0, 7, 1), 128).unwrap();
+                let problem = Problem::new(self.in_every_copy(&self.starts), $moves)
+                    .estimate(|node| self.estimates.iter().find(|pair| pair.0 == node % NODES).map_or(0, |pair| pair.1))
+                    .backward(arriving);
+                let numbering = Numbering::default().digits(Lanes::new(0, 32, 1), NODES * (self.twins + 1)).unwrap();
                 let problem = if packed { problem.numbered(numbering) } else { problem };
-                problem.solve_to(self.goals.clone(), options).map(|report| report.answer)
+                problem.solve_to(self.in_every_copy(&self.goals), options)
             }};
         }
-        if self.is_weighted() {
-            solve!(|&node: &u64| self.leaving(node))
+        let report = if self.is_weighted() {
+            solve!(|&node: &u64| leaving(node))
         } else {
-            solve!(|&node: &u64| self.leaving(node).map(|(label, to, _)| (label, to)))
+            solve!(|&node: &u64| leaving(node).map(|(label, to, _)| (label, to)))
+        }?;
+        if is_shared.get().is_some() {
+            SHARED.lock().unwrap().insert(format!("{:?} {:?} {packed}", report.engine, report.store));
         }
+        Ok(report.answer)
     }
 
     fn replay(&self, answer: &Answer, name: &str) {
         let Ok(Outcome::Found(solution)) = answer else { return };
         let (mut at, mut cost) = (solution.start, 0);
-        assert!(self.starts.contains(&at), "{name}");
+        assert!(self.starts.contains(&(at % NODES)), "{name}");
         for &(label, next) in &solution.steps {
-            assert_eq!((self.edges[label].0, self.edges[label].1), (at, next), "{name}");
+            assert!(self.leaving(at).any(|edge| (edge.0, edge.1) == (label, next)), "{name}");
             (at, cost) = (next, cost + self.edges[label].2);
         }
-        assert!(self.goals.contains(&at) && cost == solution.cost, "{name}");
+        assert!(self.goals.contains(&(at % NODES)) && cost == solution.cost, "{name}");
+    }
+}
+
+/// One copy of the graph.
+impl Space for Graph {
+    type Move = ();
+    type Error = std::convert::Infallible;
+
+    fn features(&self) -> Features<u64> {
+        let mut features = Features::new(1);
+        features.weighted = self.is_weighted();
+        features
+    }
+
+    fn starts(&self) -> Result<Vec<u64>, Self::Error> {
+        Ok(self.starts.clone())
+    }
+
+    fn expand(&self, states: &[u64], _: Direction, out: &mut Successors<u64>) -> Result<(), Self::Error> {
+        out.cells.extend(self.leaving(states[0]).map(|edge| edge.1));
+        out.costs.extend(self.leaving(states[0]).map(|edge| edge.2));
+        out.ends.push(out.cells.len());
+        Ok(())
+    }
+
+    fn goals(&self, states: &[u64], found: &mut Vec<usize>) -> Result<(), Self::Error> {
+        found.extend((0..states.len()).filter(|&place| self.goals.contains(&states[place])));
+        Ok(())
+    }
+
+    fn cheapest_move(&self, from: &[u64], to: &[u64]) -> Result<Option<((), u64)>, Self::Error> {
+        Ok(self.leaving(from[0]).filter(|edge| edge.1 == to[0]).map(|edge| ((), edge.2)).min())
     }
 }
 

@@ -1,0 +1,42 @@
+//! Why work stops early.
+
+use std::fmt;
+
+/// Why a search stopped before it had an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The time ran out.
+    Timeout,
+    /// Going on would have passed the memory limit, or the system refused the memory.
+    Memory,
+    /// Every route within the cost bound has been tried.
+    MaxCost,
+    /// [`Cancel::cancel`] was called.
+    Cancelled,
+}
+
+impl Reason {
+    /// A word for programs, as JSON has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Timeout => "timeout",
+            Self::Memory => "memory",
+            Self::MaxCost => "max-cost",
+            Self::Cancelled => "interrupted",
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Timeout => "stopped at the time limit",
+            Self::Memory => "stopped at the memory limit",
+            Self::MaxCost => "stopped at the cost limit",
+            Self::Cancelled => "interrupted",
+        })
+    }
+}
+
+impl std::error::Error for Reason {}
