@@ -61,6 +61,12 @@ impl Question {
         if self.needs_search() { Distances::bytes(self.to - self.from) } else { 0 }
     }
 
+    /// The moves from `number` that do not pass the target: each prime, with the sum.
+    pub fn moves(&self, number: u64) -> impl Iterator<Item = (u64, u64)> + use<> {
+        let room = self.to.saturating_sub(number);
+        moves(number).filter(move |&prime| prime <= room).map(move |prime| (prime, number + prime))
+    }
+
     /// Finds a shortest sequence. Each move is the prime that it adds.
     pub fn solve(&self, limits: &Limits) -> Outcome<u64, u64> {
         self.solve_watched(limits, |_, _| ())

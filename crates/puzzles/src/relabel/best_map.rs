@@ -80,9 +80,12 @@ fn assign_tied(gains: &Gains, map: &mut LetterMap, tied: &[Letter]) {
     }
 }
 
-/// Replacements cannot permute the whole alphabet. The next best map is the identity, or differs in one letter.
+/// Replacements cannot permute the whole alphabet. Unless the map is the identity, the next best differs in one letter.
 fn without_permutation(gains: &Gains, mut map: LetterMap) -> LetterMap {
     let cycles = map.cycles();
+    if cycles.list.is_empty() {
+        return map;
+    }
     let changes = (0..gains.letters()).flat_map(|a| {
         // Pairs that never occur are all alike, so one on another cycle stands for them.
         let elsewhere = cycles.list.iter().map(|cycle| cycle.member).find(|&b| cycles.of(b) != cycles.of(a));
@@ -92,8 +95,6 @@ fn without_permutation(gains: &Gains, mut map: LetterMap) -> LetterMap {
         let feeds_another = cycles.of(b).is_some() && cycles.of(b) != cycles.of(a);
         regret - i64::from(cycles.of(a).is_some()) - i64::from(feeds_another)
     });
-    let identity = LetterMap::identity(gains.letters());
-    let Some((a, b, _)) = cheapest else { return identity };
-    map.set(a, b);
-    if gains.cost(&map) < gains.cost(&identity) { map } else { identity }
+    cheapest.into_iter().for_each(|(a, b, _)| map.set(a, b));
+    map
 }

@@ -10,6 +10,8 @@ mod gains;
 mod letter_map;
 mod matching;
 
+use std::borrow::Cow;
+
 use fewest_search::{Limits, Reason};
 
 pub use alphabet::Alphabet;
@@ -79,7 +81,7 @@ pub enum Error {
 /// A shortest way from one text to another.
 #[derive(Clone, Debug)]
 pub struct Relabelling<'a> {
-    alphabet: &'a Alphabet,
+    alphabet: Cow<'a, Alphabet>,
     source: Vec<Letter>,
     target: Vec<Letter>,
     map: LetterMap,
@@ -87,6 +89,12 @@ pub struct Relabelling<'a> {
 }
 
 impl Relabelling<'_> {
+    /// The same answer with an alphabet of its own.
+    pub fn into_owned(self) -> Relabelling<'static> {
+        let Self { alphabet, source, target, map, cost } = self;
+        Relabelling { alphabet: Cow::Owned(alphabet.into_owned()), source, target, map, cost }
+    }
+
     /// The fewest moves.
     pub fn cost(&self) -> u64 {
         self.cost
@@ -101,6 +109,16 @@ impl Relabelling<'_> {
             .map(move |(position, (_, &to))| Move::Edit(position, letter(to)));
         replacements.chain(edits)
     }
+}
+
+/// Every move that changes `text`: the replacements, then the edits.
+pub fn moves(text: &[char], alphabet: &Alphabet) -> impl Iterator<Item = Move> {
+    let others = |old: char| alphabet.letters().iter().copied().filter(move |&new| new != old);
+    let present = alphabet.letters().iter().filter(|letter| text.contains(letter));
+    let replacements = present.flat_map(move |&old| others(old).map(move |new| Move::Replace(old, new)));
+    let edits =
+        text.iter().enumerate().flat_map(move |(place, &old)| others(old).map(move |new| Move::Edit(place, new)));
+    replacements.chain(edits)
 }
 
 /// Finds the fewest moves that turn `from` into `to` without leaving `alphabet`.
@@ -127,7 +145,7 @@ pub fn solve<'a>(from: &str, to: &str, alphabet: &'a Alphabet, limits: &Limits) 
     let source = alphabet.encode(from, false, limits)?;
     let target = alphabet.encode(to, true, limits)?;
     let (map, cost) = best(&source, &target, letters, limits).map_err(Error::Stopped)?;
-    Ok(Relabelling { alphabet, source, target, map, cost })
+    Ok(Relabelling { alphabet: Cow::Borrowed(alphabet), source, target, map, cost })
 }
 
 /// The fewest moves between two equally long texts of the digits 1 to 6.
