@@ -9,9 +9,9 @@ use std::collections::BinaryHeap;
 use fewest_search::{Direction, Reason, Space, Successors};
 use foldhash::HashMap;
 
-use crate::error::{Error, Fallible, Trouble};
-use crate::interpret::sort;
-use crate::literal::Move;
+use crate::lang::diagnostic::{Error, Fallible, Trouble};
+use crate::lang::interpret::sort;
+use crate::lang::literal::Move;
 use crate::model::State;
 use crate::solver::Solver;
 

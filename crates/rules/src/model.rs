@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use fewest_search::Limits;
 
-use crate::error::{Error, Sources, Span, Trouble};
-use crate::ir::Program;
-use crate::literal::Literal;
-use crate::value::live_bytes;
-use crate::{bounds, load};
+use crate::lang::diagnostic::{Error, Sources, Span, Trouble};
+use crate::lang::ir::Program;
+use crate::lang::literal::Literal;
+use crate::lang::value::live_bytes;
+use crate::lang::{bounds, load};
 
 /// A checked model, with its parameters set and its constants worked out. A [`Solver`](crate::Solver) asks it questions.
 ///

@@ -1,8 +1,8 @@
 //! Plays given moves, and says why one cannot be made.
 
-use crate::error::{Error, Fallible, Span, Trouble, brief};
-use crate::interpret::{Attempt, Machine};
-use crate::literal::Move;
+use crate::lang::diagnostic::{Error, Fallible, Span, Trouble, brief};
+use crate::lang::interpret::{Attempt, Machine};
+use crate::lang::literal::Move;
 use crate::model::State;
 use crate::solver::Solver;
 
@@ -56,7 +56,8 @@ impl Solver<'_> {
     fn play(&self, machine: &mut Machine, state: &State, step: &Move) -> Fallible<Result<(State, u64), String>> {
         let (program, name) = (self.rules.program, brief(&step.name));
         let Some(rule) = program.moves.iter().find(|rule| rule.name == step.name) else {
-            let similar = crate::error::closest(&step.name, program.moves.iter().map(|rule| rule.name.as_str()));
+            let similar =
+                crate::lang::diagnostic::closest(&step.name, program.moves.iter().map(|rule| rule.name.as_str()));
             let hint = similar.map(|similar| format!("; did you mean `{similar}`?")).unwrap_or_default();
             return Ok(Err(format!("the model has no move `{name}`{hint}")));
         };

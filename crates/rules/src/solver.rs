@@ -2,11 +2,11 @@
 
 use fewest_search::{self as search, Exploration, Limits, Options, Outcome, Refusal, Report, Space};
 
-use crate::error::{Error, Trouble};
-use crate::interpret::{Attempt, Machine};
-use crate::literal::Move;
+use crate::compile::Compiler;
+use crate::lang::diagnostic::{Error, Trouble};
+use crate::lang::interpret::{Attempt, Machine};
+use crate::lang::literal::Move;
 use crate::model::{Model, State};
-use crate::native::Compiler;
 use crate::space::Rules;
 
 /// What runs a model's moves. All give the same answers and the same faults.

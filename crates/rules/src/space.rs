@@ -7,12 +7,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fewest_search::{Direction, Features, Limits, Space, Successors};
 
-use crate::error::{Fallible, Trouble};
-use crate::interpret::{Attempt, Machine};
-use crate::ir::{Comparison, Expr, Op, Program, Variable};
-use crate::literal::Move;
-use crate::native::{Compiler, Condition};
-use crate::value::Value;
+use crate::compile::{Compiler, Condition};
+use crate::lang::diagnostic::{Fallible, Trouble};
+use crate::lang::interpret::{Attempt, Machine};
+use crate::lang::ir::{Comparison, Expr, Op, Program, Variable};
+use crate::lang::literal::Move;
+use crate::lang::value::Value;
 
 pub(crate) struct Rules<'m> {
     pub(crate) program: &'m Program,

@@ -1,0 +1,119 @@
+//! What native code asks Rust to do, because it is long or rare. Regions are places in the scratch memory.
+
+use std::sync::Arc;
+
+use fewest_search::Limits;
+use foldhash::HashMap;
+
+use super::code::header;
+use crate::lang::interpret::numbers;
+use crate::lang::ir::{Arithmetic, Program};
+use crate::lang::layout::Misfit;
+
+/// The result that sends the state to the interpreter. As a true result it only costs that detour.
+pub(super) const FAULT: i64 = i64::MIN;
+
+/// Rounds of loops between two looks at the limits.
+pub(super) const FUEL: i64 = 1 << 12;
+
+/// Each comment names the arguments.
+#[derive(Clone, Debug)]
+pub(super) enum Helper {
+    /// Not 0 if a limit has acted.
+    Poll,
+    /// Base and exponent.
+    Power,
+    /// Two numbers.
+    Gcd,
+    /// A number.
+    Isqrt,
+    /// A number.
+    IsPrime,
+    /// A number of 1 or more. Lists them in the region, and returns how many there are.
+    PrimeFactors(usize),
+    /// As for `PrimeFactors`.
+    Divisors(usize),
+    /// From, to, and how many words.
+    Copy,
+    /// The first word, and how many rows of this length.
+    Reverse(usize),
+    /// As for `Reverse`.
+    Sort(usize),
+    /// As for `Reverse`, and by how many rows to the left.
+    Rotate(usize),
+    /// The first word of a row, and its length. Returns its place, or -1.
+    Find(Arc<HashMap<Box<[i64]>, i64>>),
+    /// The region of this variable's leaves, and of a state. Returns 0, or 1 if it is outside, or 2 if it is broken.
+    Pack(usize),
+    /// The region of a state, and of this variable's leaves.
+    Unpack(usize),
+}
+
+impl Helper {
+    pub(super) fn run(&self, [a, b, c]: [i64; 3], scratch: &mut [i64], program: &Program, limits: &Limits) -> i64 {
+        let (first, count) = (a as usize, b as usize);
+        // Work is charged to the fuel, so that a loop of slow helpers still looks at the limits in time.
+        let mut burn = |words: usize| scratch[header::FUEL] -= words as i64 / 16;
+        match *self {
+            Self::Poll => {
+                scratch[header::FUEL] = FUEL;
+                return limits.check().is_err().into();
+            }
+            Self::Power => return numbers::arithmetic(Arithmetic::Power, a, b).unwrap_or(FAULT),
+            Self::Gcd => return numbers::gcd(a, b).unwrap_or(FAULT),
+            Self::Isqrt => return a.checked_isqrt().unwrap_or(FAULT),
+            Self::IsPrime => return numbers::is_prime(a).into(),
+            Self::PrimeFactors(region) | Self::Divisors(region) => {
+                let list = if let Self::Divisors(_) = self {
+                    numbers::divisors(a)
+                } else {
+                    numbers::prime_factors(a).collect()
+                };
+                burn(1024 + 16 * list.len());
+                scratch[region..][..list.len()].copy_from_slice(&list);
+                return list.len() as i64;
+            }
+            Self::Find(ref places) => return places.get(&scratch[first..][..count]).copied().unwrap_or(-1),
+            Self::Copy => {
+                burn(c as usize);
+                scratch.copy_within(first..first + c as usize, b as usize);
+            }
+            Self::Reverse(row) | Self::Sort(row) | Self::Rotate(row) => {
+                burn(16 * count * row);
+                self.rearrange(&mut scratch[first..][..count * row], row, c);
+            }
+            Self::Pack(field) => {
+                let (field, mut words) = (&program.layout.fields[field], vec![0; program.layout.words()]);
+                let leaves = &scratch[first..][..field.domain.leaves()];
+                let packed = field.pack_leaves(|visit| leaves.iter().copied().for_each(visit), &mut words);
+                scratch[b as usize..].iter_mut().zip(words).for_each(|(slot, word)| *slot = word as i64);
+                return packed.map_or_else(|misfit| if misfit == Misfit::Outside { 1 } else { 2 }, |()| 0);
+            }
+            Self::Unpack(field) => {
+                let words: Vec<u64> =
+                    scratch[first..][..program.layout.words()].iter().map(|&word| word as u64).collect();
+                let leaves = program.layout.fields[field].leaves(&words);
+                scratch[b as usize..].iter_mut().zip(leaves).for_each(|(slot, leaf)| *slot = leaf);
+            }
+        }
+        0
+    }
+
+    fn rearrange(&self, words: &mut [i64], row: usize, by: i64) {
+        match self {
+            _ if words.is_empty() => {}
+            Self::Rotate(_) => words.rotate_left(by.rem_euclid((words.len() / row) as i64) as usize * row),
+            Self::Sort(1) => words.sort_unstable(),
+            Self::Sort(_) => {
+                let mut rows: Vec<&[i64]> = words.chunks(row).collect();
+                rows.sort_unstable();
+                let sorted = rows.concat();
+                words.copy_from_slice(&sorted);
+            }
+            _ => {
+                words.reverse();
+                words.chunks_mut(row).for_each(<[i64]>::reverse);
+            }
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Runs the typed form on symbols: parameters are folded, calls inlined, and loops unrolled within a budget.
+//!
+//! A small array is a list of symbols or stays packed in a register, so a reversal is a few shifts and a search a few
+//! masks. A check is dropped only where ranges prove it idle; otherwise failing it bails to the interpreter.
+//! `native/tests.rs` holds the result to the interpreter on random models.
+
+mod arithmetic;
+mod array;
+mod assign;
+mod builtin;
+mod entry;
+mod expression;
+mod facts;
+mod flow;
+mod loops;
+mod packed;
+mod rearrange;
+mod search;
+mod source;
+mod state;
+mod statement;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::code::{Code, Inst, header};
+use super::graph::{ANY, Binary, Bounds, Graph, TableId, Val};
+use super::helper::{FAULT, Helper};
+use crate::lang::ir::{Expr, Program};
+use crate::lang::value::Value;
+use array::Level;
+use facts::Fact;
+use flow::{Label, OpenLabel};
+
+/// Arrays with up to this many leaves are lists of symbols.
+const SMALL: usize = 64;
+
+/// A function is left to the interpreter past this many operations, which Cranelift compiles in about a second,
+const MOST_SIZE: usize = 120_000;
+/// or this many steps of specialising,
+const MOST_WORK: usize = 4_000_000;
+/// or this many words of scratch memory.
+const MOST_SCRATCH: usize = 1 << 22;
+
+/// A value of the language.
+#[derive(Clone, Debug, PartialEq)]
+enum Sym {
+    Scalar(Val),
+    Array(array::Array),
+}
+
+/// Names an array variable across attempts: where it is declared.
+type Key = u32;
+
+/// Why specialising does not go on from here.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Exit {
+    /// No path comes here.
+    Dead,
+    /// Begin again, with this variable in memory.
+    InMemory(Key),
+    /// Leave the function to the interpreter.
+    GiveUp,
+}
+
+type Flow<T = ()> = Result<T, Exit>;
+
+/// What is known on the path at hand.
+#[derive(Clone, Default)]
+struct Env {
+    /// Counters, the state, and a stack of locals and temporaries.
+    vars: Vec<Sym>,
+    facts: Vec<Fact>,
+}
+
+/// Where the statements under way can jump.
+#[derive(Clone, Copy, Default)]
+struct Targets {
+    on_break: Label,
+    on_continue: Label,
+    on_return: Label,
+    on_refusal: Label,
+    /// The variables that hold the function's result and the move's cost.
+    result: usize,
+    cost: usize,
+}
+
+type RowIndex = Arc<HashMap<Box<[i64]>, i64>>;
+
+struct Specialiser<'p> {
+    program: &'p Program,
+    graph: Graph,
+    insts: Vec<Inst>,
+    helpers: Vec<Helper>,
+    env: Env,
+    /// The key of each variable.
+    keys: Vec<Key>,
+    /// The variable of each slot; the innermost call's begin at `base`.
+    frame: Vec<usize>,
+    base: usize,
+    /// The first variable of the state.
+    state: usize,
+    targets: Targets,
+    labels: Vec<OpenLabel>,
+    labels_made: u32,
+    in_memory: &'p HashSet<Key>,
+    scratch: Val,
+    scratch_top: usize,
+    scratch_words: usize,
+    /// The region that a large result is copied to, by its variable's key and its leaves.
+    result_regions: HashMap<(Key, usize), usize>,
+    /// Constants by address, flattened.
+    flattened: HashMap<*const Value, (TableId, Rc<[Level]>)>,
+    /// For searching long tables: the place of each value, or of each row.
+    inverses: HashMap<TableId, TableId>,
+    row_indexes: HashMap<*const Value, RowIndex>,
+    work: usize,
+}
+
+/// The code for a goal or an estimate, or with no condition for all the moves.
+pub(super) fn specialise(program: &Program, condition: Option<&Expr>) -> Option<Code> {
+    let (mut in_memory, mut work) = (HashSet::default(), 0);
+    loop {
+        let mut specialiser = Specialiser::new(program, &in_memory, work);
+        match specialiser.function(condition) {
+            Ok(()) | Err(Exit::Dead) => {
+                let Specialiser { graph, insts, scratch, scratch_words, helpers, .. } = specialiser;
+                return Some(Code { graph, insts, scratch: scratch.id, scratch_words, helpers });
+            }
+            Err(Exit::GiveUp) => return None,
+            Err(Exit::InMemory(key)) => {
+                work = specialiser.work;
+                in_memory.insert(key).then_some(())?;
+            }
+        }
+    }
+}
+
+impl Sym {
+    fn scalar(&self) -> Flow<Val> {
+        if let &Self::Scalar(value) = self { Ok(value) } else { Err(Exit::GiveUp) }
+    }
+
+    fn array(&self) -> Flow<&array::Array> {
+        if let Self::Array(array) = self { Ok(array) } else { Err(Exit::GiveUp) }
+    }
+}
+
+impl<'p> Specialiser<'p> {
+    fn new(program: &'p Program, in_memory: &'p HashSet<Key>, work: usize) -> Self {
+        let mut graph = Graph::default();
+        let (_, scratch) = graph.pinned(ANY);
+        let scratch_top = header::DROPPED + program.layout.fields.len().div_ceil(64);
+        Self {
+            program,
+            graph,
+            insts: Vec::new(),
+            helpers: vec![Helper::Poll],
+            env: Env::default(),
+            keys: Vec::new(),
+            frame: Vec::new(),
+            base: 0,
+            state: 0,
+            targets: Targets::default(),
+            labels: Vec::new(),
+            labels_made: 0,
+            in_memory,
+            scratch,
+            scratch_top,
+            scratch_words: scratch_top,
+            result_regions: HashMap::default(),
+            flattened: HashMap::default(),
+            inverses: HashMap::default(),
+            row_indexes: HashMap::default(),
+            work,
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.graph.size() + self.insts.len()
+    }
+
+    fn spend(&mut self, work: usize) -> Flow {
+        self.work += work;
+        if self.work > MOST_WORK || self.size() > MOST_SIZE { Err(Exit::GiveUp) } else { Ok(()) }
+    }
+
+    fn int(&mut self, value: i64) -> Val {
+        self.graph.int(value)
+    }
+
+    fn index(&mut self, value: usize) -> Val {
+        self.graph.int(value as i64)
+    }
+
+    fn op(&mut self, op: Binary, a: Val, b: Val) -> Val {
+        self.graph.op(op, a, b)
+    }
+
+    fn with(&mut self, op: Binary, a: Val, b: i64) -> Val {
+        self.graph.with(op, a, b)
+    }
+
+    /// Adds a variable, which lasts to the end of the scope.
+    fn push(&mut self, sym: Sym, key: Key) -> usize {
+        self.keys.resize(self.env.vars.len(), 0);
+        self.keys.push(key);
+        self.env.vars.push(sym);
+        self.keys.len() - 1
+    }
+
+    fn push_int(&mut self, value: i64) -> usize {
+        let value = self.int(value);
+        self.push(Sym::Scalar(value), 0)
+    }
+
+    fn get(&mut self, var: usize) -> Flow<Val> {
+        self.env.vars[var].scalar().map(|value| self.narrow(value))
+    }
+
+    fn set(&mut self, var: usize, value: Val) {
+        self.env.vars[var] = Sym::Scalar(value);
+    }
+
+    /// Adds to a counter that cannot overflow.
+    fn count_up(&mut self, var: usize, amount: Val) -> Flow<Val> {
+        let before = self.get(var)?;
+        let after = self.op(Binary::Add, before, amount);
+        let after = self.graph.within(after, before.lo, i64::MAX);
+        self.set(var, after);
+        Ok(after)
+    }
+
+    fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+        let height = self.env.vars.len();
+        let result = run(self);
+        self.env.vars.truncate(height);
+        result
+    }
+
+    /// Reserves scratch memory.
+    fn region(&mut self, words: usize) -> Flow<usize> {
+        let first = self.scratch_top;
+        self.scratch_top += words;
+        self.scratch_words = self.scratch_words.max(self.scratch_top);
+        if self.scratch_top > MOST_SCRATCH { Err(Exit::GiveUp) } else { Ok(first) }
+    }
+
+    /// The address of word `offset + index` from `base`.
+    fn address(&mut self, base: Val, offset: usize, index: Val) -> Val {
+        let bytes = self.with(Binary::Mul, index, 8);
+        let address = self.op(Binary::Add, base, bytes);
+        self.with(Binary::Add, address, 8 * offset as i64)
+    }
+
+    fn load(&mut self, base: Val, offset: usize, index: Val, bounds: Bounds) -> Val {
+        let (address, (result, value)) = (self.address(base, offset, index).id, self.graph.pinned(bounds));
+        self.insts.push(Inst::Load { address, result });
+        value
+    }
+
+    fn store(&mut self, base: Val, offset: usize, index: Val, value: Val, is_harmless: bool) {
+        let address = self.address(base, offset, index).id;
+        self.insts.push(Inst::Store { address, value: value.id, is_harmless });
+    }
+
+    /// A word at a fixed place of the scratch memory.
+    fn load_scratch(&mut self, place: usize, bounds: Bounds) -> Val {
+        let zero = self.int(0);
+        self.load(self.scratch, place, zero, bounds)
+    }
+
+    fn store_scratch(&mut self, place: usize, value: Val) {
+        let zero = self.int(0);
+        self.store(self.scratch, place, zero, value, false);
+    }
+
+    fn call(&mut self, helper: Helper, arguments: &[Val], bounds: Bounds) -> Val {
+        let (zero, (result, value)) = (self.int(0), self.graph.pinned(bounds));
+        let arguments = std::array::from_fn(|place| arguments.get(place).unwrap_or(&zero).id);
+        self.insts.push(Inst::Call { helper: self.helpers.len(), arguments, result });
+        self.helpers.push(helper);
+        value
+    }
+
+    /// Calls a helper that may fault.
+    fn call_checked(&mut self, helper: Helper, arguments: &[Val], (lo, hi): Bounds) -> Flow<Val> {
+        let result = self.call(helper, arguments, ANY);
+        self.guard_with(Binary::Ne, result, FAULT)?;
+        Ok(self.graph.within(result, lo, hi))
+    }
+}

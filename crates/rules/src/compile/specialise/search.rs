@@ -1,0 +1,238 @@
+//! Comparing arrays, and finding things in them.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::array::{Array, Store, same_shape};
+use super::facts::Fact;
+use super::packed::{Packed, low_bits};
+use super::{Flow, RowIndex, Specialiser, Sym};
+use crate::compile::graph::{ANY, Binary, Node, SHORT_TABLE, TableId, Unary, Val};
+use crate::compile::helper::Helper;
+use crate::lang::ir::{Comparison, Expr, Op};
+use crate::lang::value::Value;
+
+/// A table whose values span less than this, or than four times its length, is searched through its inverse.
+const INVERTED_SPAN: u64 = 1 << 12;
+
+/// Whether it was found, and its index if it was.
+pub(super) type Found = (Val, Val);
+
+impl Specialiser<'_> {
+    pub(super) fn compare(&mut self, comparison: Comparison, a: &Sym, b: &Sym) -> Flow<Val> {
+        let (a, b) = match (comparison, a, b) {
+            (_, &Sym::Scalar(a), &Sym::Scalar(b)) => (a, b),
+            (Comparison::Equal | Comparison::Unequal, ..) => (self.equal(a, b)?, self.int(1)),
+            _ => (self.order(a, b)?, self.int(0)),
+        };
+        Ok(match comparison {
+            Comparison::Equal => self.op(Binary::Eq, a, b),
+            Comparison::Unequal => self.op(Binary::Ne, a, b),
+            Comparison::Less => self.op(Binary::Lt, a, b),
+            Comparison::AtMost => self.op(Binary::Le, a, b),
+            Comparison::Greater => self.op(Binary::Lt, b, a),
+            Comparison::AtLeast => self.op(Binary::Le, b, a),
+        })
+    }
+
+    /// -1, 0 or 1, as in a dictionary.
+    fn order(&mut self, a: &Sym, b: &Sym) -> Flow<Val> {
+        let (Sym::Array(a), Sym::Array(b)) = (a, b) else {
+            let (less, more) =
+                (self.op(Binary::Lt, a.scalar()?, b.scalar()?), self.op(Binary::Lt, b.scalar()?, a.scalar()?));
+            return Ok(self.op(Binary::Sub, more, less));
+        };
+        self.seek(|this, result| {
+            let shared = this.op(Binary::Min, a.len, b.len);
+            this.count_to(shared, &mut |this, index| {
+                let (x, y) = (this.element(a, index)?, this.element(b, index)?);
+                let order = this.order(&x, &y)?;
+                let differs = this.with(Binary::Ne, order, 0);
+                this.settle_if(result, differs, order)
+            })?;
+            this.order(&Sym::Scalar(a.len), &Sym::Scalar(b.len))
+        })
+    }
+
+    fn equal(&mut self, x: &Sym, y: &Sym) -> Flow<Val> {
+        let (Sym::Array(a), Sym::Array(b)) = (x, y) else { return Ok(self.op(Binary::Eq, x.scalar()?, y.scalar()?)) };
+        if let (Some(ours), Some(theirs)) = (a.lengths(), b.lengths()) {
+            if !same_shape(&ours, &theirs) {
+                return Ok(self.int(0));
+            }
+            for (array, other) in [(a, b), (b, a)] {
+                if let (Store::Packed(packed), Store::Table(_), Some(_)) =
+                    (&array.store, &other.store, array.start.known().and(other.start.known()))
+                {
+                    return self.equals_constant(packed, array, other);
+                }
+            }
+            if a.is_small() {
+                let pairs = self.cells_of(x)?.into_iter().zip(self.cells_of(y)?);
+                return Ok(pairs.fold(self.int(1), |all, (a, b)| {
+                    let same = self.op(Binary::Eq, a, b);
+                    self.op(Binary::And, all, same)
+                }));
+            }
+        }
+        self.seek(|this, result| {
+            let (no, differs) = (this.int(0), this.op(Binary::Ne, a.len, b.len));
+            this.settle_if(result, differs, no)?;
+            let shared = this.op(Binary::Min, a.len, b.len);
+            this.count_to(shared, &mut |this, index| {
+                let (x, y) = (this.element(a, index)?, this.element(b, index)?);
+                let differs = this.compare(Comparison::Unequal, &x, &y)?;
+                this.settle_if(result, differs, no)
+            })?;
+            Ok(this.int(1))
+        })
+    }
+
+    /// Compares whole words.
+    fn equals_constant(&mut self, packed: &Packed, array: &Array, constant: &Array) -> Flow<Val> {
+        let (lanes, (first, _)) = (packed.lanes, self.span(array)?);
+        let (mut all, mut wanted) = (self.int(1), vec![(0, 0); packed.words.len()]);
+        for (lane, leaf) in (first.lo..).zip(self.cells_of(&Sym::Array(constant.clone()))?) {
+            let (fits, code) = self.encode(lanes.decoding, lanes.largest_code as u64, leaf)?;
+            let ((mask, bits), shift) =
+                (&mut wanted[(lane / lanes.per_word()) as usize], lane % lanes.per_word() * lanes.bits);
+            (*mask, *bits) = (*mask | low_bits(lanes.bits) << shift, *bits | code.lo << shift);
+            all = self.op(Binary::And, all, fits);
+        }
+        for (&word, (mask, bits)) in packed.words.iter().zip(wanted) {
+            let lanes = self.with(Binary::And, word, mask);
+            let same = self.with(Binary::Eq, lanes, bits);
+            all = self.op(Binary::And, all, same);
+        }
+        Ok(all)
+    }
+
+    /// The first index of `wanted`, or -1.
+    pub(super) fn find(&mut self, origin: &Expr, array: &Array, wanted: &Sym) -> Flow<Val> {
+        let ((is_found, index), absent) = (self.search(origin, array, wanted)?, self.int(-1));
+        let index = self.graph.within(index, 0, (array.len.hi - 1).max(0));
+        let index = self.graph.select(is_found, index, absent);
+        if let (Store::Packed(packed), Sym::Scalar(wanted), Some(0)) = (&array.store, wanted, array.start.known()) {
+            let (fits, code) = self.encode(packed.lanes.decoding, packed.lanes.largest_code as u64, *wanted)?;
+            if fits.known() == Some(1) && index.known().is_none() {
+                self.learn(Fact::Lane { word: packed.words[0].id, index: index.id, bits: packed.lanes.bits, code });
+            }
+        }
+        Ok(index)
+    }
+
+    /// Looks for `wanted` in `array`, which is the value of `origin`.
+    pub(super) fn search(&mut self, origin: &Expr, array: &Array, wanted: &Sym) -> Flow<Found> {
+        let index = match (&array.store, wanted, &origin.op) {
+            _ if array.len.hi == 0 => self.int(-1),
+            (Store::Packed(packed), &Sym::Scalar(wanted), _)
+                if let Some(found) = self.search_lanes(packed, array, wanted)? =>
+            {
+                return Ok(found);
+            }
+            (&Store::Table(table), &Sym::Scalar(wanted), Op::Constant(_)) => self.place_in_table(table, wanted)?,
+            (_, Sym::Array(row), Op::Constant(rows))
+                if rows.items().len() >= Value::INDEXED_FROM && array.inner.len() == 1 && row.inner.is_empty() =>
+            {
+                let index = Arc::clone(self.row_indexes.entry(rows.items().as_ptr()).or_insert_with(|| {
+                    row_index(rows.items().iter().map(|row| row.items().iter().map(Value::int).collect()))
+                }));
+                let key = self.region(row.len.hi as usize)?;
+                self.copied_to(key, row, false)?;
+                let key = self.index(key);
+                self.call(Helper::Find(index), &[key, row.len], (-1, array.len.hi - 1))
+            }
+            _ => self.scan(array, wanted)?,
+        };
+        Ok((self.with(Binary::Ne, index, -1), index))
+    }
+
+    pub(super) fn scan(&mut self, array: &Array, wanted: &Sym) -> Flow<Val> {
+        self.seek(|this, result| {
+            this.count_to(array.len, &mut |this, index| {
+                let element = this.element(array, index)?;
+                let same = this.equal(&element, wanted)?;
+                this.settle_if(result, same, index)
+            })?;
+            Ok(this.int(-1))
+        })
+    }
+
+    fn search_lanes(&mut self, packed: &Packed, array: &Array, wanted: Val) -> Flow<Option<Found>> {
+        let (fits, code) = self.encode(packed.lanes.decoding, packed.lanes.largest_code as u64, wanted)?;
+        let Some(words) = self.matches(packed, array, code) else { return Ok(None) };
+        let (mut is_found, mut index) = (self.int(0), None);
+        for (matches, first) in words.into_iter().rev() {
+            let (bit, is_here) = (self.graph.unary(Unary::TrailingZeros, matches), self.with(Binary::Ne, matches, 0));
+            let (lane, _) = self.divide_by_constant(bit, packed.lanes.bits);
+            let here = self.with(Binary::Add, lane, first);
+            index = Some(index.map_or(here, |later| self.graph.select(is_here, here, later)));
+            is_found = self.op(Binary::Or, is_found, is_here);
+        }
+        // An arrangement holds each of its values.
+        let is_sure = packed.is_arranged && array.len.known() == Some(packed.lanes.count);
+        let is_found = if is_sure { fits } else { self.op(Binary::And, is_found, fits) };
+        Ok(index.map(|index| (is_found, index)))
+    }
+
+    /// The first place of a value in a whole table, or -1.
+    pub(super) fn place_in_table(&mut self, table: TableId, wanted: Val) -> Flow<Val> {
+        let (values, (lo, hi)) = (&self.graph.table(table).values, self.graph.table(table).bounds);
+        let (length, absent) = (values.len(), -1);
+        let place_of =
+            |wanted: i64| values.iter().position(|&value| value == wanted).map_or(absent, |place| place as i64);
+        self.work += length / 16;
+        match self.graph.node(wanted.id) {
+            Node::Const(wanted) => return Ok(self.int(place_of(wanted))),
+            // From one table straight into another, which for a table and its own inverse is no table at all.
+            Node::Lookup(source, index) if length.max(self.graph.table(source).values.len()) <= SHORT_TABLE => {
+                let places: Vec<i64> = self.graph.table(source).values.iter().map(|&value| place_of(value)).collect();
+                let index = self.graph.val(index, (0, places.len() as i64 - 1));
+                let places = self.graph.add_table(places);
+                return Ok(self.graph.lookup(places, index));
+            }
+            Node::Select(truth, then, otherwise)
+                if [then, otherwise].iter().any(|&arm| self.graph.constant(arm).is_some()) =>
+            {
+                let [truth, then, otherwise] =
+                    [(truth, (0, 1)), (then, ANY), (otherwise, ANY)].map(|(id, bounds)| self.graph.val(id, bounds));
+                self.spend(1)?;
+                let (then, otherwise) = (self.place_in_table(table, then)?, self.place_in_table(table, otherwise)?);
+                return Ok(self.graph.select(truth, then, otherwise));
+            }
+            _ => {}
+        }
+        if hi.abs_diff(lo) >= INVERTED_SPAN.max(4 * length as u64) {
+            if length < Value::INDEXED_FROM {
+                let array = self.shaped(Store::Table(table), &[length]);
+                return self.scan(&array, &Sym::Scalar(wanted));
+            }
+            let index = self
+                .row_indexes
+                .entry(values.as_ptr().cast())
+                .or_insert_with(|| row_index(values.iter().map(|&value| [value].into())));
+            let (helper, key) = (Helper::Find(Arc::clone(index)), self.region(1)?);
+            self.store_scratch(key, wanted);
+            let arguments = [self.index(key), self.int(1)];
+            return Ok(self.call(helper, &arguments, (absent, length as i64 - 1)));
+        }
+        if !self.inverses.contains_key(&table) {
+            let mut places = vec![absent; (hi - lo) as usize + 1];
+            values.iter().enumerate().rev().for_each(|(place, &value)| places[(value - lo) as usize] = place as i64);
+            self.inverses.insert(table, self.graph.add_table(places));
+        }
+        let (is_inside, offset) = (self.lies_between(wanted, lo, hi), self.with(Binary::Sub, wanted, lo));
+        let offset = self.graph.within(offset, 0, hi - lo);
+        let (place, absent) = (self.graph.lookup(self.inverses[&table], offset), self.int(absent));
+        Ok(self.graph.select(is_inside, place, absent))
+    }
+}
+
+fn row_index(rows: impl Iterator<Item = Box<[i64]>>) -> RowIndex {
+    let mut places = HashMap::default();
+    for (row, place) in rows.zip(0..) {
+        places.entry(row).or_insert(place);
+    }
+    Arc::new(places)
+}

@@ -1,0 +1,94 @@
+//! Statements.
+
+use super::rearrange::How;
+use super::source::Sequence;
+use super::{Flow, Label, Specialiser, Sym, Targets};
+use crate::compile::graph::Binary;
+use crate::lang::ir::{Expr, Op, Rearrangement, Stmt};
+
+impl Specialiser<'_> {
+    pub(super) fn block(&mut self, block: &[Stmt]) -> Flow {
+        self.scoped(|this| block.iter().try_for_each(|statement| this.statement(statement)))
+    }
+
+    fn statement(&mut self, statement: &Stmt) -> Flow {
+        match statement {
+            Stmt::Let(pattern, value) => self.eval(value).and_then(|value| self.bind(*pattern, value, true)),
+            Stmt::Assign { place, value, .. } => {
+                let (value, place) = (self.eval(value)?, self.place(place)?);
+                self.assign(&place, &value)
+            }
+            Stmt::Swap(a, b) => {
+                let (a, b) = (self.place(a)?, self.place(b)?);
+                self.swap(&a, &b)
+            }
+            Stmt::Rearrange(place, how) => {
+                let place = self.place(place)?;
+                let how = match how {
+                    Rearrangement::Reverse => How::Reverse,
+                    Rearrangement::Sort => How::Sort,
+                    Rearrangement::Rotate(by) => How::Rotate(self.scalar(by)?),
+                };
+                self.rearrange(&place, how)
+            }
+            Stmt::Require(condition) => self.require(condition),
+            Stmt::Cost(amount) => {
+                let amount = self.scalar(amount)?;
+                let (amount, before) = (self.guard_between(amount, 0, i64::MAX)?, self.get(self.targets.cost)?);
+                self.checked(Binary::Add, before, amount).map(|cost| self.set(self.targets.cost, cost))
+            }
+            Stmt::Return(value) => {
+                let value = self.eval(value)?;
+                self.set_result(self.targets.result, value)?;
+                self.jump(self.targets.on_return)
+            }
+            Stmt::Break => self.jump(self.targets.on_break),
+            Stmt::Continue => self.jump(self.targets.on_continue),
+            Stmt::If(condition, then, otherwise) => {
+                let condition = self.scalar(condition)?;
+                self.branch(condition, |this, truth| this.block(if truth { then } else { otherwise }))
+            }
+            Stmt::While(condition, body) => self.labelled(|this, on_break| {
+                this.repeat(&[], true, &mut |this| {
+                    let condition = this.scalar(condition)?;
+                    this.jump_unless(on_break, condition)?;
+                    this.round(body, on_break)
+                })
+            }),
+            Stmt::For(pattern, source, body) => {
+                let sequence = match self.sequence(source)? {
+                    // The body may write the variable that it walks.
+                    Sequence::Array(array) if array.is_variable_memory() => {
+                        Sequence::Array(self.copied(&array, false)?)
+                    }
+                    sequence => sequence,
+                };
+                self.labelled(|this, on_break| {
+                    this.each_of(&sequence, &mut |this, item: Sym| {
+                        this.bind(*pattern, item, false)?;
+                        this.round(body, on_break)
+                    })
+                })
+            }
+        }
+    }
+
+    /// Each part of a conjunction is tested on its own, so that what follows knows all of them.
+    fn require(&mut self, condition: &Expr) -> Flow {
+        if let Op::And = condition.op {
+            return condition.args.iter().try_for_each(|part| self.require(part));
+        }
+        let condition = self.scalar(condition)?;
+        self.jump_unless(self.targets.on_refusal, condition)
+    }
+
+    fn round(&mut self, body: &[Stmt], on_break: Label) -> Flow {
+        let outer = self.targets;
+        let ending = self.labelled(|this, on_continue| {
+            this.targets = Targets { on_break, on_continue, ..outer };
+            this.block(body)
+        });
+        self.targets = outer;
+        ending
+    }
+}

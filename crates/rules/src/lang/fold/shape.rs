@@ -1,0 +1,82 @@
+//! What is known of the lengths of arrays, and how that combines.
+
+use crate::lang::diagnostic::Fallible;
+use crate::lang::interpret::wrong_length;
+use crate::lang::ir::{Expr, Length, Op, Shape};
+use crate::lang::value::Value;
+
+pub(super) fn outer(shape: &[Length]) -> Length {
+    shape.first().copied().unwrap_or(Length::Never)
+}
+
+pub(super) fn inner(shape: &[Length]) -> Shape {
+    shape.get(1..).unwrap_or_default().to_vec()
+}
+
+pub(super) fn rows_of(length: Length, row: &[Length]) -> Shape {
+    [&[length], row].concat()
+}
+
+/// The shape that covers both, and the first two lengths that are fixed but differ.
+pub(super) fn join(a: &[Length], b: &[Length]) -> (Shape, Option<(usize, usize)>) {
+    let mut clash = None;
+    let level = |depth| match (outer(a.get(depth..).unwrap_or_default()), outer(b.get(depth..).unwrap_or_default())) {
+        (Length::Never, length) | (length, Length::Never) => length,
+        (Length::Fixed(a), Length::Fixed(b)) if a == b => Length::Fixed(a),
+        (Length::Fixed(a), Length::Fixed(b)) => {
+            clash.get_or_insert((a, b));
+            Length::Varies
+        }
+        _ => Length::Varies,
+    };
+    ((0..a.len().max(b.len())).map(level).collect(), clash)
+}
+
+pub(super) fn shape_of(value: &Value) -> Shape {
+    fn measure(value: &Value, depth: usize, shape: &mut Shape) {
+        let length = Length::Fixed(value.items().len());
+        match shape.get_mut(depth) {
+            Some(known) if *known != length => *known = Length::Varies,
+            Some(_) => {}
+            None => shape.push(length),
+        }
+        value
+            .items()
+            .iter()
+            .take_while(|item| matches!(item, Value::Array(_)))
+            .for_each(|row| measure(row, depth + 1, shape));
+    }
+    let mut shape = Shape::new();
+    if let Value::Array(_) = value {
+        measure(value, 0, &mut shape);
+    }
+    shape
+}
+
+/// A length that is the result of `combine`, if all of `parts` are fixed.
+pub(super) fn length_from(parts: [Length; 2], combine: fn(usize, usize) -> usize) -> Length {
+    match parts {
+        [Length::Fixed(a), Length::Fixed(b)] => Length::Fixed(combine(a, b)),
+        _ if parts.contains(&Length::Never) => Length::Never,
+        _ => Length::Varies,
+    }
+}
+
+pub(super) fn length_between(low: &Op, high: &Op, inclusive: bool) -> Length {
+    match (low, high) {
+        (Op::Constant(low), Op::Constant(high)) => {
+            let length = i128::from(high.int()) - i128::from(low.int()) + i128::from(inclusive);
+            Length::Fixed(length.clamp(0, usize::MAX as i128) as usize)
+        }
+        (Op::Fault(_), _) | (_, Op::Fault(_)) => Length::Never,
+        _ => Length::Varies,
+    }
+}
+
+/// Refuses lengths that differ, and says whether running must still compare them.
+pub(super) fn same_lengths(place: &Expr, value: &Expr) -> Fallible<bool> {
+    match join(&place.shape, &value.shape) {
+        (_, Some((wanted, given))) => Err(wrong_length(value.span, wanted, given)),
+        (shape, None) => Ok(shape.contains(&Length::Varies)),
+    }
+}

@@ -1,0 +1,165 @@
+//! Runs the typed form directly. It works out constants, is the portable back end, and is the oracle that native code
+//! is tested against, so it is written to be plainly right rather than fast. Every fault is worded here.
+
+mod builtin;
+mod expression;
+mod moves;
+pub(crate) mod numbers;
+mod statement;
+
+use fewest_search::{Limits, Reason};
+
+pub(crate) use moves::Attempt;
+
+use crate::lang::bounds;
+use crate::lang::diagnostic::{Fallible, Span, Trouble};
+use crate::lang::ir::{Expr, Op, Pattern, Variable};
+use crate::lang::value::{Value, live_bytes};
+
+/// Steps between two looks at the limits.
+const POLL_STEPS: u64 = 1 << 14;
+
+pub(crate) struct Machine<'l> {
+    limits: &'l Limits,
+    state: Vec<Value>,
+    /// The slots of every call under way, those of the innermost from `base` on.
+    locals: Vec<Value>,
+    base: usize,
+    /// Arguments that have been evaluated for calls that have not begun.
+    pending: Vec<Value>,
+    /// Of the move under way.
+    cost: i64,
+    /// Of the state under way.
+    choices: u64,
+    steps: u64,
+    next_poll: u64,
+    /// While a constant is worked out: where it stands, and the step that it may not pass.
+    constant: Option<(Span, u64)>,
+    bytes_before: i64,
+}
+
+pub(crate) fn wrong_pattern(pattern: Pattern, length: usize) -> Trouble {
+    let count = pattern.unpacks.unwrap_or(1);
+    Trouble::at(
+        pattern.span,
+        format!("this pattern unpacks an array of length {count}, but gets one of length {length}"),
+    )
+}
+
+pub(crate) fn wrong_length(span: Span, wanted: usize, given: usize) -> Trouble {
+    let message = if wanted == given {
+        "the rows of this array differ in length from those that it replaces".into()
+    } else {
+        format!("this has length {given}, but what it replaces has length {wanted}")
+    };
+    Trouble::at(span, message).help("a variable keeps its length")
+}
+
+pub(crate) fn as_length(count: i64, span: Span) -> Fallible<u64> {
+    count.try_into().map_err(|_| Trouble::at(span, format!("a length cannot be negative, but this is {count}")))
+}
+
+/// Sorts in stretches, so that the limits act on the longest arrays.
+pub(crate) fn sort<T: Ord>(items: &mut [T], limits: &Limits) -> Result<(), Reason> {
+    if items.len() < 1 << 16 {
+        items.sort_unstable();
+        return Ok(());
+    }
+    limits.check()?;
+    let (low, _, high) = items.select_nth_unstable(items.len() / 2);
+    sort(low, limits).and_then(|()| sort(high, limits))
+}
+
+impl<'l> Machine<'l> {
+    pub(crate) fn new(limits: &'l Limits) -> Self {
+        let (state, locals, pending) = Default::default();
+        let (next_poll, bytes_before) = (POLL_STEPS, live_bytes());
+        Self {
+            limits,
+            state,
+            locals,
+            base: 0,
+            pending,
+            cost: 0,
+            choices: 0,
+            steps: 0,
+            next_poll,
+            constant: None,
+            bytes_before,
+        }
+    }
+
+    /// How much work it has done.
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub(crate) fn constant(&mut self, expr: &Expr) -> Fallible<Value> {
+        if let Op::Constant(value) = &expr.op {
+            return Ok(value.clone());
+        }
+        self.constant = Some((expr.span, self.steps + bounds::CONSTANT_STEPS));
+        let value = self.eval(expr);
+        self.base = 0;
+        self.locals.clear();
+        self.pending.clear();
+        value
+    }
+
+    #[inline]
+    fn tick(&mut self, steps: u64) -> Fallible<()> {
+        self.steps += steps;
+        if self.steps < self.next_poll { Ok(()) } else { self.poll(0) }
+    }
+
+    /// Checks the limits, with room for `coming` more elements.
+    #[cold]
+    fn poll(&mut self, coming: u64) -> Fallible<()> {
+        self.next_poll = self.steps + POLL_STEPS;
+        self.limits.check()?;
+        let bytes = (live_bytes() - self.bytes_before).max(0) as u64 + coming * size_of::<Value>() as u64;
+        match self.constant {
+            Some((span, last)) if self.steps > last => {
+                Err(Trouble::limit(span, "this constant takes too many steps to work out", bounds::CONSTANT_STEPS)
+                    .help("does a loop never end? To gather rows by a key, use `group`"))
+            }
+            _ if bytes > self.limits.memory().max(crate::lang::load::ALWAYS_AFFORDED) => Err(Reason::Memory.into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// Comes before making an array of `length` elements, or `weight` with those of its rows.
+    fn make_room(&mut self, length: u64, weight: u64, span: Span) -> Fallible<()> {
+        if weight > bounds::CONSTANT_ELEMENTS {
+            return Err(Trouble::limit(span, "this array has too many elements", bounds::CONSTANT_ELEMENTS));
+        }
+        self.steps += length;
+        if self.steps < self.next_poll { Ok(()) } else { self.poll(length) }
+    }
+
+    #[inline]
+    fn variable(&self, variable: Variable) -> &Value {
+        match variable {
+            Variable::State(index) => &self.state[index],
+            Variable::Local(slot) => &self.locals[self.base + slot],
+        }
+    }
+
+    fn variable_mut(&mut self, variable: Variable) -> &mut Value {
+        match variable {
+            Variable::State(index) => &mut self.state[index],
+            Variable::Local(slot) => &mut self.locals[self.base + slot],
+        }
+    }
+
+    /// Slots are a stack, so all from the pattern's first on have gone out of scope.
+    fn bind(&mut self, pattern: Pattern, value: Value) -> Fallible<()> {
+        self.locals.resize(self.base + pattern.first, Value::Int(0));
+        match pattern.unpacks {
+            None => self.locals.push(value),
+            Some(count) if count == value.items().len() => self.locals.extend_from_slice(value.items()),
+            Some(_) => return Err(wrong_pattern(pattern, value.items().len())),
+        }
+        Ok(())
+    }
+}

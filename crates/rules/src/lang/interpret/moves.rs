@@ -1,0 +1,211 @@
+//! Runs moves, `start`, and the conditions on a state.
+
+use super::Machine;
+use super::statement::Flow;
+use crate::lang::bounds;
+use crate::lang::diagnostic::{Fallible, Span, Trouble, brief};
+use crate::lang::ir::{Expr, Program, Rule};
+use crate::lang::layout::Misfit;
+use crate::lang::literal::{Literal, Move};
+use crate::lang::value::Value;
+
+/// What came of one choice of a move's arguments.
+#[derive(Clone, Copy)]
+pub(crate) enum Attempt<'a> {
+    Made {
+        words: &'a [u64],
+        cost: u64,
+    },
+    /// This `require` failed.
+    Refused(Span),
+    /// This variable left its domain.
+    Outside(usize),
+    Unchanged,
+    /// This `avoid` holds.
+    Avoided(Span),
+}
+
+/// Sees the values of a move's arguments, and what came of them.
+type Observe<'v> = dyn FnMut(&[Value], Attempt) -> Fallible<()> + 'v;
+
+/// One rule being tried on one state.
+struct Trial<'a> {
+    program: &'a Program,
+    rule: &'a Rule,
+    is_start: bool,
+    words: &'a [u64],
+    values: &'a [Value],
+    /// If set, the only arguments that are tried.
+    only: Option<&'a [Value]>,
+}
+
+impl Rule {
+    pub(crate) fn label(&self, arguments: &[Value]) -> Move {
+        let arguments = arguments.iter().zip(&self.types).map(|(value, &ty)| Literal::new(value, ty)).collect();
+        Move { name: self.name.clone(), arguments }
+    }
+}
+
+impl Machine<'_> {
+    /// Tries every choice of every move on a state, in the order of the text.
+    pub(crate) fn moves(
+        &mut self,
+        program: &Program,
+        words: &[u64],
+        mut observe: impl FnMut(&Rule, &[Value], Attempt) -> Fallible<()>,
+    ) -> Fallible<()> {
+        let (values, mut made) = (Vec::from_iter(program.layout.unpack(words)), 0);
+        self.choices = 0;
+        program.moves.iter().try_for_each(|rule| {
+            let trial = Trial { program, rule, is_start: false, words, values: &values, only: None };
+            self.try_rule(&trial, &mut |arguments, attempt| {
+                count_successor(&mut made, attempt, rule.span)?;
+                observe(rule, arguments, attempt)
+            })
+        })
+    }
+
+    /// Tries one move with given arguments, as often as they are among its choices.
+    pub(crate) fn one_move(
+        &mut self,
+        program: &Program,
+        words: &[u64],
+        rule: &Rule,
+        arguments: &[Value],
+        observe: &mut Observe,
+    ) -> Fallible<()> {
+        let values = Vec::from_iter(program.layout.unpack(words));
+        self.choices = 0;
+        self.try_rule(&Trial { program, rule, is_start: false, words, values: &values, only: Some(arguments) }, observe)
+    }
+
+    /// Tries every choice of `start`, or else the declared values.
+    pub(crate) fn starts(&mut self, program: &Program, mut observe: impl FnMut(Attempt)) -> Fallible<()> {
+        let (values, mut words) = (&program.initial[..], vec![0; program.layout.words()]);
+        for (field, value) in program.layout.fields.iter().zip(values) {
+            field.pack(value, &mut words).expect("loading has packed the start values");
+        }
+        let Some(rule) = &program.start else {
+            observe(self.avoided(program, &words)?.map_or(Attempt::Made { words: &words, cost: 0 }, Attempt::Avoided));
+            return Ok(());
+        };
+        let mut made = 0;
+        self.try_rule(&Trial { program, rule, is_start: true, words: &words, values, only: None }, &mut |_, attempt| {
+            count_successor(&mut made, attempt, rule.span).map(|()| observe(attempt))
+        })
+    }
+
+    /// The goal or the estimate, on a state.
+    pub(crate) fn condition(&mut self, program: &Program, expr: &Expr, words: &[u64]) -> Fallible<i64> {
+        self.enter(program, words);
+        self.int(expr).map_err(|trouble| in_state(trouble, program, &self.state))
+    }
+
+    /// The first `avoid` that holds in a state.
+    pub(crate) fn avoided(&mut self, program: &Program, words: &[u64]) -> Fallible<Option<Span>> {
+        self.enter(program, words);
+        self.first_avoid(program).map_err(|trouble| in_state(trouble, program, &self.state))
+    }
+
+    fn enter(&mut self, program: &Program, words: &[u64]) {
+        self.state.clear();
+        self.state.extend(program.layout.unpack(words));
+    }
+
+    fn first_avoid(&mut self, program: &Program) -> Fallible<Option<Span>> {
+        // These have slots of their own, above those of the move's arguments.
+        let outer = std::mem::replace(&mut self.base, self.locals.len());
+        let mut verdicts =
+            program.avoids.iter().map(|avoid| self.truth(avoid).map(|holds| holds.then_some(avoid.span)));
+        let first = verdicts.find_map(Result::transpose).transpose();
+        self.base = outer;
+        first
+    }
+
+    fn try_rule(&mut self, trial: &Trial, observe: &mut Observe) -> Fallible<()> {
+        self.state.clear();
+        self.state.extend_from_slice(trial.values);
+        self.choose(trial, 0, &mut Vec::new(), observe)
+            .map_err(|trouble| in_state(trouble, trial.program, trial.values))
+    }
+
+    /// Loops over the arguments from `level` on.
+    fn choose(&mut self, trial: &Trial, level: usize, next: &mut Vec<u64>, observe: &mut Observe) -> Fallible<()> {
+        let rule = trial.rule;
+        let Some((pattern, source)) = rule.arguments.get(level) else {
+            let attempt = self.attempt(trial, next);
+            self.state.clone_from_slice(trial.values);
+            let arguments = &self.locals[..rule.types.len()];
+            let in_move = |trouble: Trouble| trouble.note(format!("in the move {}", brief(rule.label(arguments))));
+            return observe(arguments, attempt.map_err(in_move)?);
+        };
+        let in_arguments =
+            |trouble: Trouble| trouble.note(format!("in the arguments of the move {}", brief(&rule.name)));
+        let sequence = self.sequence(source).map_err(in_arguments)?;
+        self.choices = self.choices.saturating_add(sequence.length());
+        if self.choices > bounds::CHOICES {
+            return Err(Trouble::limit(source.span, "one state has too many moves to try", bounds::CHOICES));
+        }
+        let mut visit = |machine: &mut Self, item| {
+            machine.bind(*pattern, item).map_err(in_arguments)?;
+            if trial.only.is_none_or(|only| only.starts_with(&machine.locals)) {
+                machine.choose(trial, level + 1, next, observe)?;
+            }
+            Ok(true)
+        };
+        self.each_of(sequence, &mut visit).map(drop)
+    }
+
+    /// Runs the body, then checks the domains, then whether anything changed, then `avoid`.
+    fn attempt<'n>(&mut self, trial: &Trial, next: &'n mut Vec<u64>) -> Fallible<Attempt<'n>> {
+        self.tick(1 + trial.values.len() as u64)?;
+        self.cost = (!trial.rule.has_cost).into();
+        if let Flow::Refuse(span) = self.block(&trial.rule.body)? {
+            return Ok(Attempt::Refused(span));
+        }
+        next.clear();
+        next.extend_from_slice(trial.words);
+        let mut broken = None;
+        for (index, field) in trial.program.layout.fields.iter().enumerate() {
+            let value = &self.state[index];
+            self.steps += value.weight();
+            match (*value != trial.values[index]).then(|| field.pack(value, next)) {
+                Some(Err(Misfit::Outside)) => return Ok(Attempt::Outside(index)),
+                Some(Err(Misfit::Broken)) => broken = broken.or(Some((field, value))),
+                _ => {}
+            }
+        }
+        if let Some((field, value)) = broken {
+            return Err(Trouble::at(
+                trial.rule.span,
+                format!("this move breaks the arrangement of `{}`", brief(&field.name)),
+            )
+            .note(format!("it would become {}", brief(Literal::new(value, field.domain.ty))))
+            .related(field.span, "its elements may only change places"));
+        }
+        if next == trial.words && !trial.is_start {
+            return Ok(Attempt::Unchanged);
+        }
+        Ok(self
+            .first_avoid(trial.program)?
+            .map_or(Attempt::Made { words: next, cost: self.cost as u64 }, Attempt::Avoided))
+    }
+}
+
+fn count_successor(made: &mut usize, attempt: Attempt, span: Span) -> Fallible<()> {
+    if let Attempt::Made { words, .. } = attempt {
+        *made += words.len();
+    }
+    if *made > bounds::SUCCESSOR_WORDS {
+        return Err(Trouble::limit(
+            span,
+            "the successors of one state take too many 64-bit words",
+            bounds::SUCCESSOR_WORDS,
+        ));
+    }
+    Ok(())
+}
+
+fn in_state(trouble: Trouble, program: &Program, values: &[Value]) -> Trouble {
+    trouble.note(format!("in the state {}", program.layout.describe(values.iter().cloned())))
+}

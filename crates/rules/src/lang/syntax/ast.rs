@@ -1,0 +1,128 @@
+//! The syntax tree.
+
+use crate::lang::diagnostic::Span;
+use crate::lang::ir::{Arithmetic, Comparison};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name<'s> {
+    pub(crate) text: &'s str,
+    pub(crate) span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Expr<'s> {
+    pub(crate) form: Form<'s>,
+    pub(crate) parts: Vec<Expr<'s>>,
+    pub(crate) span: Span,
+    pub(crate) depth: u32,
+}
+
+/// What an expression is; each comment lists its parts.
+#[derive(Debug)]
+pub(crate) enum Form<'s> {
+    Int(i64),
+    Bool(bool),
+    Char(char),
+    Text(Box<str>),
+    Name(&'s str),
+    /// The operand.
+    Negate,
+    /// The operand.
+    Not,
+    /// Left and right.
+    Arithmetic(Arithmetic),
+    /// Left and right.
+    And,
+    /// Left and right.
+    Or,
+    /// One more operand than comparisons.
+    Compare(Box<[Comparison]>),
+    /// The element and the sequence.
+    In,
+    /// Both bounds.
+    Range {
+        inclusive: bool,
+    },
+    /// The condition and both branches.
+    If,
+    /// The array, and the index or range.
+    Index,
+    /// The arguments.
+    Call(Name<'s>),
+    /// The elements.
+    Array,
+    /// The element and the count.
+    Repeat,
+    /// A generator.
+    Collect,
+    /// A generator's `for` clause: the sequence, and the rest of the generator.
+    For(Box<Pattern<'s>>),
+    /// A generator's `if` clause: the condition, and the rest of the generator.
+    Filter,
+    /// The end of a generator: what it yields.
+    Yield,
+}
+
+#[derive(Debug)]
+pub(crate) struct Pattern<'s> {
+    pub(crate) names: Vec<Name<'s>>,
+    /// Whether it is written `[a, b]`.
+    pub(crate) unpacks: bool,
+    pub(crate) span: Span,
+}
+
+pub(crate) type Block<'s> = Vec<Stmt<'s>>;
+
+#[derive(Debug)]
+pub(crate) enum Stmt<'s> {
+    Let(Pattern<'s>, Expr<'s>),
+    Assign(Expr<'s>, Option<Arithmetic>, Expr<'s>),
+    Require(Expr<'s>),
+    Cost(Expr<'s>),
+    Return(Expr<'s>),
+    If(Expr<'s>, Block<'s>, Block<'s>),
+    For(Pattern<'s>, Expr<'s>, Block<'s>),
+    While(Expr<'s>, Block<'s>),
+    Break(Span),
+    Continue(Span),
+    /// `swap`, `reverse`, `sort` or `rotate`, if it is anything.
+    Call(Name<'s>, Vec<Expr<'s>>, Span),
+}
+
+#[derive(Debug)]
+pub(crate) enum Domain<'s> {
+    Range(Expr<'s>),
+    Bool,
+    OneOf(Expr<'s>),
+    Arrangement(Expr<'s>),
+    Array(Box<Domain<'s>>, Expr<'s>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Function<'s> {
+    pub(crate) name: Name<'s>,
+    pub(crate) parameters: Vec<Name<'s>>,
+    pub(crate) body: Block<'s>,
+}
+
+/// A `move`, or `start`.
+#[derive(Debug)]
+pub(crate) struct Rule<'s> {
+    pub(crate) name: Name<'s>,
+    pub(crate) arguments: Vec<(Pattern<'s>, Expr<'s>)>,
+    pub(crate) body: Block<'s>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Item<'s> {
+    Param(Name<'s>, Expr<'s>),
+    Const(Pattern<'s>, Expr<'s>),
+    State(Name<'s>, Domain<'s>, Expr<'s>),
+    Function(Function<'s>),
+    Move(Rule<'s>),
+    Start(Rule<'s>),
+    Goal(Expr<'s>),
+    Avoid(Expr<'s>),
+    Estimate(Expr<'s>),
+    Reversible,
+}

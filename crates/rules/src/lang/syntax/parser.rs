@@ -1,0 +1,326 @@
+//! Parses declarations and statements, by recursive descent.
+
+use fewest_search::Limits;
+
+use super::ast::{Block, Domain, Expr, Form, Function, Item, Name, Pattern, Rule, Stmt};
+use super::lexer::{Kind, Lexer, Token};
+use crate::lang::bounds;
+use crate::lang::diagnostic::{Fallible, Source, Span, Trouble, brief};
+use crate::lang::ir::Arithmetic;
+
+const DECLARATIONS: [&str; 10] =
+    ["param", "const", "state", "fn", "move", "start", "goal", "avoid", "estimate", "reversible"];
+
+pub(crate) fn parse_model<'s>(source: &'s Source, limits: &Limits) -> Fallible<Vec<Item<'s>>> {
+    let mut parser = Parser::new(source, limits)?;
+    parser.statements(Parser::item, |parser| parser.token.kind == Kind::End)
+}
+
+/// Parses a text that is one expression, in which line ends mean nothing.
+pub(crate) fn parse_expression<'s>(source: &'s Source, limits: &Limits) -> Fallible<Expr<'s>> {
+    let mut parser = Parser { brackets: 1, ..Parser::new(source, limits)? };
+    let expr = parser.expression()?;
+    if parser.token.kind == Kind::End { Ok(expr) } else { Err(parser.expected("an operator or the end")) }
+}
+
+pub(super) struct Parser<'s, 'l> {
+    lexer: Lexer<'s>,
+    pub(super) token: Token<'s>,
+    pub(super) previous: Span,
+    /// Open `(` and `[`, inside which a line goes on.
+    brackets: u32,
+    depth: u32,
+    tokens: usize,
+    limits: &'l Limits,
+}
+
+impl<'s, 'l> Parser<'s, 'l> {
+    fn new(source: &'s Source, limits: &'l Limits) -> Fallible<Self> {
+        let mut lexer = Lexer::new(source);
+        let (token, previous) = (lexer.next_token()?, Span { start: source.first, end: source.first });
+        Ok(Self { lexer, token, previous, brackets: 0, depth: 0, tokens: 0, limits })
+    }
+
+    pub(super) fn advance(&mut self) -> Fallible<Token<'s>> {
+        self.tokens += 1;
+        if self.tokens.is_multiple_of(1024) {
+            self.limits.check()?;
+            crate::lang::load::afford(self.tokens as u64, self.limits)?;
+        }
+        if self.tokens > bounds::TOKENS {
+            let trouble = Trouble::limit(self.token.span, "too many words and symbols", bounds::TOKENS);
+            return Err(trouble.help("give large data as a text, and read it with `lines`, `words` and `ints`"));
+        }
+        self.previous = self.token.span;
+        Ok(std::mem::replace(&mut self.token, self.lexer.next_token()?))
+    }
+
+    /// The text of the token after this one.
+    pub(super) fn following(&self) -> &'s str {
+        self.lexer.clone().next_token().map_or("", |token| token.text)
+    }
+
+    pub(super) fn is(&self, text: &str) -> bool {
+        self.token.text == text
+    }
+
+    /// Whether the statement could go on with this token.
+    pub(super) fn goes_on(&self) -> bool {
+        self.token.kind != Kind::End && (self.brackets > 0 || !self.token.begins_line)
+    }
+
+    pub(super) fn eat(&mut self, text: &str) -> Fallible<bool> {
+        if self.is(text) { self.advance().map(|_| true) } else { Ok(false) }
+    }
+
+    pub(super) fn expect(&mut self, text: &str) -> Fallible<()> {
+        if self.eat(text)? { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
+    }
+
+    /// If the line has ended, the mistake is at its end rather than on some later line.
+    pub(super) fn expected(&self, what: &str) -> Trouble {
+        let end = Span { start: self.previous.end, ..self.previous };
+        let (span, found) = match self.token.kind {
+            Kind::End => (end, "the end of the text".into()),
+            _ if !self.goes_on() => (end, "the end of the line".into()),
+            _ => (self.token.span, format!("`{}`", brief(self.token.text.lines().next().unwrap_or_default()))),
+        };
+        Trouble::at(span, format!("expected {what}, found {found}"))
+    }
+
+    pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        self.depth += 1;
+        if self.depth > bounds::NESTING {
+            return Err(too_deep(self.token.span));
+        }
+        parse(self).inspect(|_| self.depth -= 1)
+    }
+
+    /// Parses what stands between the bracket at hand and its partner.
+    pub(super) fn bracketed<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+        let open = self.advance()?;
+        self.brackets += 1;
+        let inside = parse(self)?;
+        if !self.is(close) {
+            let is_far = self.token.begins_line || self.token.kind == Kind::End;
+            let trouble = self.expected(&format!("`{close}`"));
+            return Err(if is_far {
+                trouble.related(open.span, format!("this `{}` is not closed", open.text))
+            } else {
+                trouble
+            });
+        }
+        self.brackets -= 1;
+        self.advance().map(|_| inside)
+    }
+
+    /// Items with commas between, and maybe after, up to `close`.
+    pub(super) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Fallible<T>) -> Fallible<Vec<T>> {
+        let mut items = Vec::new();
+        while !self.is(close) {
+            items.push(item(self)?);
+            if !self.eat(",")? {
+                break;
+            }
+        }
+        Ok(items)
+    }
+
+    fn parenthesised<T>(&mut self, item: impl FnMut(&mut Self) -> Fallible<T>) -> Fallible<Vec<T>> {
+        self.bracketed(")", |parser| parser.list(")", item))
+    }
+
+    pub(super) fn name(&mut self) -> Fallible<Name<'s>> {
+        if self.token.kind == Kind::Name {
+            return self.advance().map(|token| Name { text: token.text, span: token.span });
+        }
+        let trouble = self.expected("a name");
+        let is_word = self.token.kind == Kind::Fixed && self.token.text.starts_with(char::is_alphabetic);
+        Err(if is_word { trouble.help(format!("`{}` is a reserved word", self.token.text)) } else { trouble })
+    }
+
+    pub(super) fn pattern(&mut self) -> Fallible<Pattern<'s>> {
+        let (first, unpacks) = (self.token.span, self.is("["));
+        let names =
+            if unpacks { self.bracketed("]", |parser| parser.list("]", Self::name))? } else { vec![self.name()?] };
+        Ok(Pattern { names, unpacks, span: first.to(self.previous) })
+    }
+
+    /// `PATTERN in SEQUENCE`.
+    pub(super) fn binding(&mut self) -> Fallible<(Pattern<'s>, Expr<'s>)> {
+        let pattern = self.pattern()?;
+        self.expect("in")?;
+        Ok((pattern, self.sequence()?))
+    }
+
+    /// `= EXPR`.
+    fn definition(&mut self) -> Fallible<Expr<'s>> {
+        self.expect("=")?;
+        self.expression()
+    }
+
+    /// A keyword, and the expression that must begin on its line.
+    fn operand(&mut self) -> Fallible<Expr<'s>> {
+        self.advance()?;
+        if self.goes_on() { self.expression() } else { Err(self.expected("an expression")) }
+    }
+
+    fn statements<T>(
+        &mut self,
+        statement: fn(&mut Self) -> Fallible<T>,
+        is_last: fn(&Self) -> bool,
+    ) -> Fallible<Vec<T>> {
+        let mut statements = Vec::new();
+        loop {
+            while self.eat(";")? {}
+            if is_last(self) {
+                return Ok(statements);
+            }
+            statements.push(statement(self)?);
+            let follows_block = self.lexer.text_of(self.previous) == "}";
+            if self.goes_on() && !follows_block && !self.is(";") && !is_last(self) {
+                let trouble = self.expected("the end of the statement");
+                return Err(if self.is("=") { trouble.help("`==` compares") } else { trouble });
+            }
+        }
+    }
+
+    fn item(&mut self) -> Fallible<Item<'s>> {
+        Ok(match self.token.text {
+            "goal" => Item::Goal(self.operand()?),
+            "avoid" => Item::Avoid(self.operand()?),
+            "estimate" => Item::Estimate(self.operand()?),
+            "start" => Item::Start(self.rule()?),
+            word if DECLARATIONS.contains(&word) => match self.advance()?.text {
+                "param" => Item::Param(self.name()?, self.definition()?),
+                "const" => Item::Const(self.pattern()?, self.definition()?),
+                "state" => {
+                    Item::State(self.name()?, self.expect(":").and_then(|()| self.domain())?, self.definition()?)
+                }
+                "fn" => Item::Function(self.function()?),
+                "move" => Item::Move(self.rule()?),
+                _ => Item::Reversible,
+            },
+            word => {
+                let trouble = Trouble::at(self.token.span, format!("expected a declaration, found `{}`", brief(word)));
+                let trouble = trouble.help(format!("a declaration begins with one of: {}", DECLARATIONS.join(", ")));
+                return Err(self.after_line_end(trouble.suggest(word, DECLARATIONS.into_iter())));
+            }
+        })
+    }
+
+    /// Adds advice if the line begins with an operator.
+    fn after_line_end(&self, trouble: Trouble) -> Trouble {
+        let is_operator = self.token.begins_line && self.infix().is_some();
+        if is_operator { trouble.help("a line goes on after an operator, not before one") } else { trouble }
+    }
+
+    fn domain(&mut self) -> Fallible<Domain<'s>> {
+        let is_call = self.following() == "(";
+        let argument = |parser: &mut Self| {
+            parser.advance()?;
+            parser.bracketed(")", |parser| parser.expression().and_then(|values| parser.eat(",").map(|_| values)))
+        };
+        match self.token.text {
+            "one_of" if is_call => argument(self).map(Domain::OneOf),
+            "arrangement" if is_call => argument(self).map(Domain::Arrangement),
+            "bool" if matches!(self.following(), "=" | ";") => self.advance().map(|_| Domain::Bool),
+            "[" => self.bracketed("]", |parser| {
+                let element = parser.nested(Self::domain)?;
+                parser.expect(";")?;
+                Ok(Domain::Array(Box::new(element), parser.expression()?))
+            }),
+            _ => match self.sequence()? {
+                range @ Expr { form: Form::Range { .. }, .. } => Ok(Domain::Range(range)),
+                other => Err(Trouble::at(other.span, "expected a domain").help(
+                    "a domain is `lo..hi`, `lo..=hi`, `bool`, `one_of(ARRAY)`, `arrangement(ARRAY)` or `[DOMAIN; n]`",
+                )),
+            },
+        }
+    }
+
+    fn function(&mut self) -> Fallible<Function<'s>> {
+        let name = self.name()?;
+        let parameters = if self.is("(") { self.parenthesised(Self::name)? } else { return Err(self.expected("`(`")) };
+        let body = if self.is("{") { self.block()? } else { vec![Stmt::Return(self.definition()?)] };
+        Ok(Function { name, parameters, body })
+    }
+
+    fn rule(&mut self) -> Fallible<Rule<'s>> {
+        let name = self.name()?;
+        let arguments = if self.is("(") { self.parenthesised(Self::binding)? } else { Vec::new() };
+        Ok(Rule { name, arguments, body: self.block()? })
+    }
+
+    fn block(&mut self) -> Fallible<Block<'s>> {
+        let open = self.token.span;
+        if !self.eat("{")? {
+            let trouble = self.expected("`{`");
+            return Err(if self.is("=") { trouble.help("`==` compares") } else { trouble });
+        }
+        let is_last = |parser: &Self| {
+            // A declaration's keyword may be a variable too, but not with a name after it.
+            let declares =
+                DECLARATIONS.contains(&parser.token.text) && parser.following().starts_with(char::is_alphabetic);
+            parser.is("}") || parser.token.kind == Kind::End || declares
+        };
+        let body = self.nested(|parser| parser.statements(Self::statement, is_last))?;
+        if self.eat("}")? { Ok(body) } else { Err(self.expected("`}`").related(open, "this `{` is not closed")) }
+    }
+
+    fn statement(&mut self) -> Fallible<Stmt<'s>> {
+        Ok(match self.token.text {
+            "require" => Stmt::Require(self.operand()?),
+            "cost" => Stmt::Cost(self.operand()?),
+            "return" => Stmt::Return(self.operand()?),
+            "break" => Stmt::Break(self.advance()?.span),
+            "continue" => Stmt::Continue(self.advance()?.span),
+            "while" => Stmt::While(self.operand()?, self.block()?),
+            "let" => self.advance().and_then(|_| Ok(Stmt::Let(self.pattern()?, self.definition()?)))?,
+            "for" => {
+                self.advance()?;
+                let (pattern, sequence) = self.binding()?;
+                Stmt::For(pattern, sequence, self.block()?)
+            }
+            "if" => {
+                let (condition, then) = (self.operand()?, self.block()?);
+                let otherwise = match self.eat("else")? {
+                    true if self.is("if") => vec![self.nested(Self::statement)?],
+                    true => self.block()?,
+                    false => Vec::new(),
+                };
+                Stmt::If(condition, then, otherwise)
+            }
+            _ if self.token.kind == Kind::Name => self.assignment_or_call()?,
+            word => {
+                return Err(self.after_line_end(Trouble::at(
+                    self.token.span,
+                    format!("expected a statement, found `{}`", brief(word)),
+                )));
+            }
+        })
+    }
+
+    fn assignment_or_call(&mut self) -> Fallible<Stmt<'s>> {
+        let (first, target) = (self.token.text, self.expression()?);
+        let operator = self.token.text.strip_suffix('=').filter(|_| self.token.kind == Kind::Fixed && self.goes_on());
+        match (operator.map(|symbol| (symbol, Arithmetic::written(symbol))), target) {
+            (Some(("", operator) | (_, operator @ Some(_))), target) => {
+                self.advance()?;
+                Ok(Stmt::Assign(target, operator, self.expression()?))
+            }
+            (_, Expr { form: Form::Call(name), parts, span, .. }) => Ok(Stmt::Call(name, parts, span)),
+            (_, Expr { form: Form::Compare(_), span, .. }) => {
+                Err(Trouble::at(span, "a comparison is not a statement").help("`=` assigns, and `require` tests"))
+            }
+            _ => Err(self
+                .expected("an assignment")
+                .suggest(first, ["require", "cost", "return", "let", "while"].into_iter())),
+        }
+    }
+}
+
+pub(crate) fn too_deep(span: Span) -> Trouble {
+    Trouble::limit(span, "brackets, blocks, calls or chained operators are nested too deeply", bounds::NESTING)
+        .help("for a long sum or list of cases, loop over an array")
+}

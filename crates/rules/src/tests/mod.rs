@@ -1,0 +1,111 @@
+//! Native code against the interpreter, state by state. `FEWEST_SEEDS=0..100000` tries other models than the usual.
+
+mod generator;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use fewest_search::{Limits, Space, Successors};
+
+use crate::compile::{Compiler, Condition, Native};
+use crate::space::Rules;
+use crate::{Backend, Model};
+
+/// Models that have shown faults in speculated code and in the placing of values.
+const ONCE_WRONG: [u64; 5] = [279, 952, 1907, 5422, 6072];
+
+#[derive(Debug, Default)]
+struct Tally {
+    models: u32,
+    states: u32,
+    successors: usize,
+    faults: u32,
+    /// States without a fault that native code left to the interpreter.
+    detours: u32,
+}
+
+fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
+    // Now and then a random loop has a huge bound.
+    let (program, limits) = (&model.program, Limits::default().timeout(Duration::from_secs(5)));
+    let compiled = std::panic::catch_unwind(|| Native::compile(Arc::clone(program)));
+    let native = compiled.ok().flatten().unwrap_or_else(|| panic!("not compiled:\n{text}"));
+    let interpreter =
+        || Rules::new(program, limits.clone(), Compiler::new(program, Backend::Interpreter, &limits).unwrap());
+    let width = program.layout.words();
+    let mut states: Vec<Vec<u64>> =
+        interpreter().starts().unwrap_or_default().chunks(width).map(<[u64]>::to_vec).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    tally.models += 1;
+    for _ in 0..most_states {
+        let Some(state) = states.get(random.usize(states.len() / 2..=states.len().max(1) - 1)).cloned() else { break };
+        let place = || format!("in {} of\n{text}", program.layout.describe(program.layout.unpack(&state)));
+        let (rules, mut expected, mut found) = (interpreter(), Successors::default(), Successors::default());
+        let is_sound = rules.interpret_expand(&state, &mut expected).is_ok();
+        if limits.check().is_err() {
+            break;
+        }
+        let limits = Limits::default();
+        if (0..program.layout.fields.len()).any(|field| rules.has_dropped(field)) {
+            native.expand(&state, &interpreter().dropped, &mut found, &limits).unwrap();
+            assert!(found.ends.is_empty(), "a drop went unnoted {}", place());
+        }
+        found.cells.reserve(expected.cells.len() + Successors::<u64>::BATCH + 2 * width);
+        native.expand(&state, &rules.dropped, &mut found, &limits).unwrap();
+        if !found.ends.is_empty() {
+            assert!(is_sound, "a fault was missed {}", place());
+            assert_eq!((&found.cells, &found.costs), (&expected.cells, &expected.costs), "{}", place());
+        }
+        tally.states += 1;
+        tally.successors += found.cells.len() / width;
+        tally.faults += u32::from(!is_sound);
+        tally.detours += u32::from(is_sound && found.ends.is_empty());
+        for condition in [Condition::Goal, Condition::Estimate] {
+            let (mut expected, mut found) = ([0], [0]);
+            let is_sound = rules.evaluate(condition, &state, &mut expected).is_ok();
+            if rules.limits.check().is_err() {
+                return;
+            } else if native.evaluate(condition, &state, &mut found, &limits).unwrap() == 1 {
+                assert!(is_sound && found == expected, "a condition differs {}", place());
+            } else {
+                tally.detours += u32::from(is_sound && condition.of(program).is_some());
+            }
+        }
+        states.extend(expected.cells.chunks(width).map(<[u64]>::to_vec));
+    }
+}
+
+#[test]
+fn random_models_have_the_same_successors_costs_and_faults() {
+    let seeds = std::env::var("FEWEST_SEEDS").unwrap_or("0..600".into());
+    let (first, end) = seeds.split_once("..").unwrap();
+    let (seeds, mut tally) = (first.parse().unwrap()..end.parse().unwrap(), Tally::default());
+    for seed in seeds.chain(ONCE_WRONG) {
+        let text = format!("# seed {seed}\n{}", generator::model(seed));
+        let model = match Model::load("random.few", &text, &[], &Limits::default()) {
+            Ok(model) => model,
+            // A huge bound may fall in a constant.
+            Err(error) if error.to_string().contains("too many steps") => continue,
+            Err(error) => panic!("{error}\n{text}"),
+        };
+        crate::lang::bounds::with_deep_stack(|| compare(&model, &text, 40, &mut tally));
+    }
+    // The comparison means something only if models both run and fault, and native code does its own work.
+    let Tally { states, successors, faults, detours, .. } = tally;
+    println!("{tally:?}");
+    assert!(
+        successors > states as usize && faults > states / 50 && faults < states / 2 && detours < states / 50,
+        "{tally:?}"
+    );
+}
+
+#[test]
+fn the_language_tests_agree_too() {
+    let mut tally = Tally::default();
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language")).unwrap() {
+        let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
+        if let Ok(model) = Model::load("test.few", &text, &[], &Limits::default()) {
+            crate::lang::bounds::with_deep_stack(|| compare(&model, &text, 10, &mut tally));
+        }
+    }
+    assert!(tally.models > 50 && tally.detours < tally.states / 10, "{tally:?}");
+}
