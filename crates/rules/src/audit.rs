@@ -3,46 +3,51 @@
 //! A counterexample is certain even when only part of the space is covered: a move is faulted only if the state that
 //! it leads to was expanded, and an estimate only against a route that was found.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use fewest_search::{self as search, Direction, End, Features, Graph, Options, Reason, Reversed, Space, Successors};
+use serde::Serialize;
 
-use fewest_search::{Direction, Reason, Space, Successors};
-use foldhash::HashMap;
-
-use crate::lang::diagnostic::{Error, Fallible, Trouble};
-use crate::lang::interpret::sort;
+use crate::error::Error;
 use crate::lang::literal::Move;
-use crate::model::State;
+use crate::lang::{self, Result};
 use crate::solver::Solver;
+use crate::space::Rules;
+use crate::state::State;
 
 /// Moves that are kept for each state that may be visited. A model with more has fewer of its states covered.
 const MOVES_PER_STATE: u64 = 16;
 
 /// A broken promise.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "promise")]
 #[non_exhaustive]
 pub enum Counterexample {
     /// No move of the same cost undoes this one.
+    #[serde(rename = "reversible")]
     Irreversible {
         /// The state before the move.
+        #[serde(rename = "state")]
         from: State,
         /// The move.
+        #[serde(rename = "step")]
         by: Move,
         /// Its cost.
         cost: u64,
         /// The state after it.
+        #[serde(rename = "after")]
         to: State,
     },
     /// The estimate exceeds the cost of a route to a goal.
+    #[serde(rename = "estimate")]
     Overestimate {
         /// Where it does.
         state: State,
         /// What it says there.
         estimate: u64,
-        /// The moves of the route.
-        route: Vec<Move>,
-        /// What they cost.
+        /// What the moves of the route cost.
         cost: u64,
+        /// Those moves.
+        #[serde(rename = "steps")]
+        route: Vec<Move>,
     },
 }
 
@@ -60,36 +65,38 @@ pub struct Audit {
     pub counterexamples: Vec<Counterexample>,
 }
 
-/// To, from and cost, so that sorting gathers the moves into each state.
-type Edge = (u32, u32, u64);
+/// A model's space, entered at its starts and also at the goal state from which a search could begin.
+struct FromBothEnds<'a>(&'a Rules<'a>);
 
-#[derive(Default)]
-struct Graph {
-    width: usize,
-    ids: HashMap<Box<[u64]>, u32>,
-    words: Vec<u64>,
-    edges: Vec<Edge>,
-    /// States below this have been expanded.
-    expanded: usize,
-}
+impl Space for FromBothEnds<'_> {
+    type Move = Move;
+    type Error = lang::Error;
 
-impl Graph {
-    fn id(&mut self, state: &[u64]) -> u32 {
-        if let Some(&id) = self.ids.get(state) {
-            return id;
-        }
-        self.words.extend_from_slice(state);
-        self.ids.insert(state.into(), self.ids.len() as u32);
-        self.ids.len() as u32 - 1
+    fn features(&self) -> Features<u64> {
+        self.0.features()
     }
 
-    fn state(&self, id: u32) -> &[u64] {
-        &self.words[id as usize * self.width..][..self.width]
+    fn starts(&self) -> Result<Vec<u64>> {
+        let (mut starts, ends) = (self.0.starts()?, self.0.ends().unwrap_or_default());
+        starts.reserve_exact(ends.len());
+        starts.extend(ends);
+        Ok(starts)
     }
 
-    /// With room for its tables to double, and for the tests.
-    fn bytes(&self) -> u64 {
-        (self.ids.len() * (160 + 32 * self.width) + self.edges.len() * 48) as u64
+    fn expand(&self, states: &[u64], direction: Direction, out: &mut Successors<u64>) -> Result<()> {
+        self.0.expand(states, direction, out)
+    }
+
+    fn goals(&self, states: &[u64], found: &mut Vec<usize>) -> Result<()> {
+        self.0.goals(states, found)
+    }
+
+    fn cheapest_move(&self, from: &[u64], to: &[u64]) -> Result<Option<(Move, u64)>> {
+        self.0.cheapest_move(from, to)
+    }
+
+    fn stopped_by(&self, error: &lang::Error) -> Option<Reason> {
+        error.stopped()
     }
 }
 
@@ -107,110 +114,78 @@ impl Solver<'_> {
     /// # Ok::<(), fewest_rules::Error>(())
     /// ```
     pub fn audit(&self, most_states: u64) -> Result<Audit, Error> {
-        let program = self.rules.program;
+        self.audit_with(most_states, &Options::default().threads(1))
+    }
+
+    /// The same with the threads and the watcher of `options`, which do not change what is found.
+    pub fn audit_with(&self, most_states: u64, options: &Options) -> Result<Audit, Error> {
+        let (program, limits) = (self.rules.program, &self.rules.limits);
+        let [most_states, most_moves] = [most_states, most_states.saturating_mul(MOVES_PER_STATE)]
+            .map(|most| most.try_into().unwrap_or(usize::MAX));
+        let surveyed = self.search(options, |rules, options| {
+            // Reversing the graph, and then finding each state's cost to a goal, take up to twice as much again.
+            let budget = limits.budget();
+            let third = limits.clone().max_memory(budget.used() + budget.free() / 3);
+            search::survey(&FromBothEnds(rules), most_states, most_moves, &options.clone().limits(third))
+        })?;
         let audit = || {
-            let mut graph = self.survey(most_states.min(u64::from(u32::MAX) / 2 / MOVES_PER_STATE))?;
-            let goals = self.goals_of(&graph)?;
-            sort(&mut graph.edges, &self.rules.limits)?;
-            let irreversible = if program.is_reversible { self.irreversible(&graph)? } else { None };
-            let overestimate = if program.estimate.is_some() { self.overestimate(&graph, goals)? } else { None };
+            let (graph, end) = surveyed?;
             let promises = [("reversible", program.is_reversible), ("estimate", program.estimate.is_some())];
-            Ok(Audit {
-                promises: promises.into_iter().filter_map(|(keyword, is_made)| is_made.then_some(keyword)).collect(),
-                states: graph.expanded as u64,
-                is_complete: graph.expanded == graph.ids.len(),
-                counterexamples: irreversible.into_iter().chain(overestimate).collect(),
-            })
-        };
-        audit().map_err(|trouble| self.model.error(trouble))
-    }
-
-    fn survey(&self, most_states: u64) -> Fallible<Graph> {
-        let (rules, width) = (&self.rules, self.rules.program.layout.words());
-        let mut graph = Graph { width, ..Graph::default() };
-        for state in rules.starts()?.chunks(width).chain(rules.ends().unwrap_or_default().chunks(width)) {
-            rules.limits.check()?;
-            graph.id(state);
-        }
-        let mut out = Successors::default();
-        let has_room = |graph: &Graph| {
-            graph.bytes() < rules.limits.memory() && (graph.edges.len() as u64) < most_states * MOVES_PER_STATE
-        };
-        while graph.expanded < graph.ids.len().min(most_states as usize) && has_room(&graph) {
-            rules.limits.check()?;
-            out.clear();
-            rules.expand(graph.state(graph.expanded as u32), Direction::Forward, &mut out)?;
-            for (place, state) in out.cells.chunks(width).enumerate() {
-                let edge = (graph.id(state), graph.expanded as u32, out.costs.get(place).copied().unwrap_or(1));
-                graph.edges.push(edge);
+            let promises =
+                Vec::from_iter(promises.into_iter().filter_map(|(keyword, is_made)| is_made.then_some(keyword)));
+            let mut counterexamples = Vec::new();
+            if !promises.is_empty() {
+                let reversed = graph.reversed(limits)?;
+                counterexamples
+                    .extend(program.is_reversible.then(|| self.irreversible(&graph, &reversed)).transpose()?.flatten());
+                counterexamples.extend(
+                    program.estimate.is_some().then(|| self.overestimate(&graph, &reversed)).transpose()?.flatten(),
+                );
             }
-            graph.expanded += 1;
-        }
-        if graph.expanded == 0 && !graph.ids.is_empty() && most_states > 0 {
-            Err(Reason::Memory.into())
-        } else {
-            Ok(graph)
-        }
+            Ok(Audit { promises, states: graph.expanded() as u64, is_complete: end == End::Complete, counterexamples })
+        };
+        audit().map_err(|error| self.model.error(error))
     }
 
-    fn goals_of(&self, graph: &Graph) -> Fallible<Vec<u32>> {
-        let (mut goals, mut found) = (Vec::new(), Vec::new());
-        for (states, first) in graph.words.chunks(16 * graph.width).zip((0..).step_by(16)) {
-            self.rules.limits.check()?;
-            self.rules.goals(states, &mut found)?;
-            goals.extend(found.drain(..).map(|place| first + place as u32));
-        }
-        Ok(goals)
-    }
-
-    fn irreversible(&self, graph: &Graph) -> Fallible<Option<Counterexample>> {
-        for edges in graph.edges.chunks(4096) {
-            self.rules.limits.check()?;
-            let is_one_way = |&&(to, from, cost): &&Edge| {
-                (to as usize) < graph.expanded && graph.edges.binary_search(&(from, to, cost)).is_err()
-            };
-            if let Some(&(to, from, cost)) = edges.iter().find(is_one_way) {
-                let (from, to) = (State(graph.state(from).to_vec()), State(graph.state(to).to_vec()));
-                let by = self.rules.find_move(&from.0, &to.0, Some(cost))?.map(|(by, _)| by);
-                return Ok(by.map(|by| Counterexample::Irreversible { from, by, cost, to }));
+    /// The first move into an expanded state that is not also a move out of it.
+    fn irreversible(&self, graph: &Graph, reversed: &Reversed) -> Result<Option<Counterexample>> {
+        let (limits, mut lease) = (&self.rules.limits, self.rules.limits.budget().lease());
+        for to in 0..graph.expanded() {
+            limits.check()?;
+            lease.resize((graph.moves(to).len() * size_of::<(usize, u64)>()) as u64)?;
+            let mut leaving = Vec::from_iter(graph.moves(to));
+            lang::interpret::sort(&mut leaving, limits)?;
+            if let Some((from, cost)) = reversed.moves(to).find(|arriving| leaving.binary_search(arriving).is_err()) {
+                let by = self.rules.find_move(graph.state(from), graph.state(to), Some(cost))?;
+                let (from, to) = (self.state(graph.state(from)), self.state(graph.state(to)));
+                return Ok(by.map(|(by, _)| Counterexample::Irreversible { from, by, cost, to }));
             }
         }
         Ok(None)
     }
 
     /// Goes back from the goals by cost, so that the counterexample is one nearest a goal.
-    fn overestimate(&self, graph: &Graph, goals: Vec<u32>) -> Fallible<Option<Counterexample>> {
-        let mut onward = vec![None; graph.ids.len()];
-        let mut queue: BinaryHeap<_> = goals.into_iter().map(|goal| Reverse((0u64, goal, goal))).collect();
-        while let Some(Reverse((cost, id, next))) = queue.pop() {
+    fn overestimate(&self, graph: &Graph, reversed: &Reversed) -> Result<Option<Counterexample>> {
+        let options = Options::default().threads(1).limits(self.rules.limits.clone());
+        let to_goals = search::distances(reversed, &options).expect("a graph keeps the contract of a space")?;
+        for row in to_goals.iter() {
             self.rules.limits.check()?;
-            if onward[id as usize].is_some() {
-                continue;
-            }
-            onward[id as usize] = Some(next);
-            let mut estimate = [0];
-            self.rules.estimate(graph.state(id), &mut estimate)?;
-            if estimate[0] > cost {
-                let ids: Vec<u32> =
-                    std::iter::successors(Some(id), |&at| onward[at as usize].filter(|&next| next != at)).collect();
-                let moves =
-                    ids.windows(2).map(|pair| self.rules.cheapest_move(graph.state(pair[0]), graph.state(pair[1])));
-                let route = moves
-                    .filter_map(Result::transpose)
-                    .map(|step| step.map(|(by, _)| by))
-                    .collect::<Result<_, Trouble>>()?;
+            let (state, mut estimate) = (graph.state(row.state()[0] as usize), [0]);
+            self.rules.estimate(state, &mut estimate)?;
+            if estimate[0] > row.cost() {
+                let states = || row.route_back().map(|id| graph.state(id[0] as usize));
+                let steps = states()
+                    .zip(states().skip(1))
+                    .filter_map(|(from, to)| self.rules.cheapest_move(from, to).transpose());
+                let route = steps.map(|step| step.map(|(by, _)| by)).collect::<Result<_>>()?;
                 return Ok(Some(Counterexample::Overestimate {
-                    state: State(graph.state(id).to_vec()),
+                    state: self.state(state),
                     estimate: estimate[0],
+                    cost: row.cost(),
                     route,
-                    cost,
                 }));
             }
-            let arrivals =
-                graph.edges[graph.edges.partition_point(|edge| edge.0 < id)..].iter().take_while(|edge| edge.0 == id);
-            let open = arrivals.filter(|edge| onward[edge.1 as usize].is_none());
-            queue.extend(open.map(|&(_, from, price)| Reverse((cost.saturating_add(price), from, id))));
         }
-        Ok(None)
+        if let End::Stopped(reason) = to_goals.end() { Err(reason.into()) } else { Ok(None) }
     }
 }

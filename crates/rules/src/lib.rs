@@ -2,17 +2,22 @@
 
 mod audit;
 mod compile;
+mod error;
 mod lang;
 mod model;
+mod notation;
 mod replay;
 mod solver;
 mod space;
+mod state;
 #[cfg(test)]
 mod tests;
 
 pub use audit::{Audit, Counterexample};
-pub use lang::diagnostic::Error;
+pub use compile::Backend;
+pub use error::{Error, Mistake, Place};
 pub use lang::literal::{Literal, Move};
-pub use model::{Model, State};
+pub use model::Model;
 pub use replay::Replay;
-pub use solver::{Backend, Solver};
+pub use solver::Solver;
+pub use state::State;

@@ -1,16 +1,20 @@
-//! A model that has been loaded, and its states.
+//! A model that has been loaded.
 
+use std::fmt;
 use std::sync::Arc;
 
 use fewest_search::Limits;
 
-use crate::lang::diagnostic::{Error, Sources, Span, Trouble};
+use crate::compile::Cache;
+use crate::error::Error;
 use crate::lang::ir::Program;
 use crate::lang::literal::Literal;
-use crate::lang::value::live_bytes;
-use crate::lang::{bounds, load};
+use crate::lang::source::Sources;
+use crate::lang::{self, load};
+use crate::state::State;
 
 /// A checked model, with its parameters set and its constants worked out. A [`Solver`](crate::Solver) asks it questions.
+/// Clones are cheap, and share the native code that any of them has compiled.
 ///
 /// ```
 /// use fewest_rules::Model;
@@ -19,28 +23,23 @@ use crate::lang::{bounds, load};
 /// let error = Model::load("count.few", text, &[("top", "2 ** 4")], &Default::default()).unwrap_err();
 /// assert!(error.to_string().contains("count.few:3:16"));
 /// ```
-#[derive(Debug)]
+#[derive(Clone)]
 pub struct Model {
     pub(crate) program: Arc<Program>,
-    sources: Sources,
-    /// What its constants take.
+    pub(crate) sources: Sources,
+    pub(crate) native: Cache,
+    /// What its text, its rules and its constants take.
     pub(crate) bytes: u64,
 }
 
-/// A state of a model, packed. Only that model can read it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct State(pub(crate) Vec<u64>);
-
 impl Model {
-    /// Loads `text`, which errors call `name`. Each setting is a parameter's name, and its value as typed after
-    /// `--set NAME=`.
+    /// Loads `text`, which errors call `name`. Each setting is a parameter's name, and its value: the text
+    /// itself if the parameter's default is a text, and otherwise an expression.
     pub fn load(name: &str, text: &str, settings: &[(&str, &str)], limits: &Limits) -> Result<Self, Error> {
-        let (mut sources, before) = (Sources::default(), live_bytes());
-        match bounds::with_deep_stack(|| load::load(name, text, settings, &mut sources, limits)) {
-            Ok(program) => {
-                Ok(Self { program: Arc::new(program), sources, bytes: (live_bytes() - before).max(0) as u64 })
-            }
-            Err(trouble) => Err(Error::new(trouble, &sources)),
+        let mut sources = Sources::default();
+        match load::load(name, text, settings, &mut sources, limits) {
+            Ok((program, bytes)) => Ok(Self { program: Arc::new(program), sources, native: Cache::default(), bytes }),
+            Err(error) => Err(Error::new(error, &sources)),
         }
     }
 
@@ -54,20 +53,27 @@ impl Model {
         self.program.goal.is_some()
     }
 
-    /// The name and value of each variable, in the order of the text.
-    ///
-    /// # Panics
-    /// It may, if the state is another model's.
+    /// Whether it has a move of this name.
+    pub fn has_move(&self, name: &str) -> bool {
+        self.program.moves.iter().any(|rule| rule.name == name)
+    }
+
+    /// The same as [`State::values`]. Of another model's state, it gives the variables that both have.
     pub fn values(&self, state: &State) -> Vec<(&str, Literal)> {
-        self.program.layout.literals(self.program.layout.unpack(&state.0)).collect()
+        let mut values: foldhash::HashMap<_, _> = state.values().into_iter().collect();
+        let names = self.program.layout.fields.iter().map(|field| field.name.as_str());
+        names.filter_map(|name| Some((name, values.remove(name)?))).collect()
     }
 
-    /// The line of a span, and its text.
-    pub(crate) fn quote(&self, span: Span) -> (usize, &str) {
-        self.sources.quote(span)
+    pub(crate) fn error(&self, error: lang::Error) -> Error {
+        Error::new(error, &self.sources)
     }
+}
 
-    pub(crate) fn error(&self, trouble: Trouble) -> Error {
-        Error::new(trouble, &self.sources)
+impl fmt::Debug for Model {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let variables = Vec::from_iter(self.program.layout.fields.iter().map(|field| &field.name));
+        let moves = Vec::from_iter(self.program.moves.iter().map(|rule| &rule.name));
+        out.debug_struct("Model").field("variables", &variables).field("moves", &moves).finish_non_exhaustive()
     }
 }

@@ -1,10 +1,13 @@
 //! Plays given moves, and says why one cannot be made.
 
-use crate::lang::diagnostic::{Error, Fallible, Span, Trouble, brief};
+use crate::error::Error;
+use crate::lang;
+use crate::lang::diagnostic::{brief, closest};
 use crate::lang::interpret::{Attempt, Machine};
 use crate::lang::literal::Move;
-use crate::model::State;
+use crate::lang::source::Span;
 use crate::solver::Solver;
+use crate::state::State;
 
 /// What came of playing a list of moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,14 +39,16 @@ impl Solver<'_> {
     /// # Ok::<(), fewest_rules::Error>(())
     /// ```
     pub fn replay(&self, start: &State, moves: &[Move]) -> Result<Replay, Error> {
-        let mut replay = Replay { played: 0, illegal: None, cost: 0, state: start.clone(), is_goal: false };
+        let mut replay =
+            Replay { played: 0, illegal: None, cost: 0, state: self.state(self.words(start)?), is_goal: false };
         let mut machine = Machine::new(&self.rules.limits);
         for step in moves {
-            match self.play(&mut machine, &replay.state, step).map_err(|trouble| self.model.error(trouble))? {
+            match self.play(&mut machine, &self.words(&replay.state)?, step).map_err(|error| self.model.error(error))? {
                 Ok((state, cost)) => {
                     let total = Some(replay.cost + cost).filter(|&total| i64::try_from(total).is_ok());
-                    let overflow =
-                        || self.model.error(Trouble::plain("overflow: these moves cost more than 64 bits can hold"));
+                    let overflow = || {
+                        self.model.error(lang::Error::plain("overflow: these moves cost more than 64 bits can hold"))
+                    };
                     replay = Replay { played: replay.played + 1, cost: total.ok_or_else(overflow)?, state, ..replay };
                 }
                 Err(why) => return Ok(Replay { illegal: Some(why), ..replay }),
@@ -53,28 +58,28 @@ impl Solver<'_> {
     }
 
     /// The state after a move and its cost, or why it is illegal.
-    fn play(&self, machine: &mut Machine, state: &State, step: &Move) -> Fallible<Result<(State, u64), String>> {
+    fn play(&self, machine: &mut Machine, words: &[u64], step: &Move) -> lang::Result<Result<(State, u64), String>> {
+        self.rules.limits.check()?;
         let (program, name) = (self.rules.program, brief(&step.name));
         let Some(rule) = program.moves.iter().find(|rule| rule.name == step.name) else {
-            let similar =
-                crate::lang::diagnostic::closest(&step.name, program.moves.iter().map(|rule| rule.name.as_str()));
+            let similar = closest(&step.name, program.moves.iter().map(|rule| rule.name.as_str()));
             let hint = similar.map(|similar| format!("; did you mean `{similar}`?")).unwrap_or_default();
             return Ok(Err(format!("the model has no move `{name}`{hint}")));
         };
         let arguments: Option<Vec<_>> =
-            step.arguments.iter().zip(&rule.types).map(|(given, &ty)| given.to_value(ty)).collect();
+            step.arguments.iter().zip(&rule.types).map(|(given, ty)| given.to_value(ty)).collect();
         let Some(arguments) = arguments.filter(|_| step.arguments.len() == rule.types.len()) else {
             let types = Vec::from_iter(rule.types.iter().map(ToString::to_string)).join(", then ");
             return Ok(Err(format!("`{name}` takes {}", if types.is_empty() { "no arguments" } else { &types })));
         };
         let quote = |keyword, span: Span| {
-            let (line, text) = self.model.quote(span);
+            let (line, text) = self.model.sources.quote(span);
             format!("`{keyword} {}` on line {line} of the model", brief(text))
         };
         let mut result = Err(format!("these arguments are not among the choices of `{name}` in this state"));
-        machine.one_move(program, &state.0, rule, &arguments, &mut |_, attempt| {
+        machine.one_move(program, words, rule, &arguments, &mut |_, attempt| {
             result = match attempt {
-                Attempt::Made { words, cost } => Ok((State(words.to_vec()), cost)),
+                Attempt::Made { words, cost } => Ok((self.state(words), cost)),
                 Attempt::Refused(span) => Err(format!("{} does not hold", quote("require", span))),
                 Attempt::Avoided(span) => Err(format!("it leads to a state that {} rules out", quote("avoid", span))),
                 Attempt::Unchanged => Err("it changes nothing".into()),

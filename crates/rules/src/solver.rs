@@ -1,28 +1,24 @@
 //! Asks a model questions.
 
-use fewest_search::{self as search, Exploration, Limits, Options, Outcome, Refusal, Report, Space};
+use fewest_search::memory::List;
+use fewest_search::{self as search, Exploration, Limits, Options, Outcome, Refusal, Report};
 
-use crate::compile::Compiler;
-use crate::lang::diagnostic::{Error, Trouble};
+use crate::compile::{Backend, Compiler, Condition};
+use crate::error::Error;
+use crate::lang;
+use crate::lang::budget::with_stack;
 use crate::lang::interpret::{Attempt, Machine};
 use crate::lang::literal::Move;
-use crate::model::{Model, State};
+use crate::model::Model;
 use crate::space::Rules;
+use crate::state::State;
 
-/// What runs a model's moves. All give the same answers and the same faults.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Backend {
-    /// The interpreter at first; if there turns out to be much to do, native code is compiled meanwhile and takes over.
-    #[default]
-    Auto,
-    /// Only the interpreter.
-    Interpreter,
-    /// Native code from the first state, where it is available.
-    Native,
-}
+/// What the allocator adds to a small block, such as the words of a state.
+const BLOCK_BYTES: usize = 24;
 
 /// A model with a back end and limits. The crate's front page has an example.
+///
+/// The model, and all that the solver is doing at one time, count against the memory limit together.
 pub struct Solver<'m> {
     pub(crate) model: &'m Model,
     pub(crate) rules: Rules<'m>,
@@ -31,59 +27,99 @@ pub struct Solver<'m> {
 impl<'m> Solver<'m> {
     /// With [`Backend::Native`] this waits for the compiler, and fails only if a limit acts first.
     pub fn new(model: &'m Model, backend: Backend, limits: &Limits) -> Result<Self, Error> {
-        let limits = limits.clone().max_memory(limits.memory().saturating_sub(model.bytes));
-        let compiler = Compiler::new(&model.program, backend, &limits).map_err(|reason| model.error(reason.into()))?;
+        let limits = limits.clone().max_memory(limits.memory().saturating_sub(model.bytes)).shared();
+        let compiler = Compiler::new(&model.program, &model.native, backend, &limits)
+            .map_err(|reason| model.error(reason.into()))?;
         Ok(Self { model, rules: Rules::new(&model.program, limits, compiler) })
     }
 
     /// Finds the cheapest moves from any start to any goal. The solver's limits replace those of `options`.
     pub fn solve(&self, options: &Options) -> Result<Report<Outcome<State, Move>>, Error> {
         if !self.model.has_goal() {
-            let trouble = Trouble::plain("the model has no goal to solve for");
-            return Err(self.model.error(trouble.help("add a line such as `goal n == 12`, or use `explore`")));
+            let error = lang::Error::plain("the model has no goal to solve for");
+            return Err(self.model.error(error.help("add a line such as `goal n == 12`; exploring needs none")));
         }
-        let report = search::solve(&self.rules, &self.limited(options)).map_err(|error| self.explain(error))?;
+        let report = self.search(options, search::solve)?;
         if report.answer.solution().is_some_and(|solution| i64::try_from(solution.cost).is_err()) {
             return Err(self.explain(search::Error::CostOverflow));
         }
-        Ok(report.map(|outcome| outcome.map_states(State)))
+        Ok(report.map(|outcome| outcome.map_states(|words| self.state(words))))
     }
 
     /// Counts the states at each least number of moves from the starts, up to `depth` if one is given.
     pub fn explore(&self, depth: Option<u64>, options: &Options) -> Result<Report<Exploration<State>>, Error> {
-        let report =
-            search::explore(&self.rules, depth, &self.limited(options)).map_err(|error| self.explain(error))?;
-        Ok(report.map(|explored| explored.map_states(State)))
+        let report = self.search(options, |rules, options| search::explore(rules, depth, options))?;
+        Ok(report.map(|explored| explored.map_states(|words| self.state(words))))
     }
 
     /// The distinct start states, in the order that `start` makes them.
     pub fn starts(&self) -> Result<Vec<State>, Error> {
-        let words = self.rules.starts().map_err(|trouble| self.model.error(trouble))?;
-        let mut seen = foldhash::HashSet::default();
-        Ok(words
-            .chunks(self.model.program.layout.words())
-            .filter(|&state| seen.insert(state))
-            .map(|state| State(state.to_vec()))
-            .collect())
+        let (mut starts, mut seen) = (List::new(&self.rules.limits.budget()), foldhash::HashSet::default());
+        let mut lease = self.rules.limits.budget().lease();
+        let listed = self.rules.each_start(|words| {
+            if !seen.contains(words) {
+                // Its words twice over, and its share of the set while that doubles.
+                lease.grow(2 * (size_of_val(words) + BLOCK_BYTES) + 4 * size_of::<Box<[u64]>>())?;
+                seen.insert(Box::<[u64]>::from(words));
+                starts.push(self.state(words))?;
+            }
+            Ok(())
+        });
+        listed.map(|()| starts.take()).map_err(|error| self.model.error(error))
+    }
+
+    /// Shows `visit` the start states one at a time, with any repeats, and keeps none. Its first error ends the visit.
+    pub fn each_start(&self, mut visit: impl FnMut(State) -> Result<(), Error>) -> Result<(), Error> {
+        let mut visited = Ok(());
+        let made = self.rules.each_start(|words| {
+            visited = visit(self.state(words));
+            if visited.is_ok() { Ok(()) } else { Err(lang::Error::already_reported()) }
+        });
+        visited.and(made.map_err(|error| self.model.error(error)))
     }
 
     /// Each move that can be made in a state, with the state after it and its cost.
     pub fn moves(&self, state: &State) -> Result<Vec<(Move, State, u64)>, Error> {
-        let mut moves = Vec::new();
-        let tried = Machine::new(&self.rules.limits).moves(self.rules.program, &state.0, |rule, arguments, attempt| {
-            if let Attempt::Made { words, cost } = attempt {
-                moves.push((rule.label(arguments), State(words.to_vec()), cost));
-            }
+        let (mut moves, mut lease) = (List::new(&self.rules.limits.budget()), self.rules.limits.budget().lease());
+        self.visit_moves(state, |by, to, cost, bytes| {
+            lease.grow(bytes)?;
+            Ok(moves.push((by, to, cost))?)
+        })?;
+        Ok(moves.take())
+    }
+
+    /// Shows `visit` the same one at a time, and keeps none.
+    pub fn each_move(&self, state: &State, mut visit: impl FnMut(Move, State, u64)) -> Result<(), Error> {
+        self.visit_moves(state, |by, to, cost, _| {
+            visit(by, to, cost);
             Ok(())
+        })
+    }
+
+    /// `visit` also gets what the move and the state take on the heap.
+    fn visit_moves(
+        &self,
+        state: &State,
+        mut visit: impl FnMut(Move, State, u64, usize) -> lang::Result<()>,
+    ) -> Result<(), Error> {
+        let (words, mut lease) = (self.words(state)?, self.rules.limits.budget().lease());
+        let tried = Machine::new(&self.rules.limits).moves(self.rules.program, &words, |rule, arguments, attempt| {
+            let Attempt::Made { words, cost } = attempt else { return Ok(()) };
+            let bytes = rule.label_bytes(arguments) + size_of_val(words) + 3 * BLOCK_BYTES;
+            lease.resize(bytes as u64)?;
+            self.rules.limits.check()?;
+            visit(rule.label(arguments), self.state(words), cost, bytes)
         });
-        tried.map(|()| moves).map_err(|trouble| self.model.error(trouble))
+        tried.map_err(|error| self.model.error(error))
     }
 
     /// Whether a state is a goal. In a model without a goal, none is.
     pub fn is_goal(&self, state: &State) -> Result<bool, Error> {
-        let mut found = Vec::new();
-        self.rules.goals(&state.0, &mut found).map_err(|trouble| self.model.error(trouble))?;
-        Ok(!found.is_empty())
+        let mut verdict = [0];
+        self.rules
+            .evaluate(Condition::Goal, &self.words(state)?, &mut verdict)
+            .map_err(|error| self.model.error(error))?;
+        Ok(verdict == [1])
     }
 
     /// What has run: [`Backend::Native`] if native code has taken over, else [`Backend::Interpreter`].
@@ -101,28 +137,43 @@ impl<'m> Solver<'m> {
             .collect()
     }
 
-    fn limited(&self, options: &Options) -> Options {
-        options.clone().limits(self.rules.limits.clone())
+    pub(crate) fn state(&self, words: impl Into<Box<[u64]>>) -> State {
+        State::new(&self.model.program.layout, words)
     }
 
-    fn explain(&self, error: search::Error<Trouble>) -> Error {
+    pub(crate) fn words<'s>(&self, state: &'s State) -> Result<std::borrow::Cow<'s, [u64]>, Error> {
+        state.words_in(&self.model.program.layout).map_err(|error| self.model.error(error))
+    }
+
+    /// Runs a search under the solver's limits, on a stack that the interpreter need not leave for each state.
+    pub(crate) fn search<T>(
+        &self,
+        options: &Options,
+        search: impl FnOnce(&Rules<'m>, &Options) -> Result<T, search::Error<lang::Error>>,
+    ) -> Result<T, Error> {
+        self.rules.begin_question();
+        let options = options.clone().limits(self.rules.limits.clone());
+        with_stack(self.model.program.depth, || search(&self.rules, &options)).map_err(|error| self.explain(error))
+    }
+
+    fn explain(&self, error: search::Error<lang::Error>) -> Error {
         self.model.error(match error {
-            search::Error::Space(trouble) => trouble,
+            search::Error::Space(error) => error,
             search::Error::CostOverflow => {
                 let message = "overflow: the cheapest route to this goal costs more than 64 bits can hold";
-                self.model.program.goal.as_ref().map_or(Trouble::plain(message), |goal| Trouble::at(goal.span, message))
+                self.model.program.goal.as_ref().map_or(lang::Error::plain(message), |goal| lang::Error::at(goal.span, message))
             }
-            search::Error::Irreversible => Trouble::plain(
+            search::Error::Irreversible => lang::Error::plain(
                 "the model says `reversible`, but a move on the route cannot be undone",
             )
-            .help("`fewest check` looks for a counterexample; without `reversible` the model is solved from its start"),
+            .help("checking the model looks for a counterexample; without `reversible` the model is solved from its start"),
             search::Error::Refused(refusal) => {
-                let trouble = Trouble::plain(format!("that choice is refused: {refusal}"));
+                let error = lang::Error::plain(format!("that choice is refused: {refusal}"));
                 match refusal {
                     Refusal::OneWay => {
-                        trouble.help("it takes `reversible`, and a goal that gives every variable a constant value")
+                        error.help("it takes `reversible`, and a goal that gives every variable a constant value")
                     }
-                    _ => trouble,
+                    _ => error,
                 }
             }
             other => unreachable!("a model keeps the contract of a space, but: {other:?}"),

@@ -4,20 +4,26 @@
 //! the interpreter, so both back ends report the same faults by construction.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
-use fewest_search::{Direction, Features, Limits, Space, Successors};
+use fewest_search::memory::{Lease, List};
+use fewest_search::{Direction, Features, Limits, Reason, Space, Successors};
 
-use crate::compile::{Compiler, Condition};
-use crate::lang::diagnostic::{Fallible, Trouble};
+use crate::compile::{Compiler, Condition, Scratch};
+use crate::lang;
 use crate::lang::interpret::{Attempt, Machine};
-use crate::lang::ir::{Comparison, Expr, Op, Program, Variable};
+use crate::lang::ir::{Expr, Op, Program, Variable};
 use crate::lang::literal::Move;
+use crate::lang::operator::Comparison;
 use crate::lang::value::Value;
 
 pub(crate) struct Rules<'m> {
     pub(crate) program: &'m Program,
     pub(crate) limits: Limits,
     pub(crate) compiler: Compiler,
+    pub(crate) scratch: Scratch,
+    /// For the moves that have been named for the latest answer, which may have large arguments.
+    labels: Mutex<Lease>,
     /// A bit for each variable whose domain has dropped a move.
     pub(crate) dropped: Vec<AtomicU64>,
 }
@@ -25,7 +31,13 @@ pub(crate) struct Rules<'m> {
 impl<'m> Rules<'m> {
     pub(crate) fn new(program: &'m Program, limits: Limits, compiler: Compiler) -> Self {
         let dropped = (0..program.layout.fields.len().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
-        Self { program, limits, compiler, dropped }
+        let (scratch, labels) = (Scratch::new(&limits), Mutex::new(limits.budget().lease()));
+        Self { program, limits, compiler, scratch, labels, dropped }
+    }
+
+    /// The moves of an earlier answer are the caller's now.
+    pub(crate) fn begin_question(&self) {
+        *self.labels.lock().unwrap_or_else(PoisonError::into_inner) = self.limits.budget().lease();
     }
 
     pub(crate) fn has_dropped(&self, variable: usize) -> bool {
@@ -46,16 +58,23 @@ impl<'m> Rules<'m> {
         result
     }
 
-    pub(crate) fn interpret_expand(&self, state: &[u64], out: &mut Successors<u64>) -> Fallible<()> {
+    pub(crate) fn interpret_expand(&self, state: &[u64], out: &mut Successors<u64>) -> lang::Result<()> {
+        // The search leases a batch only once it has it, and one state can make it huge.
+        let (mut lease, leased) = (None, out.cells.capacity().max(4 * Successors::<u64>::BATCH));
         self.interpret(|machine| {
             machine.moves(self.program, state, |_, _, attempt| {
                 match attempt {
                     Attempt::Made { words, cost } => {
+                        if out.cells.len() + words.len() > out.cells.capacity().max(leased) {
+                            let more = (2 * out.cells.capacity()).saturating_sub(leased)
+                                * (1 + usize::from(self.program.is_weighted));
+                            lease.get_or_insert_with(|| self.limits.budget().lease()).resize(8 * more as u64)?;
+                        }
                         out.cells.extend_from_slice(words);
                         out.costs.extend(self.program.is_weighted.then_some(cost));
                     }
                     Attempt::Outside(variable) => self.note_drop(variable),
-                    _ => {}
+                    Attempt::Refused(_) | Attempt::Unchanged | Attempt::Avoided(_) => {}
                 }
                 Ok(())
             })
@@ -65,12 +84,12 @@ impl<'m> Rules<'m> {
     }
 
     /// Works out the goal or the estimate for each state. A model without one gives zeros.
-    pub(crate) fn evaluate(&self, condition: Condition, states: &[u64], results: &mut [u64]) -> Fallible<()> {
+    pub(crate) fn evaluate(&self, condition: Condition, states: &[u64], results: &mut [u64]) -> lang::Result<()> {
         let Some(expr) = condition.of(self.program) else { return Ok(()) };
         let (width, mut done) = (self.program.layout.words(), 0);
         while done < results.len() {
             if let Some(native) = self.compiler.ready() {
-                done += native.evaluate(condition, &states[done * width..], &mut results[done..], &self.limits)?;
+                done += native.evaluate(condition, &states[done * width..], &mut results[done..], &self.scratch)?;
             }
             if let Some(result) = results.get_mut(done) {
                 let state = &states[done * width..][..width];
@@ -82,26 +101,45 @@ impl<'m> Rules<'m> {
     }
 
     /// The first of the cheapest moves between two states, or the first that costs `exactly`.
-    pub(crate) fn find_move(&self, from: &[u64], to: &[u64], exactly: Option<u64>) -> Fallible<Option<(Move, u64)>> {
-        let mut cheapest: Option<(Move, u64)> = None;
+    pub(crate) fn find_move(
+        &self,
+        from: &[u64],
+        to: &[u64],
+        exactly: Option<u64>,
+    ) -> lang::Result<Option<(Move, u64)>> {
+        let mut cheapest = None;
         Machine::new(&self.limits).moves(self.program, from, |rule, arguments, attempt| {
             if let Attempt::Made { words, cost } = attempt
                 && words == to
                 && exactly.is_none_or(|exactly| cost == exactly)
-                && cheapest.as_ref().is_none_or(|&(_, least)| cost < least)
+                && cheapest.as_ref().is_none_or(|&(_, _, least)| cost < least)
             {
-                cheapest = Some((rule.label(arguments), cost));
+                cheapest = Some((rule, arguments.to_vec(), cost));
             }
             Ok(())
         })?;
-        Ok(cheapest)
+        let Some((rule, arguments, cost)) = cheapest else { return Ok(None) };
+        self.labels.lock().unwrap_or_else(PoisonError::into_inner).grow(rule.label_bytes(&arguments))?;
+        Ok(Some((rule.label(&arguments), cost)))
+    }
+
+    /// Shows `visit` each start, with any repeats.
+    pub(crate) fn each_start(&self, mut visit: impl FnMut(&[u64]) -> lang::Result<()>) -> lang::Result<()> {
+        Machine::new(&self.limits).starts(self.program, |attempt| match attempt {
+            Attempt::Made { words, .. } => visit(words),
+            Attempt::Outside(variable) => {
+                self.note_drop(variable);
+                Ok(())
+            }
+            Attempt::Refused(_) | Attempt::Unchanged | Attempt::Avoided(_) => Ok(()),
+        })
     }
 
     /// If the model is reversible and its goal names one state: that state, or none if it cannot be entered.
     pub(crate) fn ends(&self) -> Option<Vec<u64>> {
         let (layout, goal) = (&self.program.layout, self.program.goal.as_ref().filter(|_| self.program.is_reversible)?);
         let mut named = vec![None; layout.fields.len()];
-        name_values(goal, &mut named)?;
+        lang::budget::with_stack(self.program.depth, || name_values(goal, &mut named))?;
         let mut words = vec![0; layout.words()];
         for (index, (field, value)) in
             layout.fields.iter().zip(named.into_iter().collect::<Option<Vec<_>>>()?).enumerate()
@@ -109,7 +147,7 @@ impl<'m> Rules<'m> {
             if !field.domain.has_lengths_of(&value) {
                 return Some(Vec::new());
             } else if field.pack(&value, &mut words).is_err() {
-                field.domain.counts.is_none().then(|| self.note_drop(index));
+                field.domain.counts().is_none().then(|| self.note_drop(index));
                 return Some(Vec::new());
             }
         }
@@ -123,14 +161,14 @@ impl<'m> Rules<'m> {
 
 /// Records the value that a conjunction gives each variable; `None` if it says anything else.
 fn name_values(goal: &Expr, named: &mut [Option<Value>]) -> Option<()> {
-    let (variable, value) = match (&goal.op, &goal.args[..]) {
-        (Op::And, parts) => return parts.iter().try_for_each(|part| name_values(part, named)),
-        (Op::Compare(comparisons), [a, b]) if comparisons[0] == Comparison::Equal => match (&a.op, &b.op) {
+    let (variable, value) = match &goal.op {
+        Op::And { left, right } => return name_values(left, named).and_then(|()| name_values(right, named)),
+        Op::Compare { first, rest } if let [(Comparison::Equal, second)] = &rest[..] => match (&first.op, &second.op) {
             (Op::Constant(value), variable) | (variable, Op::Constant(value)) => (variable, value.clone()),
             _ => return None,
         },
-        (Op::Not, [operand]) => (&operand.op, false.into()),
-        (variable, _) => (variable, true.into()),
+        Op::Not(operand) => (&operand.op, false.into()),
+        variable => (variable, true.into()),
     };
     let &Op::Read(Variable::State(index)) = variable else { return None };
     named[index] = Some(value);
@@ -139,7 +177,7 @@ fn name_values(goal: &Expr, named: &mut [Option<Value>]) -> Option<()> {
 
 impl Space for Rules<'_> {
     type Move = Move;
-    type Error = Trouble;
+    type Error = lang::Error;
 
     fn features(&self) -> Features<u64> {
         let mut features = Features::new(self.program.layout.words());
@@ -150,23 +188,19 @@ impl Space for Rules<'_> {
         features
     }
 
-    fn starts(&self) -> Fallible<Vec<u64>> {
-        let mut starts = Vec::new();
-        Machine::new(&self.limits).starts(self.program, |attempt| match attempt {
-            Attempt::Made { words, .. } => starts.extend_from_slice(words),
-            Attempt::Outside(variable) => self.note_drop(variable),
-            _ => {}
-        })?;
-        Ok(starts)
+    fn starts(&self) -> lang::Result<Vec<u64>> {
+        let mut starts = List::new(&self.limits.budget());
+        self.each_start(|words| Ok(starts.extend(words)?))?;
+        Ok(starts.take())
     }
 
     /// A reversible model's moves lead backward as they do forward.
-    fn expand(&self, states: &[u64], _: Direction, out: &mut Successors<u64>) -> Fallible<()> {
+    fn expand(&self, states: &[u64], _: Direction, out: &mut Successors<u64>) -> lang::Result<()> {
         let width = self.program.layout.words();
         let is_done = |out: &Successors<u64>| out.is_full() || out.ends.len() * width == states.len();
         while !is_done(out) {
             if let Some(native) = self.compiler.ready() {
-                native.expand(states, &self.dropped, out, &self.limits)?;
+                native.expand(states, &self.dropped, out, &self.scratch)?;
             }
             if !is_done(out) {
                 self.interpret_expand(&states[out.ends.len() * width..][..width], out)?;
@@ -175,7 +209,7 @@ impl Space for Rules<'_> {
         Ok(())
     }
 
-    fn goals(&self, states: &[u64], found: &mut Vec<usize>) -> Fallible<()> {
+    fn goals(&self, states: &[u64], found: &mut Vec<usize>) -> lang::Result<()> {
         let mut verdicts = vec![0; states.len() / self.program.layout.words()];
         self.evaluate(Condition::Goal, states, &mut verdicts)?;
         if verdicts.contains(&1) {
@@ -184,11 +218,15 @@ impl Space for Rules<'_> {
         Ok(())
     }
 
-    fn estimate(&self, states: &[u64], estimates: &mut [u64]) -> Fallible<()> {
+    fn estimate(&self, states: &[u64], estimates: &mut [u64]) -> lang::Result<()> {
         self.evaluate(Condition::Estimate, states, estimates)
     }
 
-    fn cheapest_move(&self, from: &[u64], to: &[u64]) -> Fallible<Option<(Move, u64)>> {
+    fn cheapest_move(&self, from: &[u64], to: &[u64]) -> lang::Result<Option<(Move, u64)>> {
         self.find_move(from, to, None)
+    }
+
+    fn stopped_by(&self, error: &lang::Error) -> Option<Reason> {
+        error.stopped()
     }
 }

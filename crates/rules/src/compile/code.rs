@@ -1,5 +1,7 @@
 //! What the specialiser leaves: the few instructions whose order matters. Pure nodes are placed where first needed.
 
+use fewest_search::memory::Lease;
+
 use super::graph::{Graph, Id};
 use super::helper::Helper;
 
@@ -59,7 +61,7 @@ pub(super) enum Inst {
         value: Id,
         is_harmless: bool,
     },
-    /// Calls the helper at this place of the list.
+    /// Calls the helper at this place of the list. A `Poll` must follow.
     Call {
         helper: usize,
         arguments: [Id; 3],
@@ -77,4 +79,6 @@ pub(super) struct Code {
     pub(super) scratch_words: usize,
     /// The first is [`Helper::Poll`].
     pub(super) helpers: Vec<Helper>,
+    /// For the tables.
+    pub(super) lease: Lease,
 }

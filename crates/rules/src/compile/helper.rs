@@ -1,13 +1,12 @@
 //! What native code asks Rust to do, because it is long or rare. Regions are places in the scratch memory.
 
-use std::sync::Arc;
-
 use fewest_search::Limits;
-use foldhash::HashMap;
 
 use super::code::header;
 use crate::lang::interpret::numbers;
-use crate::lang::ir::{Arithmetic, Program};
+use crate::lang::ir::Program;
+use crate::lang::operator::Arithmetic;
+use crate::lang::value::Value;
 use crate::lang::layout::Misfit;
 
 /// The result that sends the state to the interpreter. As a true result it only costs that detour.
@@ -37,12 +36,14 @@ pub(super) enum Helper {
     Copy,
     /// The first word, and how many rows of this length.
     Reverse(usize),
-    /// As for `Reverse`.
+    /// As for `Reverse`, and a region of as many words and rows together, unless a row is one word.
     Sort(usize),
     /// As for `Reverse`, and by how many rows to the left.
     Rotate(usize),
-    /// The first word of a row, and its length. Returns its place, or -1.
-    Find(Arc<HashMap<Box<[i64]>, i64>>),
+    /// The first word of a scalar or a row, and its length. Returns its place in this constant, or -1.
+    Find(Value),
+    /// As for `Find`, among the values that this variable may hold.
+    Encode(usize),
     /// The region of this variable's leaves, and of a state. Returns 0, or 1 if it is outside, or 2 if it is broken.
     Pack(usize),
     /// The region of a state, and of this variable's leaves.
@@ -54,6 +55,7 @@ impl Helper {
         let (first, count) = (a as usize, b as usize);
         // Work is charged to the fuel, so that a loop of slow helpers still looks at the limits in time.
         let mut burn = |words: usize| scratch[header::FUEL] -= words as i64 / 16;
+        burn(256);
         match *self {
             Self::Poll => {
                 scratch[header::FUEL] = FUEL;
@@ -73,16 +75,33 @@ impl Helper {
                 scratch[region..][..list.len()].copy_from_slice(&list);
                 return list.len() as i64;
             }
-            Self::Find(ref places) => return places.get(&scratch[first..][..count]).copied().unwrap_or(-1),
+            Self::Find(ref array) => {
+                burn(count);
+                return array.find_leaves(&scratch[first..][..count]).map_or(-1, |place| place as i64);
+            }
+            Self::Encode(field) => {
+                return program.layout.fields[field].domain.coding().encode(scratch[first]).map_or(-1, |code| code as i64);
+            }
             Self::Copy => {
                 burn(c as usize);
                 scratch.copy_within(first..first + c as usize, b as usize);
             }
-            Self::Reverse(row) | Self::Sort(row) | Self::Rotate(row) => {
+            Self::Reverse(row) => {
+                burn(count * row);
+                let words = &mut scratch[first..][..count * row];
+                words.reverse();
+                words.chunks_mut(row).for_each(<[i64]>::reverse);
+            }
+            Self::Rotate(row) => {
+                burn(count * row);
+                scratch[first..][..count * row].rotate_left(c.rem_euclid(b.max(1)) as usize * row);
+            }
+            Self::Sort(row) => {
                 burn(16 * count * row);
-                self.rearrange(&mut scratch[first..][..count * row], row, c);
+                sort_rows(scratch, first..first + count * row, row, c as usize);
             }
             Self::Pack(field) => {
+                burn(4 * program.layout.fields[field].domain.leaves());
                 let (field, mut words) = (&program.layout.fields[field], vec![0; program.layout.words()]);
                 let leaves = &scratch[first..][..field.domain.leaves()];
                 let packed = field.pack_leaves(|visit| leaves.iter().copied().for_each(visit), &mut words);
@@ -90,6 +109,7 @@ impl Helper {
                 return packed.map_or_else(|misfit| if misfit == Misfit::Outside { 1 } else { 2 }, |()| 0);
             }
             Self::Unpack(field) => {
+                burn(4 * program.layout.fields[field].domain.leaves());
                 let words: Vec<u64> =
                     scratch[first..][..program.layout.words()].iter().map(|&word| word as u64).collect();
                 let leaves = program.layout.fields[field].leaves(&words);
@@ -98,22 +118,18 @@ impl Helper {
         }
         0
     }
+}
 
-    fn rearrange(&self, words: &mut [i64], row: usize, by: i64) {
-        match self {
-            _ if words.is_empty() => {}
-            Self::Rotate(_) => words.rotate_left(by.rem_euclid((words.len() / row) as i64) as usize * row),
-            Self::Sort(1) => words.sort_unstable(),
-            Self::Sort(_) => {
-                let mut rows: Vec<&[i64]> = words.chunks(row).collect();
-                rows.sort_unstable();
-                let sorted = rows.concat();
-                words.copy_from_slice(&sorted);
-            }
-            _ => {
-                words.reverse();
-                words.chunks_mut(row).for_each(<[i64]>::reverse);
-            }
-        }
+/// Rows of several words are sorted by their places, which go in the region `spare` beside a copy of the words.
+fn sort_rows(scratch: &mut [i64], words: std::ops::Range<usize>, row: usize, spare: usize) {
+    if row == 1 {
+        return scratch[words].sort_unstable();
     }
+    let spare = spare..spare + words.len() + words.len() / row;
+    let [words, spare] = scratch.get_disjoint_mut([words, spare]).expect("regions do not overlap");
+    let (copy, places) = spare.split_at_mut(words.len());
+    copy.copy_from_slice(words);
+    places.iter_mut().zip((0..).step_by(row)).for_each(|(place, first)| *place = first);
+    places.sort_unstable_by_key(|&place| &copy[place as usize..][..row]);
+    words.chunks_mut(row).zip(places).for_each(|(sorted, place)| sorted.copy_from_slice(&copy[*place as usize..][..row]));
 }

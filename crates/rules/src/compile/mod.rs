@@ -1,25 +1,36 @@
 //! Compiles a model to native code, in the background, once it has shown that it is worth it.
 //!
 //! `specialise` runs the typed form on symbols and leaves straight-line `code` over a `graph` of pure operations;
-//! `emit` hands that to Cranelift; `runtime` calls the result, a batch of states at a time.
+//! `cranelift` makes machine code of that, and calls it a batch of states at a time. A browser has none of these.
 
-mod binary;
-mod code;
-mod cranelift;
-mod graph;
-mod helper;
-mod specialise;
+mod condition;
+
+cfg_select! {
+    target_family = "wasm" => {
+        mod unavailable;
+        pub(crate) use unavailable::{Native, Scratch};
+    }
+    _ => {
+        mod binary;
+        mod code;
+        mod cranelift;
+        mod graph;
+        mod helper;
+        mod specialise;
+        pub(crate) use cranelift::{Native, Scratch};
+    }
+}
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
+use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason};
 
-pub(crate) use cranelift::Native;
+pub(crate) use condition::Condition;
 
-use crate::Backend;
-use crate::lang::ir::{Expr, Program};
+use crate::lang::ir::Program;
 
 /// Compiling begins after this many steps of the interpreter, about half a millisecond. Nothing waits for it.
 const WORTH_COMPILING: u64 = 30_000;
@@ -27,43 +38,67 @@ const WORTH_COMPILING: u64 = 30_000;
 /// The specialiser recurses as deeply as a model nests.
 const STACK: usize = 64 << 20;
 
-#[derive(Clone, Copy)]
-pub(crate) enum Condition {
-    Goal,
-    Estimate,
+/// What runs a model's moves. All give the same answers and the same faults.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// The interpreter at first; if there turns out to be much to do, native code is compiled meanwhile and takes over.
+    #[default]
+    Auto,
+    /// Only the interpreter.
+    Interpreter,
+    /// Native code from the first state, where it is available.
+    Native,
 }
 
-impl Condition {
-    pub(crate) fn of(self, program: &Program) -> Option<&Expr> {
+impl Backend {
+    /// A word for programs, as JSON has it.
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Goal => program.goal.as_ref(),
-            Self::Estimate => program.estimate.as_ref(),
+            Self::Auto => "auto",
+            Self::Interpreter => "interpreter",
+            Self::Native => "native",
         }
     }
 }
 
+/// A model's native code, kept for its later solvers.
+pub(crate) type Cache = Arc<OnceLock<Arc<Native>>>;
+
+/// Gets one solver its native code.
 pub(crate) struct Compiler {
     program: Arc<Program>,
-    /// Set when the compiler is done; to `None` if this machine or this model has no native code.
-    result: Arc<OnceLock<Option<Native>>>,
+    cache: Cache,
+    limits: Limits,
+    /// Set when the compiler is done; to `None` if this machine, this model or these limits allow no native code.
+    result: Arc<OnceLock<Option<(Arc<Native>, Lease)>>>,
     is_started: AtomicBool,
     has_run: AtomicBool,
     interpreted: AtomicU64,
 }
 
 impl Compiler {
-    pub(crate) fn new(program: &Arc<Program>, backend: Backend, limits: &Limits) -> Result<Self, Reason> {
-        let (result, has_run, interpreted) = Default::default();
-        let is_started = AtomicBool::new(backend == Backend::Interpreter);
-        let compiler = Self { program: Arc::clone(program), result, is_started, has_run, interpreted };
-        if backend == Backend::Native {
-            compiler.start();
-            // Cranelift cannot be interrupted, so it is left to finish on its own thread if a limit acts.
-            while compiler.result.get().is_none() {
-                limits.check()?;
-                std::thread::park_timeout(Duration::from_millis(10));
+    pub(crate) fn new(
+        program: &Arc<Program>,
+        cache: &Cache,
+        backend: Backend,
+        limits: &Limits,
+    ) -> Result<Self, Reason> {
+        let (result, is_started, has_run, interpreted) = Default::default();
+        let (program, cache) = (Arc::clone(program), Arc::clone(cache));
+        let compiler = Self { program, cache, limits: limits.clone(), result, is_started, has_run, interpreted };
+        match backend {
+            Backend::Auto => {}
+            Backend::Interpreter => compiler.is_started.store(true, Relaxed),
+            Backend::Native => {
+                compiler.start();
+                // Cranelift cannot be interrupted, so it is left to finish on its own thread if a limit acts.
+                while compiler.result.get().is_none() {
+                    limits.check()?;
+                    std::thread::park_timeout(Duration::from_millis(10));
+                }
+                compiler.ready();
             }
-            compiler.ready();
         }
         Ok(compiler)
     }
@@ -72,10 +107,18 @@ impl Compiler {
         if self.is_started.swap(true, Relaxed) {
             return;
         }
-        let (program, result, waiter) = (Arc::clone(&self.program), Arc::clone(&self.result), std::thread::current());
+        let mut lease = self.limits.budget().lease();
+        if let Some(native) = self.cache.get() {
+            self.result.get_or_init(|| lease.grow(native.bytes()).ok().map(|()| (Arc::clone(native), lease)));
+            return;
+        }
+        let (program, cache, result) = (Arc::clone(&self.program), Arc::clone(&self.cache), Arc::clone(&self.result));
+        let (budget, waiter) = (self.limits.budget(), std::thread::current());
         let spawned = std::thread::Builder::new().stack_size(STACK).spawn(move || {
             // The interpreter can do all that native code can, so even a broken compiler costs no answer.
-            result.get_or_init(|| std::panic::catch_unwind(|| Native::compile(program)).ok().flatten());
+            let compile = std::panic::AssertUnwindSafe(|| Native::compile(program, &budget, &mut lease));
+            let native = std::panic::catch_unwind(compile).ok().flatten();
+            result.get_or_init(|| native.map(|native| (Arc::clone(cache.get_or_init(|| Arc::new(native))), lease)));
             waiter.unpark();
         });
         if spawned.is_err() {
@@ -91,7 +134,7 @@ impl Compiler {
 
     /// The native code, for a caller that is about to run it.
     pub(crate) fn ready(&self) -> Option<&Native> {
-        let native = self.result.get()?.as_ref()?;
+        let (native, _) = self.result.get()?.as_ref()?;
         if !self.has_run() {
             self.has_run.store(true, Relaxed);
         }

@@ -1,16 +1,16 @@
 //! The language's limits, all in one place. `docs/limits.md` states them for users.
 
-/// Bytes of a model, and of each `--set` value.
+/// Bytes of a model, and of each value given for a parameter.
 pub(crate) const TEXT_BYTES: usize = 32 << 20;
 
 /// Words and symbols of a model or a value. A text or block of text is one, however long.
-pub(crate) const TOKENS: usize = 2_000_000;
+pub(crate) const TOKENS: u64 = 2_000_000;
 
 /// Levels of brackets, blocks, chained operators and calls, which every pass walks by recursion.
 pub(crate) const NESTING: u32 = 1000;
 
 /// Levels of arrays within arrays.
-pub(crate) const DIMENSIONS: u8 = 32;
+pub(crate) const DIMENSIONS: usize = 32;
 
 /// Locals, arguments and loop variables in scope at once.
 pub(crate) const LOCALS: usize = 1000;
@@ -39,16 +39,11 @@ pub(crate) const CHOICES: u64 = 1 << 24;
 /// Words that the successors of one state, or the start states, take together.
 pub(crate) const SUCCESSOR_WORDS: usize = 1 << 22;
 
-/// Stack that a pass may need at the deepest nesting.
-const STACK: usize = 32 << 20;
-
-/// Runs a recursive pass on a stack that is sure to be large enough.
-pub(crate) fn with_deep_stack<T>(pass: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(STACK, STACK, pass)
-}
+/// Mistakes that are reported in one run.
+pub(crate) const MISTAKES: usize = 20;
 
 /// `1,000,000`.
-pub(crate) fn spelt(number: impl ToString) -> String {
+pub(crate) fn grouped(number: impl ToString) -> String {
     let digits = number.to_string();
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
     groups.join(",")

@@ -1,98 +1,49 @@
-//! Mistakes and faults: where they are, and how they are shown.
+//! Mistakes and faults, as the passes and the interpreter word them.
 
 use std::fmt;
-use std::sync::Arc;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use fewest_search::Reason;
 
-/// Bytes of the sources, which are numbered one after another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Span {
-    pub(crate) start: u32,
-    pub(crate) end: u32,
-}
-
-impl Span {
-    pub(crate) fn to(self, last: Self) -> Self {
-        Self { start: self.start, end: last.end }
-    }
-}
-
-/// The model's text, or the value of one `--set`.
-#[derive(Debug)]
-pub(crate) struct Source {
-    pub(crate) name: String,
-    pub(crate) text: String,
-    pub(crate) first: u32,
-}
+use super::bounds;
+use super::source::Span;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sources(Vec<Arc<Source>>);
-
-impl Sources {
-    pub(crate) fn add(&mut self, name: String, text: String) -> Arc<Source> {
-        let first = self.0.last().map_or(0, |last| last.first + last.text.len() as u32 + 1);
-        self.0.push(Arc::new(Source { name, text, first }));
-        Arc::clone(&self.0[self.0.len() - 1])
-    }
-
-    /// The source that holds a span, and the span's bytes in it.
-    fn find(&self, span: Span) -> (&Source, std::ops::Range<usize>) {
-        let source = &self.0[self.0.partition_point(|source| source.first <= span.start) - 1];
-        (source, (span.start - source.first) as usize..(span.end - source.first) as usize)
-    }
-
-    /// The line of a span, and its text.
-    pub(crate) fn quote(&self, span: Span) -> (usize, &str) {
-        let (source, bytes) = self.find(span);
-        (1 + source.text[..bytes.start].bytes().filter(|&byte| byte == b'\n').count(), &source.text[bytes])
-    }
-
-    fn snippet(&self, span: Span, kind: AnnotationKind) -> Snippet<'_, annotate_snippets::Annotation<'_>> {
-        let (Source { name, text, .. }, bytes) = self.find(span);
-        let begin = text[..bytes.start].rfind('\n').map_or(0, |at| at + 1);
-        let end = text[bytes.start..].find('\n').map_or(text.len(), |at| bytes.start + at);
-        // Long lines are cut by the renderer, but it would measure all of one first.
-        let end = text.floor_char_boundary(end.min(bytes.start + 200));
-        let (line, _) = self.quote(span);
-        let marked = bytes.start - begin..bytes.end.min(end) - begin;
-        Snippet::source(&text[begin..end]).line_start(line).path(name).fold(false).annotation(kind.span(marked))
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Diagnostic {
-    message: String,
-    span: Option<Span>,
-    notes: Vec<String>,
-    help: Option<String>,
+    pub(crate) message: String,
+    pub(crate) span: Option<Span>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) help: Option<String>,
     /// Other places that bear on it.
-    related: Vec<(Span, String)>,
+    pub(crate) related: Vec<(Span, String)>,
     /// A limit of the language is refused even in code that is never reached.
-    is_limit: bool,
+    pub(crate) is_limit: bool,
 }
 
 /// Why a pass or the interpreter does not go on.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Trouble {
-    Mistake(Box<Diagnostic>),
+#[derive(Clone, Debug)]
+pub(crate) enum Error {
+    #[expect(clippy::box_collection, reason = "every result of the interpreter has room for an error")]
+    Mistakes(Box<Vec<Diagnostic>>),
     Stopped(Reason),
 }
 
-pub(crate) type Fallible<T> = Result<T, Trouble>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-impl From<Reason> for Trouble {
+impl From<Reason> for Error {
     fn from(reason: Reason) -> Self {
         Self::Stopped(reason)
     }
 }
 
-impl Trouble {
+impl Error {
     #[cold]
     pub(crate) fn plain(message: impl Into<String>) -> Self {
-        let (message, notes, related) = (message.into(), Vec::new(), Vec::new());
-        Self::Mistake(Box::new(Diagnostic { message, span: None, notes, help: None, related, is_limit: false }))
+        Self::Mistakes(Box::new(vec![Diagnostic { message: message.into(), ..Diagnostic::default() }]))
+    }
+
+    /// A failure that only follows from a mistake that has been reported, and so has nothing to say.
+    pub(crate) fn already_reported() -> Self {
+        Self::Mistakes(Box::default())
     }
 
     #[cold]
@@ -102,20 +53,20 @@ impl Trouble {
 
     #[cold]
     pub(crate) fn limit(span: Span, what: &str, most: impl ToString) -> Self {
-        let message = format!("{what}: the limit is {}", crate::lang::bounds::spelt(most));
+        let message = format!("{what}: the limit is {}", bounds::grouped(most));
         Self::at(span, message).with(|diagnostic| diagnostic.is_limit = true)
     }
 
-    pub(crate) fn help(self, help: impl Into<String>) -> Self {
-        self.with(|diagnostic| diagnostic.help = Some(help.into()))
+    pub(crate) fn help(self, help: impl fmt::Display) -> Self {
+        self.with(|diagnostic| diagnostic.help = Some(help.to_string()))
     }
 
-    pub(crate) fn note(self, note: impl Into<String>) -> Self {
-        self.with(|diagnostic| diagnostic.notes.push(note.into()))
+    pub(crate) fn note(self, note: impl fmt::Display) -> Self {
+        self.with(|diagnostic| diagnostic.notes.push(note.to_string()))
     }
 
-    pub(crate) fn related(self, span: Span, what: impl Into<String>) -> Self {
-        self.with(|diagnostic| diagnostic.related.push((span, what.into())))
+    pub(crate) fn related(self, span: Span, what: impl fmt::Display) -> Self {
+        self.with(|diagnostic| diagnostic.related.push((span, what.to_string())))
     }
 
     /// Suggests the candidate that `name` is most likely a misspelling of, if any is close.
@@ -128,12 +79,20 @@ impl Trouble {
 
     /// Whether it is a fault of running code, which counts only if that code is reached.
     pub(crate) fn is_fault(&self) -> bool {
-        matches!(self, Self::Mistake(diagnostic) if !diagnostic.is_limit)
+        matches!(self, Self::Mistakes(all) if all.iter().all(|diagnostic| !diagnostic.is_limit))
     }
 
-    fn with(mut self, change: impl FnOnce(&mut Diagnostic)) -> Self {
-        if let Self::Mistake(diagnostic) = &mut self {
-            change(diagnostic);
+    pub(crate) fn stopped(&self) -> Option<Reason> {
+        if let &Self::Stopped(reason) = self { Some(reason) } else { None }
+    }
+
+    pub(crate) fn diagnostics(&self) -> &[Diagnostic] {
+        if let Self::Mistakes(all) = self { all } else { &[] }
+    }
+
+    fn with(mut self, change: impl FnMut(&mut Diagnostic)) -> Self {
+        if let Self::Mistakes(all) = &mut self {
+            all.iter_mut().for_each(change);
         }
         self
     }
@@ -155,56 +114,31 @@ pub(crate) fn brief(text: impl fmt::Display) -> String {
     text.char_indices().nth(300).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]))
 }
 
-/// A mistake in a model, a fault while running it, a refused choice, or a limit that acted outside a search.
-///
-/// It is displayed as a compiler would: the cause, `file:line:column`, and the line itself.
-#[derive(Clone, Debug)]
-pub struct Error {
-    trouble: Trouble,
-    sources: Sources,
-}
+/// Gathers the errors of independent pieces of a model.
+#[derive(Default)]
+pub(crate) struct Errors(Option<Vec<Diagnostic>>);
 
-impl Error {
-    pub(crate) fn new(trouble: Trouble, sources: &Sources) -> Self {
-        Self { trouble, sources: sources.clone() }
-    }
-
-    /// The limit that acted, if that is what happened.
-    pub fn stopped(&self) -> Option<Reason> {
-        match self.trouble {
-            Trouble::Stopped(reason) => Some(reason),
-            Trouble::Mistake(_) => None,
-        }
-    }
-
-    /// The message with terminal colours.
-    pub fn coloured(&self) -> String {
-        self.render(Renderer::styled())
-    }
-
-    fn render(&self, renderer: Renderer) -> String {
-        let diagnostic = match &self.trouble {
-            Trouble::Mistake(diagnostic) => diagnostic,
-            Trouble::Stopped(reason) => return format!("stopped by a limit: {reason:?}"),
+impl Errors {
+    /// Sets a mistake aside, so that the next piece can be tried. Fails, with all that it has, once that is pointless.
+    pub(crate) fn keep<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        let error = match result {
+            Ok(value) => return Ok(Some(value)),
+            Err(stop @ Error::Stopped(_)) if self.0.as_ref().is_none_or(Vec::is_empty) => return Err(stop),
+            Err(error) => error,
         };
-        let snippet = diagnostic.span.map(|span| self.sources.snippet(span, AnnotationKind::Primary));
-        let mut main = Group::with_title(Level::ERROR.primary_title(&diagnostic.message)).elements(snippet);
-        // The renderer takes these as already styled, and leaves their control characters in.
-        let tame = |text: &str| text.replace(char::is_control, "\u{fffd}");
-        main = main.elements(diagnostic.notes.iter().map(|note| Level::NOTE.message(tame(note))));
-        main = main.elements(diagnostic.help.iter().map(|help| Level::HELP.message(tame(help))));
-        let related = diagnostic.related.iter().map(|(span, what)| {
-            Level::NOTE.secondary_title(tame(what)).element(self.sources.snippet(*span, AnnotationKind::Context))
-        });
-        let rendered = renderer.render(&Vec::from_iter([main].into_iter().chain(related)));
-        rendered.replace(|letter| ('\u{80}'..='\u{9f}').contains(&letter), "\u{fffd}")
+        let kept = self.0.get_or_insert_default();
+        for new in error.diagnostics() {
+            // A function's mistake is found again at each call.
+            if kept.len() < bounds::MISTAKES
+                && !kept.iter().any(|old| (old.span, &old.message) == (new.span, &new.message))
+            {
+                kept.push(new.clone());
+            }
+        }
+        if error.is_fault() && kept.len() < bounds::MISTAKES { Ok(None) } else { std::mem::take(self).finish(None) }
+    }
+
+    pub(crate) fn finish<T>(self, value: T) -> Result<T> {
+        self.0.map_or(Ok(value), |kept| Err(Error::Mistakes(Box::new(kept))))
     }
 }
-
-impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.render(Renderer::plain()))
-    }
-}
-
-impl std::error::Error for Error {}

@@ -1,13 +1,9 @@
 //! Values and moves as users read and write them.
 
 use std::fmt::{self, Write};
-use std::str::FromStr;
 
-use crate::lang::bounds;
-use crate::lang::diagnostic::{Error, Fallible, Sources, Trouble};
-use crate::lang::ir::{Base, Type};
-use crate::lang::syntax::{self, ast};
-use crate::lang::value::Value;
+use super::types::Type;
+use super::value::Value;
 
 /// A value of the language. It is displayed as a model would write it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,42 +22,34 @@ pub enum Literal {
 }
 
 impl Literal {
-    pub(crate) fn new(value: &Value, ty: Type) -> Self {
-        let letter = |value: &Value| char::from_u32(value.int() as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
-        match (value, ty.base) {
-            (Value::Array(_), Base::Char) if ty.depth == 1 => Self::Text(value.items().iter().map(letter).collect()),
-            (Value::Array(_), _) => {
-                Self::Array(value.items().iter().map(|item| Self::new(item, ty.element())).collect())
-            }
-            (_, Base::Char) => Self::Char(letter(value)),
-            (&Value::Int(truth), Base::Bool) => Self::Bool(truth != 0),
-            (&Value::Int(number), _) => Self::Int(number),
+    pub(crate) fn new(value: &Value, ty: &Type) -> Self {
+        match ty {
+            Type::Array(_) if ty.is_text() => Self::Text(value.items().iter().map(Value::letter).collect()),
+            Type::Array(element) => Self::Array(value.items().iter().map(|item| Self::new(item, element)).collect()),
+            Type::Char => Self::Char(value.letter()),
+            Type::Bool => Self::Bool(value.int() != 0),
+            Type::Int | Type::Unknown => Self::Int(value.int()),
         }
+    }
+
+    /// A bound on the memory that [`Self::new`] takes.
+    pub(crate) fn bytes(value: &Value, ty: &Type) -> usize {
+        let element = if ty.is_text() { size_of::<char>() } else { size_of::<Self>() };
+        size_of::<Self>() + element * value.weight() as usize
     }
 
     /// The value, if it is of this type. JSON has no characters, so a text of one letter may stand for one.
-    pub(crate) fn to_value(&self, ty: Type) -> Option<Value> {
-        match (self, ty.base, ty.depth) {
-            (&Self::Int(number), Base::Int, 0) => Some(Value::Int(number)),
-            (&Self::Bool(truth), Base::Bool, 0) => Some(truth.into()),
-            (&Self::Char(letter), Base::Char, 0) => Some(Value::Int(letter as i64)),
-            (Self::Text(text), Base::Char, 0) => Self::Char(text.parse().ok()?).to_value(ty),
-            (Self::Text(text), Base::Char, 1) => Some(Value::text(text)),
-            (Self::Array(items), _, 1..) => items.iter().map(|item| item.to_value(ty.element())).collect(),
-            _ => None,
+    pub(crate) fn to_value(&self, ty: &Type) -> Option<Value> {
+        match self {
+            &Self::Int(number) => (*ty == Type::Int).then_some(Value::Int(number)),
+            &Self::Bool(truth) => (*ty == Type::Bool).then(|| truth.into()),
+            &Self::Char(letter) => (*ty == Type::Char).then_some(Value::Int(letter as i64)),
+            Self::Text(text) if ty.is_text() => Some(Value::text(text)),
+            Self::Text(text) => Self::Char(text.parse().ok()?).to_value(ty),
+            Self::Array(items) => {
+                ty.is_array().then(|| items.iter().map(|item| item.to_value(ty.element())).collect())?
+            }
         }
-    }
-
-    fn read(expr: &ast::Expr) -> Fallible<Self> {
-        Ok(match (&expr.form, &expr.parts[..]) {
-            (&ast::Form::Int(number), _) => Self::Int(number),
-            (ast::Form::Negate, &[ast::Expr { form: ast::Form::Int(number @ 0..), .. }]) => Self::Int(-number),
-            (&ast::Form::Bool(truth), _) => Self::Bool(truth),
-            (&ast::Form::Char(letter), _) => Self::Char(letter),
-            (ast::Form::Text(text), _) => Self::Text(text.to_string()),
-            (ast::Form::Array, items) => Self::Array(items.iter().map(Self::read).collect::<Fallible<_>>()?),
-            _ => return Err(Trouble::at(expr.span, "expected a plain value, such as 3, true, 'a', \"abc\" or [1, 2]")),
-        })
     }
 }
 
@@ -129,27 +117,5 @@ impl fmt::Display for Move {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.name)?;
         if self.arguments.is_empty() { Ok(()) } else { write_list(out, '(', &self.arguments, ')') }
-    }
-}
-
-impl FromStr for Move {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let mut sources = Sources::default();
-        let mut read = || {
-            let source = crate::lang::load::add_source(&mut sources, "move", text)?;
-            let expr = syntax::parse_expression(&source, &Default::default())?;
-            match expr.form {
-                ast::Form::Name(name) | ast::Form::Call(ast::Name { text: name, .. }) => Ok(Self {
-                    name: name.into(),
-                    arguments: expr.parts.iter().map(Literal::read).collect::<Fallible<_>>()?,
-                }),
-                _ => Err(Trouble::at(expr.span, "expected a move, such as flip(3)")),
-            }
-        };
-        // A short text cannot nest deeply, and a file may hold millions.
-        let parsed = if text.len() < 64 { read() } else { bounds::with_deep_stack(read) };
-        parsed.map_err(|trouble| Error::new(trouble, &sources))
     }
 }

@@ -1,13 +1,35 @@
 //! The language: from text to a program, and the interpreter that says what a program means.
+//!
+//! Each module may import only those in the groups above it.
 
 pub(crate) mod bounds;
-pub(crate) mod check;
+pub(crate) mod source;
+
 pub(crate) mod diagnostic;
-pub(crate) mod fold;
-pub(crate) mod interpret;
-pub(crate) mod ir;
-pub(crate) mod layout;
-pub(crate) mod literal;
-pub(crate) mod load;
+
+pub(crate) mod budget;
+pub(crate) mod operator;
+
 pub(crate) mod syntax;
+
+pub(crate) mod types;
 pub(crate) mod value;
+
+pub(crate) mod literal;
+
+pub(crate) mod domain;
+
+pub(crate) mod layout;
+
+pub(crate) mod ir;
+
+pub(crate) mod interpret;
+
+mod check;
+mod fold;
+
+mod declare;
+
+pub(crate) mod load;
+
+pub(crate) use diagnostic::{Error, Result};

@@ -1,13 +1,16 @@
-//! Native code against the interpreter, state by state. `FEWEST_SEEDS=0..100000` tries other models than the usual.
+//! Native code against the interpreter, state by state and then in batches.
+//! `FEWEST_SEEDS=0..100000` tries other models than the usual.
 
 mod generator;
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use fewest_search::memory::Budget;
 use fewest_search::{Limits, Space, Successors};
 
-use crate::compile::{Compiler, Condition, Native};
+use crate::compile::{Compiler, Condition, Native, Scratch};
 use crate::space::Rules;
 use crate::{Backend, Model};
 
@@ -22,15 +25,25 @@ struct Tally {
     faults: u32,
     /// States without a fault that native code left to the interpreter.
     detours: u32,
+    /// States that were not the first of their call.
+    batched: u32,
 }
 
 fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
     // Now and then a random loop has a huge bound.
     let (program, limits) = (&model.program, Limits::default().timeout(Duration::from_secs(5)));
-    let compiled = std::panic::catch_unwind(|| Native::compile(Arc::clone(program)));
+    let compiled = std::panic::catch_unwind(|| {
+        Native::compile(Arc::clone(program), &Budget::default(), &mut Budget::default().lease())
+    });
     let native = compiled.ok().flatten().unwrap_or_else(|| panic!("not compiled:\n{text}"));
-    let interpreter =
-        || Rules::new(program, limits.clone(), Compiler::new(program, Backend::Interpreter, &limits).unwrap());
+    let interpreter = || {
+        Rules::new(
+            program,
+            limits.clone(),
+            Compiler::new(program, &model.native, Backend::Interpreter, &limits).unwrap(),
+        )
+    };
+    let (scratch, mut batch) = (Scratch::new(&Limits::default()), Batch::default());
     let width = program.layout.words();
     let mut states: Vec<Vec<u64>> =
         interpreter().starts().unwrap_or_default().chunks(width).map(<[u64]>::to_vec).collect();
@@ -44,17 +57,17 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
         if limits.check().is_err() {
             break;
         }
-        let limits = Limits::default();
         if (0..program.layout.fields.len()).any(|field| rules.has_dropped(field)) {
-            native.expand(&state, &interpreter().dropped, &mut found, &limits).unwrap();
+            native.expand(&state, &interpreter().dropped, &mut found, &scratch).unwrap();
             assert!(found.ends.is_empty(), "a drop went unnoted {}", place());
         }
         found.cells.reserve(expected.cells.len() + Successors::<u64>::BATCH + 2 * width);
-        native.expand(&state, &rules.dropped, &mut found, &limits).unwrap();
+        native.expand(&state, &rules.dropped, &mut found, &scratch).unwrap();
         if !found.ends.is_empty() {
             assert!(is_sound, "a fault was missed {}", place());
             assert_eq!((&found.cells, &found.costs), (&expected.cells, &expected.costs), "{}", place());
         }
+        batch.add(&state, &found, &rules);
         tally.states += 1;
         tally.successors += found.cells.len() / width;
         tally.faults += u32::from(!is_sound);
@@ -64,13 +77,63 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
             let is_sound = rules.evaluate(condition, &state, &mut expected).is_ok();
             if rules.limits.check().is_err() {
                 return;
-            } else if native.evaluate(condition, &state, &mut found, &limits).unwrap() == 1 {
+            } else if native.evaluate(condition, &state, &mut found, &scratch).unwrap() == 1 {
                 assert!(is_sound && found == expected, "a condition differs {}", place());
             } else {
                 tally.detours += u32::from(is_sound && condition.of(program).is_some());
             }
         }
         states.extend(expected.cells.chunks(width).map(<[u64]>::to_vec));
+    }
+    tally.batched += batch.compare(&native, &interpreter(), &scratch, text);
+}
+
+/// The states that native code has expanded rightly one at a time, to be tried again all at once.
+#[derive(Default)]
+struct Batch {
+    states: Vec<u64>,
+    successors: Vec<Successors<u64>>,
+    dropped: u64,
+}
+
+impl Batch {
+    fn add(&mut self, state: &[u64], successors: &Successors<u64>, rules: &Rules) {
+        if !successors.ends.is_empty() {
+            self.states.extend(state);
+            self.successors.push(successors.clone());
+            self.dropped |= rules.dropped.first().map_or(0, |bits| bits.load(Relaxed));
+        }
+    }
+
+    /// Returns how many states were expanded by a call that had already expanded another.
+    fn compare(&self, native: &Native, rules: &Rules, scratch: &Scratch, text: &str) -> u32 {
+        let (width, mut done, mut batched) = (rules.program.layout.words(), 0, 0);
+        while done < self.successors.len() {
+            let (mut found, mut expected) = (Successors::default(), Successors::default());
+            found.cells.reserve(self.successors[done].cells.len() + Successors::<u64>::BATCH + 2 * width);
+            native.expand(&self.states[done * width..], &[self.dropped.into()], &mut found, scratch).unwrap();
+            for one in &self.successors[done..][..found.ends.len().max(1)] {
+                expected.cells.extend(&one.cells);
+                expected.costs.extend(&one.costs);
+                expected.ends.push(expected.cells.len() / width);
+            }
+            assert_eq!(
+                (&found.cells, &found.costs, &found.ends),
+                (&expected.cells, &expected.costs, &expected.ends),
+                "{text}"
+            );
+            (done, batched) = (done + found.ends.len(), batched + found.ends.len() as u32 - 1);
+        }
+        for condition in [Condition::Goal, Condition::Estimate] {
+            let [mut found, mut expected] = [(); 2].map(|()| vec![0; self.successors.len()]);
+            let done = native.evaluate(condition, &self.states, &mut found, scratch).unwrap();
+            let is_sound = rules.evaluate(condition, &self.states[..done * width], &mut expected[..done]).is_ok();
+            assert!(
+                is_sound && found == expected || rules.limits.check().is_err(),
+                "a batch of conditions differs in {text}"
+            );
+        }
+        batched
     }
 }
 
@@ -87,11 +150,12 @@ fn random_models_have_the_same_successors_costs_and_faults() {
             Err(error) if error.to_string().contains("too many steps") => continue,
             Err(error) => panic!("{error}\n{text}"),
         };
-        crate::lang::bounds::with_deep_stack(|| compare(&model, &text, 40, &mut tally));
+        compare(&model, &text, 40, &mut tally);
     }
     // The comparison means something only if models both run and fault, and native code does its own work.
-    let Tally { states, successors, faults, detours, .. } = tally;
+    let Tally { states, successors, faults, detours, batched, .. } = tally;
     println!("{tally:?}");
+    assert!(batched > states / 2, "{tally:?}");
     assert!(
         successors > states as usize && faults > states / 50 && faults < states / 2 && detours < states / 50,
         "{tally:?}"
@@ -104,7 +168,7 @@ fn the_language_tests_agree_too() {
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language")).unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
         if let Ok(model) = Model::load("test.few", &text, &[], &Limits::default()) {
-            crate::lang::bounds::with_deep_stack(|| compare(&model, &text, 10, &mut tally));
+            compare(&model, &text, 10, &mut tally);
         }
     }
     assert!(tally.models > 50 && tally.detours < tally.states / 10, "{tally:?}");

@@ -16,9 +16,9 @@ use crate::compile::graph::{Binary, Id, Node, Table, TableId, Unary};
 pub(super) fn module() -> Option<JITModule> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-    for (name, value) in
-        [("opt_level", "speed"), ("enable_verifier", verify), ("is_pic", "false"), ("use_colocated_libcalls", "false")]
-    {
+    let general = [("opt_level", "speed"), ("enable_verifier", verify), ("is_pic", "false"), ("use_colocated_libcalls", "false")];
+    // A frame can be larger than a page, and must not step over the guard at the end of the stack.
+    for (name, value) in general.into_iter().chain([("enable_probestack", "true"), ("probestack_strategy", "inline")]) {
         flags.set(name, value).ok()?;
     }
     let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
@@ -33,9 +33,18 @@ pub(super) enum Stored {
 }
 
 impl Stored {
-    fn new(Table { values, bounds }: &Table) -> Self {
+    fn is_narrow(table: &Table) -> bool {
+        table.bounds.0 >= 0 && table.bounds.1 <= 255
+    }
+
+    pub(super) fn bytes(table: &Table) -> usize {
+        table.values.len().next_power_of_two() * if Self::is_narrow(table) { 1 } else { 8 }
+    }
+
+    fn new(table: &Table) -> Self {
+        let values = &table.values;
         let padded = values.iter().copied().chain(std::iter::repeat(0)).take(values.len().next_power_of_two());
-        if bounds.0 >= 0 && bounds.1 <= 255 {
+        if Self::is_narrow(table) {
             Self::Bytes(padded.map(|value| value as u8).collect())
         } else {
             Self::Words(padded.collect())
@@ -43,9 +52,17 @@ impl Stored {
     }
 }
 
+pub(super) struct Defined {
+    pub(super) id: FuncId,
+    /// The function reads these, so they must outlive it.
+    pub(super) tables: Vec<Stored>,
+    /// The stack that it takes.
+    pub(super) frame_bytes: usize,
+}
+
 /// Defines a function of the scratch memory and a context, which it passes to `call_helper` with a helper's place and
-/// three arguments. The function reads the returned tables, so they must outlive it.
-pub(super) fn define(module: &mut JITModule, code: &Code, call_helper: usize) -> Option<(FuncId, Vec<Stored>)> {
+/// three arguments.
+pub(super) fn define(module: &mut JITModule, code: &Code, call_helper: usize) -> Option<Defined> {
     let (mut context, mut builder_context) = (module.make_context(), FunctionBuilderContext::new());
     context.func.signature.params = vec![AbiParam::new(I64); 2];
     let function = module.declare_anonymous_function(&context.func.signature).ok()?;
@@ -74,7 +91,8 @@ pub(super) fn define(module: &mut JITModule, code: &Code, call_helper: usize) ->
     builder.seal_all_blocks();
     builder.finalize(module.target_config());
     module.define_function(function, &mut context).ok()?;
-    Some((function, tables.into_values().collect()))
+    let frame_bytes = context.compiled_code()?.buffer.frame_layout()?.frame_to_fp_offset as usize;
+    Some(Defined { id: function, tables: tables.into_values().collect(), frame_bytes })
 }
 
 struct Emitter<'a> {

@@ -2,5 +2,7 @@
 
 mod emit;
 mod runtime;
+mod scratch;
 
 pub(crate) use runtime::Native;
+pub(crate) use scratch::Scratch;

@@ -1,13 +1,13 @@
 //! The integer operators, each with just the checks that its operands' ranges leave open.
 
-use super::{Flow, Specialiser};
+use super::{Result, Specialiser};
 use crate::compile::graph::{ANY, Binary, SHORT_TABLE, Val, exact_bounds};
 use crate::compile::helper::Helper;
 use crate::lang::interpret::numbers;
-use crate::lang::ir::Arithmetic;
+use crate::lang::operator::Arithmetic;
 
 impl Specialiser<'_> {
-    pub(super) fn arithmetic(&mut self, operator: Arithmetic, a: Val, b: Val) -> Flow<Val> {
+    pub(super) fn arithmetic(&mut self, operator: Arithmetic, a: Val, b: Val) -> Result<Val> {
         if let (Some(a), Some(b)) = (a.known(), b.known()) {
             let Ok(result) = numbers::arithmetic(operator, a, b) else { return self.bail() };
             return Ok(self.int(result));
@@ -36,7 +36,7 @@ impl Specialiser<'_> {
     }
 
     /// A sum, a difference or a product.
-    pub(super) fn checked(&mut self, op: Binary, a: Val, b: Val) -> Flow<Val> {
+    pub(super) fn checked(&mut self, op: Binary, a: Val, b: Val) -> Result<Val> {
         let (result, (lo, hi)) = (self.op(op, a, b), exact_bounds(op, a, b));
         let [least, most] = [lo, hi].map(|bound| bound.clamp(i64::MIN.into(), i64::MAX.into()) as i64);
         if (lo, hi) != (least.into(), most.into()) {
@@ -54,19 +54,19 @@ impl Specialiser<'_> {
         Ok(self.graph.within(result, least, most))
     }
 
-    pub(super) fn negate(&mut self, a: Val) -> Flow<Val> {
+    pub(super) fn negate(&mut self, a: Val) -> Result<Val> {
         let zero = self.int(0);
         self.checked(Binary::Sub, zero, a)
     }
 
-    pub(super) fn absolute(&mut self, a: Val) -> Flow<Val> {
+    pub(super) fn absolute(&mut self, a: Val) -> Result<Val> {
         let negated = self.negate(a)?;
         let larger = self.op(Binary::Max, a, negated);
         Ok(self.graph.within(larger, 0, i64::MAX))
     }
 
     /// The quotient, rounded down, and the remainder.
-    pub(super) fn divide(&mut self, a: Val, b: Val) -> Flow<(Val, Val)> {
+    pub(super) fn divide(&mut self, a: Val, b: Val) -> Result<(Val, Val)> {
         if let Some(divisor @ 1..) = b.known() {
             return Ok(self.divide_by_constant(a, divisor));
         }
@@ -122,7 +122,7 @@ impl Specialiser<'_> {
         (quotient, self.remainder(a, b, quotient))
     }
 
-    fn power(&mut self, base: Val, exponent: Val) -> Flow<Val> {
+    fn power(&mut self, base: Val, exponent: Val) -> Result<Val> {
         if let Some(exponent @ 0..=8) = exponent.known() {
             return (0..exponent).try_fold(self.int(1), |power, _| self.checked(Binary::Mul, power, base));
         }
@@ -143,6 +143,7 @@ impl Specialiser<'_> {
             (argument.hi.abs_diff(argument.lo) < most as u64).then(|| (argument.lo..=argument.hi).map(function))?;
         let values: Vec<i64> = values.collect::<Option<_>>()?;
         self.work += values.len();
+        self.make_room(values.len()).ok()?;
         let (table, index) = (self.graph.add_table(values), self.with(Binary::Sub, argument, argument.lo));
         let index = self.graph.within(index, 0, argument.hi - argument.lo);
         Some(self.graph.lookup(table, index))

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::packed::Packed;
-use super::{Exit, Flow, SMALL, Specialiser, Sym};
+use super::{Exit, Result, SMALL, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Bounds, TableId, Val, hull};
 use crate::compile::helper::Helper;
 use crate::lang::value::Value;
@@ -69,6 +69,11 @@ impl Array {
     }
 }
 
+fn leaves_in(array: &Value) -> usize {
+    let has_rows = matches!(array.items().first(), Some(Value::Array(_)));
+    if has_rows { array.items().iter().map(leaves_in).sum() } else { array.items().len() }
+}
+
 /// Whether arrays of these lengths have the same shape. Below an empty level there is nothing to differ.
 pub(super) fn same_shape(a: &[usize], b: &[usize]) -> bool {
     let telling =
@@ -83,38 +88,48 @@ impl Specialiser<'_> {
         Array { store, start: self.int(0), len: self.index(lengths[0]), inner }
     }
 
-    pub(super) fn constant(&mut self, value: &Value) -> Sym {
+    pub(super) fn constant(&mut self, value: &Value) -> Result<Sym> {
         if let &Value::Int(value) = value {
-            return Sym::Scalar(self.int(value));
+            return Ok(Sym::Scalar(self.int(value)));
         }
-        let (table, inner) = self.flattened.entry(value.items().as_ptr()).or_insert_with(|| {
-            let (mut rows, mut inner) = (vec![value], Vec::new());
-            while rows.iter().find_map(|row| row.items().first()).is_some_and(|first| matches!(first, Value::Array(_)))
-            {
-                rows = rows.iter().flat_map(|row| row.items()).collect();
-                let lengths = || rows.iter().map(|row| row.items().len());
-                let longest = lengths().max().unwrap_or(0);
-                inner.push(if lengths().all(|length| length == longest) {
-                    Level::Fixed(longest)
-                } else {
-                    let ends = lengths().scan(0, |end, length| Some(*end + length as i64).inspect(|next| *end = *next));
-                    Level::Ragged(self.graph.add_table([0].into_iter().chain(ends).collect()), longest)
-                });
-            }
-            (self.graph.add_table(rows.iter().flat_map(|row| row.items()).map(Value::int).collect()), inner.into())
-        });
-        let (store, inner) = (Store::Table(*table), Rc::clone(inner));
-        Sym::Array(Array { store, start: self.int(0), len: self.index(value.items().len()), inner })
+        let (table, inner) = self.flattened.get(&value.items().as_ptr()).cloned().map_or_else(|| self.flatten(value), Ok)?;
+        Ok(Sym::Array(Array { store: Store::Table(table), start: self.int(0), len: self.index(value.items().len()), inner }))
+    }
+
+    /// Makes a table of a constant's leaves, and one for each level whose rows differ in length.
+    fn flatten(&mut self, value: &Value) -> Result<(TableId, Rc<[Level]>)> {
+        // A word for each leaf, and for each row a reference and perhaps its start.
+        let leaves = leaves_in(value);
+        self.make_room(leaves + 2 * (value.weight() as usize - leaves))?;
+        let (mut rows, mut inner) = (vec![value], Vec::new());
+        while rows.iter().find_map(|row| row.items().first()).is_some_and(|first| matches!(first, Value::Array(_))) {
+            rows = rows.iter().flat_map(|row| row.items()).collect();
+            let lengths = || rows.iter().map(|row| row.items().len());
+            let longest = lengths().max().unwrap_or(0);
+            inner.push(if lengths().all(|length| length == longest) {
+                Level::Fixed(longest)
+            } else {
+                let ends = lengths().scan(0, |end, length| Some(*end + length as i64).inspect(|next| *end = *next));
+                Level::Ragged(self.graph.add_table([0].into_iter().chain(ends).collect()), longest)
+            });
+        }
+        let mut values = Vec::with_capacity(leaves);
+        value.for_each_leaf(&mut |leaf| values.push(leaf));
+        let table = self.graph.add_table(values);
+        if inner.is_empty() && (value.is_indexed() || !self.finders.contains_key(&table)) {
+            self.finders.insert(table, Helper::Find(value.clone()));
+        }
+        Ok(self.flattened.entry(value.items().as_ptr()).or_insert((table, inner.into())).clone())
     }
 
     /// The index, if it lies inside the array; otherwise bails.
-    pub(super) fn checked_index(&mut self, index: Val, len: Val) -> Flow<Val> {
+    pub(super) fn checked_index(&mut self, index: Val, len: Val) -> Result<Val> {
         self.guard_that(Binary::Below, index, len)?;
         Ok(self.graph.within(index, 0, len.hi - 1))
     }
 
     /// The element at an index that lies inside the array.
-    pub(super) fn element(&mut self, array: &Array, index: Val) -> Flow<Sym> {
+    pub(super) fn element(&mut self, array: &Array, index: Val) -> Result<Sym> {
         let place = self.op(Binary::Add, array.start, index);
         let (start, len) = match array.inner.first() {
             None => return self.leaf(&array.store, place).map(Sym::Scalar),
@@ -129,7 +144,7 @@ impl Specialiser<'_> {
         Ok(Sym::Array(Array { store: array.store.clone(), start, len, inner: array.inner[1..].into() }))
     }
 
-    pub(super) fn leaf(&mut self, store: &Store, place: Val) -> Flow<Val> {
+    pub(super) fn leaf(&mut self, store: &Store, place: Val) -> Result<Val> {
         self.spend(1)?;
         Ok(match *store {
             Store::Table(table) => self.graph.lookup(table, place),
@@ -144,8 +159,8 @@ impl Specialiser<'_> {
                     let table = self.graph.add_table(values);
                     self.graph.lookup(table, place)
                 } else if reach.len() > SELECTED {
-                    let spilt = self.spill(cells)?;
-                    self.leaf(&spilt, place)?
+                    let spilled = self.spill(cells)?;
+                    self.leaf(&spilled, place)?
                 } else {
                     (place.lo..).zip(reach).skip(1).fold(reach[0], |otherwise, (candidate, &cell)| {
                         let is_wanted = self.with(Binary::Eq, place, candidate);
@@ -156,20 +171,20 @@ impl Specialiser<'_> {
         })
     }
 
-    fn spill(&mut self, cells: &[Val]) -> Flow<Store> {
+    fn spill(&mut self, cells: &[Val]) -> Result<Store> {
         let region = self.region(cells.len())?;
         (region..).zip(cells).for_each(|(place, &cell)| self.store_scratch(place, cell));
         Ok(Store::Memory { region, bounds: hull(cells.iter().map(|cell| cell.bounds())), is_variable: false })
     }
 
     /// The first leaf of an array whose rows are alike, and how many it has.
-    pub(super) fn span(&mut self, array: &Array) -> Flow<(Val, Val)> {
+    pub(super) fn span(&mut self, array: &Array) -> Result<(Val, Val)> {
         let Some(stride) = array.stride() else { return self.bail() };
         Ok((self.with(Binary::Mul, array.start, stride as i64), self.with(Binary::Mul, array.len, stride as i64)))
     }
 
     /// The leaves of a scalar, or of an array of known lengths.
-    pub(super) fn cells_of(&mut self, sym: &Sym) -> Flow<Vec<Val>> {
+    pub(super) fn cells_of(&mut self, sym: &Sym) -> Result<Vec<Val>> {
         let Sym::Array(array) = sym else { return Ok(vec![sym.scalar()?]) };
         let (leaves, (first, _)) = (array.leaves().ok_or(Exit::GiveUp)?, self.span(array)?);
         let cell = |leaf| {
@@ -180,19 +195,19 @@ impl Specialiser<'_> {
     }
 
     /// The same small array, as a list of symbols.
-    pub(super) fn as_cells(&mut self, array: &Array) -> Flow<Array> {
+    pub(super) fn as_cells(&mut self, array: &Array) -> Result<Array> {
         let (lengths, cells) = (array.lengths().ok_or(Exit::GiveUp)?, self.cells_of(&Sym::Array(array.clone()))?);
         Ok(self.shaped(Store::Cells(cells.into()), &lengths))
     }
 
     /// The same array in a new region of memory.
-    pub(super) fn copied(&mut self, array: &Array, is_variable: bool) -> Flow<Array> {
+    pub(super) fn copied(&mut self, array: &Array, is_variable: bool) -> Result<Array> {
         let (_, leaves) = self.span(array)?;
         let region = self.region(leaves.hi as usize)?;
         self.copied_to(region, array, is_variable)
     }
 
-    pub(super) fn copied_to(&mut self, region: usize, array: &Array, is_variable: bool) -> Flow<Array> {
+    pub(super) fn copied_to(&mut self, region: usize, array: &Array, is_variable: bool) -> Result<Array> {
         let start = self.int(0);
         let bounds = self.copy(array, region, start)?;
         let store = Store::Memory { region, bounds: if is_variable { ANY } else { bounds }, is_variable };
@@ -200,7 +215,7 @@ impl Specialiser<'_> {
     }
 
     /// Copies an array's leaves to `offset` in a region, which they may overlap. Returns their range.
-    pub(super) fn copy(&mut self, array: &Array, region: usize, offset: Val) -> Flow<Bounds> {
+    pub(super) fn copy(&mut self, array: &Array, region: usize, offset: Val) -> Result<Bounds> {
         let (first, leaves) = self.span(array)?;
         match array.store {
             Store::Memory { region: source, bounds, .. } if leaves.hi > 8 || leaves.known().is_none() => {
@@ -227,7 +242,7 @@ impl Specialiser<'_> {
     }
 
     /// The value in a form that later writes cannot change, and that merges if it is small.
-    pub(super) fn detached(&mut self, sym: Sym) -> Flow<Sym> {
+    pub(super) fn detached(&mut self, sym: Sym) -> Result<Sym> {
         Ok(match &sym {
             Sym::Array(array @ Array { store: Store::Memory { .. }, .. }) if array.is_small() => {
                 Sym::Array(self.as_cells(array)?)

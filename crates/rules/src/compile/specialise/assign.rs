@@ -4,9 +4,9 @@
 use std::rc::Rc;
 
 use super::array::{Array, Level, Store, same_shape};
-use super::{Exit, Flow, Key, SMALL, Specialiser, Sym};
+use super::{Exit, Result, Key, SMALL, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Val};
-use crate::lang::ir::{Expr, Op};
+use crate::lang::ir;
 
 /// A variable with more leaves than this that one write might reach goes to memory rather than through selections.
 const SELECTED: i64 = 16;
@@ -23,7 +23,7 @@ pub(super) struct Place {
 
 impl Specialiser<'_> {
     /// Declares a variable that holds a copy of `value`.
-    pub(super) fn declare(&mut self, value: Sym, key: Key) -> Flow<usize> {
+    pub(super) fn declare(&mut self, value: Sym, key: Key) -> Result<usize> {
         let value = match &value {
             Sym::Array(array) if self.in_memory.contains(&key) && array.leaves().is_some() => {
                 Sym::Array(self.copied(array, true)?)
@@ -34,7 +34,7 @@ impl Specialiser<'_> {
     }
 
     /// Declares an array that is about to be filled.
-    pub(super) fn declare_blank(&mut self, lengths: &[usize], key: Key) -> Flow<usize> {
+    pub(super) fn declare_blank(&mut self, lengths: &[usize], key: Key) -> Result<usize> {
         let leaves: usize = lengths.iter().product();
         let store = if leaves > SMALL || self.in_memory.contains(&key) {
             Store::Memory { region: self.region(leaves)?, bounds: ANY, is_variable: true }
@@ -46,7 +46,7 @@ impl Specialiser<'_> {
     }
 
     /// A whole variable. Rows of different lengths are written only by the interpreter.
-    pub(super) fn whole(&mut self, var: usize) -> Flow<Place> {
+    pub(super) fn whole(&mut self, var: usize) -> Result<Place> {
         let shape = match &self.env.vars[var] {
             Sym::Scalar(_) => None,
             Sym::Array(array) if let Some(lengths) = array.lengths() => Some((array.len, lengths[1..].to_vec())),
@@ -56,7 +56,7 @@ impl Specialiser<'_> {
     }
 
     /// `len` elements of a place from `first` on, or with no `len` the one element. They must lie inside it.
-    pub(super) fn part(&mut self, place: &Place, first: Val, len: Option<Val>) -> Flow<Place> {
+    pub(super) fn part(&mut self, place: &Place, first: Val, len: Option<Val>) -> Result<Place> {
         let (_, rows) = place.shape.clone().ok_or(Exit::GiveUp)?;
         let skipped = self.with(Binary::Mul, first, rows.iter().product::<usize>() as i64);
         let shape =
@@ -64,23 +64,21 @@ impl Specialiser<'_> {
         Ok(Place { var: place.var, offset: self.op(Binary::Add, place.offset, skipped), shape })
     }
 
-    pub(super) fn place(&mut self, expr: &Expr) -> Flow<Place> {
-        if let Op::Read(variable) = expr.op {
-            return self.whole(self.var(variable));
+    pub(super) fn place(&mut self, target: &ir::Place) -> Result<Place> {
+        let len = |place: &Place| place.shape.as_ref().map(|&(len, _)| len).ok_or(Exit::GiveUp);
+        let mut place = self.whole(self.var(target.variable))?;
+        for (index, _) in &target.indexes {
+            let index = self.scalar(index)?;
+            let index = self.checked_index(index, len(&place)?)?;
+            place = self.part(&place, index, None)?;
         }
-        let array = self.place(&expr.args[0])?;
-        let (len, _) = array.shape.clone().ok_or(Exit::GiveUp)?;
-        if let Op::Slice = expr.op {
-            let (first, len) = self.slice_bounds(&expr.args[1], len)?;
-            return self.part(&array, first, Some(len));
-        }
-        let index = self.scalar(&expr.args[1])?;
-        let index = self.checked_index(index, len)?;
-        self.part(&array, index, None)
+        let Some(range) = &target.slice else { return Ok(place) };
+        let (first, len) = self.slice_bounds(range, len(&place)?)?;
+        self.part(&place, first, Some(len))
     }
 
     /// The store of a place's variable, and the place's first leaf in that.
-    pub(super) fn locate_place(&mut self, place: &Place) -> Flow<(Store, Val)> {
+    pub(super) fn locate_place(&mut self, place: &Place) -> Result<(Store, Val)> {
         let array = self.env.vars[place.var].array()?.clone();
         let (first, _) = self.span(&array)?;
         Ok((array.store, self.op(Binary::Add, first, place.offset)))
@@ -93,7 +91,7 @@ impl Specialiser<'_> {
     }
 
     /// What a place holds.
-    pub(super) fn read(&mut self, place: &Place) -> Flow<Sym> {
+    pub(super) fn read(&mut self, place: &Place) -> Result<Sym> {
         if let Sym::Scalar(value) = self.env.vars[place.var] {
             return Ok(Sym::Scalar(value));
         }
@@ -103,7 +101,7 @@ impl Specialiser<'_> {
         Ok(Sym::Array(Array { store, start, len: *len, inner: rows.iter().copied().map(Level::Fixed).collect() }))
     }
 
-    pub(super) fn assign(&mut self, place: &Place, value: &Sym) -> Flow {
+    pub(super) fn assign(&mut self, place: &Place, value: &Sym) -> Result {
         let (Some((len, rows)), Sym::Array(array)) = (&place.shape, value) else {
             return match self.env.vars[place.var] {
                 Sym::Scalar(_) => value.scalar().map(|value| self.set(place.var, value)),
@@ -135,32 +133,32 @@ impl Specialiser<'_> {
     }
 
     /// Shows `change` the region of a variable's leaves. A small variable is moved there and back.
-    pub(super) fn through_memory(&mut self, var: usize, change: impl FnOnce(&mut Self, usize) -> Flow) -> Flow {
+    pub(super) fn through_memory(&mut self, var: usize, change: impl FnOnce(&mut Self, usize) -> Result) -> Result {
         let array = self.env.vars[var].array()?.clone();
         match array.store {
             Store::Memory { region, is_variable: true, .. } => change(self, region),
             _ if array.is_small() => {
                 let region = self.region(array.leaves().unwrap_or(0))?;
-                let spilt = self.copied_to(region, &array, true)?;
+                let spilled = self.copied_to(region, &array, true)?;
                 change(self, region)?;
-                self.env.vars[var] = Sym::Array(self.as_cells(&spilt)?);
+                self.env.vars[var] = Sym::Array(self.as_cells(&spilled)?);
                 Ok(())
             }
             _ => Err(Exit::InMemory(self.keys[var])),
         }
     }
 
-    fn write_leaf(&mut self, place: &Place, value: Val) -> Flow {
+    fn write_leaf(&mut self, place: &Place, value: Val) -> Result {
         match self.locate_place(place)? {
             (Store::Memory { region, is_variable: true, .. }, leaf) => {
                 self.store(self.scratch, region, leaf, value, false);
                 return Ok(());
             }
             (Store::Packed(mut packed), leaf) => {
-                let (fits, code) = self.encode(packed.lanes.decoding, packed.lanes.largest_code as u64, value)?;
+                let (fits, code) = self.encode(packed.format.decoding, packed.format.largest_code as u64, value)?;
                 if fits.known() == Some(1) {
                     let (old, code) =
-                        (self.code_at(&packed, leaf), self.graph.within(code, 0, packed.lanes.largest_code));
+                        (self.code_at(&packed, leaf), self.graph.within(code, 0, packed.format.largest_code));
                     let change = self.op(Binary::Xor, old, code);
                     self.flip_lane(&mut packed, leaf, change);
                     packed.is_arranged = false;
@@ -187,7 +185,7 @@ impl Specialiser<'_> {
         Ok(())
     }
 
-    pub(super) fn swap(&mut self, a: &Place, b: &Place) -> Flow {
+    pub(super) fn swap(&mut self, a: &Place, b: &Place) -> Result {
         if let (true, None, Sym::Array(array)) = (a.var == b.var, &a.shape, &self.env.vars[a.var])
             && let (is_flat, Store::Packed(mut packed)) = (array.inner.is_empty(), array.store.clone())
         {

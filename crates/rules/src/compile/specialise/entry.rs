@@ -4,7 +4,7 @@ use fewest_search::Successors;
 
 use super::packed::low_bits;
 use super::state::{Unpacked, key_of};
-use super::{Flow, Specialiser, Sym, Targets};
+use super::{Result, Specialiser, Sym, Targets};
 use crate::compile::code::{SURE_ROOM, header};
 use crate::compile::graph::{ANY, Binary, Val};
 use crate::lang::bounds;
@@ -28,7 +28,7 @@ struct Expansion<'a> {
 }
 
 impl Specialiser<'_> {
-    pub(super) fn function(&mut self, condition: Option<&Expr>) -> Flow {
+    pub(super) fn function(&mut self, condition: Option<&Expr>) -> Result {
         let layout = &self.program.layout;
         let width = layout.words() as i64;
         let [states, out, costs, ends] =
@@ -57,7 +57,7 @@ impl Specialiser<'_> {
                 let words: Vec<Val> =
                     (0..layout.words()).map(|word| this.load(states, word, first, bounds(word))).collect();
                 let fields: Vec<Unpacked> =
-                    (0..layout.fields.len()).map(|field| this.unpack(field, &words)).collect::<Flow<_>>()?;
+                    (0..layout.fields.len()).map(|field| this.unpack(field, &words)).collect::<Result<_>>()?;
                 let (made, choices) = (this.push_int(0), this.push_int(0));
                 this.state = this.env.vars.len();
                 for (index, field) in fields.iter().enumerate() {
@@ -97,8 +97,8 @@ impl Specialiser<'_> {
     }
 
     /// Loops over a move's arguments from `level` on.
-    fn choose(&mut self, expansion: &Expansion, rule: &Rule, level: usize) -> Flow {
-        let Some((pattern, source)) = rule.arguments.get(level) else {
+    fn choose(&mut self, expansion: &Expansion, rule: &Rule, level: usize) -> Result {
+        let Some((pattern, sequence)) = rule.arguments.get(level) else {
             let scratch_top = self.scratch_top;
             let ending = self.labelled_keeping(self.state, |this, on_refusal| {
                 let cost = this.push_int((!rule.has_cost).into());
@@ -108,18 +108,18 @@ impl Specialiser<'_> {
             self.scratch_top = scratch_top;
             return ending;
         };
-        let sequence = self.sequence(source)?;
-        let len = self.guard_between(sequence.len(), 0, bounds::CHOICES as i64)?;
+        let items = self.sequence(sequence)?;
+        let len = self.guard_between(items.len(), 0, bounds::CHOICES as i64)?;
         let choices = self.count_up(expansion.choices, len)?;
         self.guard_between(choices, 0, bounds::CHOICES as i64).map(|choices| self.set(expansion.choices, choices))?;
-        self.each_of(&sequence, &mut |this, item| {
+        self.each_of(&items, &mut |this, item| {
             this.bind(*pattern, item, false)?;
             this.choose(expansion, rule, level + 1)
         })
     }
 
     /// One move, in the interpreter's order: the body, the domains, whether anything changed, `avoid`.
-    fn attempt(&mut self, expansion: &Expansion, rule: &Rule) -> Flow {
+    fn attempt(&mut self, expansion: &Expansion, rule: &Rule) -> Result {
         let (program, Targets { on_refusal, cost, .. }) = (self.program, self.targets);
         self.spend(expansion.fields.len() / 4)?;
         for (index, field) in
@@ -139,7 +139,7 @@ impl Specialiser<'_> {
             self.jump_unless(on_refusal, repacked.is_inside)?;
             is_arranged = self.op(Binary::And, is_arranged, repacked.is_arranged);
             for (word, change) in repacked.changes {
-                let (differs, shift) = (self.with(Binary::Ne, change, 0), program.layout.fields[index].first_bit % 64);
+                let (differs, shift) = (self.with(Binary::Ne, change, 0), program.layout.fields[index].lanes.place(0).1);
                 let change = self.with(Binary::Shl, change, shift as i64);
                 (words[word], is_changed) =
                     (self.op(Binary::Xor, words[word], change), self.op(Binary::Or, is_changed, differs));

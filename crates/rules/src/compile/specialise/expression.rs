@@ -1,9 +1,10 @@
 //! Expressions, and the inlining of calls.
 
 use super::array::Array;
-use super::{Flow, Specialiser, Sym, Targets};
+use super::{Result, Specialiser, Sym, Targets};
 use crate::compile::graph::{Binary, Val};
-use crate::lang::ir::{Expr, Function, Op, Pattern, Stmt, Type, Variable};
+use crate::lang::ir::{Expr, Function, Op, Pattern, Stmt, Variable};
+use crate::lang::types::Type;
 
 impl Specialiser<'_> {
     pub(super) fn var(&self, variable: Variable) -> usize {
@@ -13,18 +14,18 @@ impl Specialiser<'_> {
         }
     }
 
-    pub(super) fn scalar(&mut self, expr: &Expr) -> Flow<Val> {
+    pub(super) fn scalar(&mut self, expr: &Expr) -> Result<Val> {
         self.eval(expr)?.scalar()
     }
 
-    pub(super) fn array(&mut self, expr: &Expr) -> Flow<Array> {
+    pub(super) fn array(&mut self, expr: &Expr) -> Result<Array> {
         self.eval(expr)?.array().cloned()
     }
 
-    pub(super) fn eval(&mut self, expr: &Expr) -> Flow<Sym> {
+    pub(super) fn eval(&mut self, expr: &Expr) -> Result<Sym> {
         self.spend(1)?;
         Ok(match self.evaluated(expr)? {
-            Sym::Scalar(value) if expr.ty == Type::BOOL => {
+            Sym::Scalar(value) if expr.ty == Type::Bool => {
                 let truth = self.graph.within(value, 0, 1);
                 Sym::Scalar(self.narrow(truth))
             }
@@ -33,59 +34,77 @@ impl Specialiser<'_> {
         })
     }
 
-    fn evaluated(&mut self, expr: &Expr) -> Flow<Sym> {
-        let args = &expr.args[..];
+    fn evaluated(&mut self, expr: &Expr) -> Result<Sym> {
         Ok(Sym::Scalar(match &expr.op {
-            Op::Constant(value) => return Ok(self.constant(value)),
+            Op::Constant(value) => return self.constant(value),
             Op::Fault(_) => return self.bail(),
             &Op::Read(variable) => return Ok(self.env.vars[self.var(variable)].clone()),
-            Op::Negate => self.scalar(&args[0]).and_then(|a| self.negate(a))?,
-            Op::Not => self.scalar(&args[0]).map(|truth| self.graph.not(truth))?,
-            &Op::Arithmetic(operator) => {
-                let (a, b) = (self.scalar(&args[0])?, self.scalar(&args[1])?);
-                self.arithmetic(operator, a, b)?
+            Op::Negate(operand) => self.scalar(operand).and_then(|number| self.negate(number))?,
+            Op::Not(operand) => self.scalar(operand).map(|truth| self.graph.not(truth))?,
+            Op::Arithmetic { operator, left, right } => {
+                let (left, right) = (self.scalar(left)?, self.scalar(right)?);
+                self.arithmetic(*operator, left, right)?
             }
-            Op::And | Op::Or => self.seek(|this, result| {
-                let (left, deciding) = (this.scalar(&args[0])?, this.int(matches!(expr.op, Op::Or).into()));
+            Op::And { left, right } | Op::Or { left, right } => self.with_result(|this, result| {
+                let (left, deciding) = (this.scalar(left)?, this.int(matches!(expr.op, Op::Or { .. }).into()));
                 let decides = this.op(Binary::Eq, left, deciding);
-                this.settle_if(result, decides, deciding)?;
-                this.scalar(&args[1])
+                this.finish_if(result, decides, deciding)?;
+                this.scalar(right)
             })?,
-            Op::Compare(comparisons) => self.seek(|this, result| {
-                let (mut left, mut holds, no) = (this.eval(&args[0])?, this.int(1), this.int(0));
-                for (&comparison, right) in comparisons.iter().zip(&args[1..]) {
+            Op::Compare { first, rest } => self.with_result(|this, result| {
+                let (mut left, mut holds, no) = (this.eval(first)?, this.int(1), this.int(0));
+                for (comparison, right) in rest {
                     let fails = this.graph.not(holds);
-                    this.settle_if(result, fails, no)?;
+                    this.finish_if(result, fails, no)?;
                     let right = this.eval(right)?;
-                    holds = this.compare(comparison, &left, &right)?;
+                    holds = this.compare(*comparison, &left, &right)?;
                     left = right;
                 }
                 Ok(holds)
             })?,
-            Op::In => self.contains(&args[0], &args[1])?,
-            &Op::Reduce(reducer) => self.reduce(reducer, &args[0])?,
-            Op::If => {
+            Op::In { element, sequence } => self.contains(element, sequence)?,
+            Op::Reduce { reducer, generator } => self.reduce(*reducer, generator)?,
+            Op::If { condition, then, otherwise } => {
                 return self.scoped(|this| {
-                    let (condition, result) = (this.scalar(&args[0])?, this.push_result());
+                    let (condition, result) = (this.scalar(condition)?, this.push_result());
                     this.branch(condition, |this, truth| {
-                        this.eval(&args[2 - usize::from(truth)]).and_then(|value| this.set_result(result, value))
+                        this.eval(if truth { then } else { otherwise }).and_then(|value| this.set_result(result, value))
                     })?;
                     Ok(this.env.vars[result].clone())
                 });
             }
-            Op::Index => {
-                let (array, index) = (self.array(&args[0])?, self.scalar(&args[1])?);
+            Op::Index { array, index } => {
+                let (array, index) = (self.array(array)?, self.scalar(index)?);
                 let index = self.checked_index(index, array.len)?;
                 return self.element(&array, index);
             }
-            Op::Slice => {
-                let array = self.array(&args[0])?;
-                let (first, len) = self.slice_bounds(&args[1], array.len)?;
+            Op::Slice { array, range } => {
+                let array = self.array(array)?;
+                let (first, len) = self.slice_bounds(range, array.len)?;
                 return Ok(Sym::Array(Array { start: self.op(Binary::Add, array.start, first), len, ..array }));
             }
-            &Op::Builtin(builtin) => return self.builtin(builtin, expr),
-            Op::Call(function) => return self.inline(function, expr),
-            _ => return self.build(expr),
+            Op::Builtin(builtin) => return self.builtin(builtin, expr),
+            Op::Call { function, arguments } => return self.inline(function, arguments),
+            Op::Array(elements) => {
+                return self.build(expr, |this, new| {
+                    elements.iter().try_for_each(|element| this.eval(element).and_then(|item| this.append(new, &item)))
+                });
+            }
+            Op::Repeat { element, count } => {
+                return self.build(expr, |this, new| {
+                    let (item, count) = (this.eval(element)?, this.scalar(count)?);
+                    let count = this.guard_between(count, 0, i64::MAX)?;
+                    this.count_to(count, &mut |this, _| this.append(new, &item))
+                });
+            }
+            Op::Join { left, right } => {
+                return self.build(expr, |this, new| {
+                    [left, right].into_iter().try_for_each(|part| this.array(part).and_then(|part| this.extend(new, part)))
+                });
+            }
+            Op::Collect(generator) => {
+                return self.build(expr, |this, new| this.each(generator, &mut |this, item| this.append(new, &item)));
+            }
         }))
     }
 
@@ -97,7 +116,7 @@ impl Specialiser<'_> {
     }
 
     /// Large arrays cannot be merged, so every path copies its own to one region.
-    pub(super) fn set_result(&mut self, result: usize, value: Sym) -> Flow {
+    pub(super) fn set_result(&mut self, result: usize, value: Sym) -> Result {
         self.env.vars[result] = match &value {
             Sym::Array(array) if let Some(leaves) = array.leaves().filter(|_| !array.is_small()) => {
                 let key = (self.keys[result], leaves);
@@ -110,8 +129,8 @@ impl Specialiser<'_> {
         Ok(())
     }
 
-    fn inline(&mut self, function: &Function, call: &Expr) -> Flow<Sym> {
-        let arguments: Vec<Sym> = call.args.iter().map(|arg| self.eval(arg)).collect::<Flow<_>>()?;
+    fn inline(&mut self, function: &Function, arguments: &[Expr]) -> Result<Sym> {
+        let arguments: Vec<Sym> = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<_>>()?;
         self.in_new_frame(|this| {
             for argument in arguments {
                 let var = this.push(argument, 0);
@@ -130,7 +149,7 @@ impl Specialiser<'_> {
         })
     }
 
-    pub(super) fn in_new_frame<T>(&mut self, run: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+    pub(super) fn in_new_frame<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (base, targets) = (std::mem::replace(&mut self.base, self.frame.len()), self.targets);
         let result = self.scoped(run);
         self.frame.truncate(std::mem::replace(&mut self.base, base));
@@ -139,7 +158,7 @@ impl Specialiser<'_> {
     }
 
     /// Gives a pattern's slots their values. Only a `let` needs copies.
-    pub(super) fn bind(&mut self, pattern: Pattern, value: Sym, copies: bool) -> Flow {
+    pub(super) fn bind(&mut self, pattern: Pattern, value: Sym, copies: bool) -> Result {
         let values = match pattern.unpacks {
             None => vec![value],
             Some(count) => {
@@ -149,7 +168,7 @@ impl Specialiser<'_> {
                     let place = self.index(place);
                     self.element(array, place)
                 };
-                (0..count).map(element).collect::<Flow<_>>()?
+                (0..count).map(element).collect::<Result<_>>()?
             }
         };
         self.frame.truncate(self.base + pattern.first);

@@ -1,6 +1,6 @@
 //! What the conditions on the path at hand say about values, and the guards that bail when a condition fails.
 
-use super::{Exit, Flow, Specialiser};
+use super::{Exit, Result, Specialiser};
 use crate::compile::code::Inst;
 use crate::compile::graph::{Binary, Id, Node, Val};
 
@@ -73,14 +73,14 @@ impl Specialiser<'_> {
     }
 
     /// Leaves the state to the interpreter.
-    pub(super) fn bail<T>(&mut self) -> Flow<T> {
+    pub(super) fn bail<T>(&mut self) -> Result<T> {
         let when = self.int(1).id;
         self.insts.push(Inst::Bail { when });
         Err(Exit::Dead)
     }
 
     /// Goes on only if the condition holds, and otherwise bails.
-    pub(super) fn guard(&mut self, condition: Val) -> Flow {
+    pub(super) fn guard(&mut self, condition: Val) -> Result {
         match self.narrow(condition).known() {
             Some(0) => return self.bail(),
             Some(_) => {}
@@ -93,12 +93,12 @@ impl Specialiser<'_> {
         Ok(())
     }
 
-    pub(super) fn guard_that(&mut self, op: Binary, a: Val, b: Val) -> Flow {
+    pub(super) fn guard_that(&mut self, op: Binary, a: Val, b: Val) -> Result {
         let condition = self.op(op, a, b);
         self.guard(condition)
     }
 
-    pub(super) fn guard_with(&mut self, op: Binary, a: Val, b: i64) -> Flow {
+    pub(super) fn guard_with(&mut self, op: Binary, a: Val, b: i64) -> Result {
         let condition = self.with(op, a, b);
         self.guard(condition)
     }
@@ -119,7 +119,7 @@ impl Specialiser<'_> {
     }
 
     /// The value, if it lies between the bounds; otherwise bails.
-    pub(super) fn guard_between(&mut self, value: Val, lo: i64, hi: i64) -> Flow<Val> {
+    pub(super) fn guard_between(&mut self, value: Val, lo: i64, hi: i64) -> Result<Val> {
         let is_inside = self.lies_between(value, lo, hi);
         self.guard(is_inside)?;
         Ok(self.graph.within(value, lo, hi))

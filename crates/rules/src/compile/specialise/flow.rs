@@ -1,12 +1,30 @@
 //! Forward jumps, and the merging of what is known where paths meet.
 //!
-//! Whether a move is legal is seldom predictable, so a short stretch without loads or calls is run whether or not its
-//! condition holds, and a selection takes the place of the branch.
+//! Every `if`, `and`, `require`, `break` and `return` is a conditional jump to a label further on. A label is *open*
+//! while the code before it is specialised. Each jump to it leaves an [`Edge`]: a copy of the variables and facts at
+//! that moment. A path that cannot go on, since it has jumped or bailed for certain, ends in [`Exit::Dead`]. When the
+//! label is placed, [`Specialiser::join`] merges its edges into the one environment that holds after it.
+//!
+//! Whether a move is legal is seldom predictable, and a mispredicted branch is dear. So a join has two forms:
+//!
+//! ```text
+//! if c { x = a + 1 }      with a branch:   jump L(x) unless c       without:   x' = select(c, a + 1, x)
+//!                                          jump L(a + 1)
+//!                                          L(x'):
+//! ```
+//!
+//! The second is taken if the skipped stretch is short, and has no load, call or store that could do harm. It then runs
+//! whether or not its condition holds, which is sound only under three rules:
+//!
+//! 1. Every pure operation is total, so running it for nothing cannot trap.
+//! 2. A range that was derived inside the stretch may be false when the stretch runs for nothing. Its values are used
+//!    only under their condition, and truths are combined by `Graph::either`, which trusts no such range.
+//! 3. A bail or an outward jump inside the stretch is guarded by the condition that the stretch was really entered.
 
 use foldhash::HashSet;
 
 use super::array::{Array, Store};
-use super::{Env, Exit, Flow, SMALL, Specialiser, Sym};
+use super::{Env, Exit, Result, SMALL, Specialiser, Sym};
 use crate::compile::code::{Inst, LabelId};
 use crate::compile::graph::{Binary, Id, Val, hull};
 
@@ -17,6 +35,7 @@ const SPECULATED: usize = 48;
 #[derive(Clone, Copy, Default)]
 pub(super) struct Label(usize);
 
+/// A label that is still ahead, with the jumps to it so far.
 pub(super) struct OpenLabel {
     id: LabelId,
     /// The variables that are merged; those above them come back as `restored`.
@@ -25,6 +44,7 @@ pub(super) struct OpenLabel {
     pub(super) edges: Vec<Edge>,
 }
 
+/// One jump, and what is known on the path that takes it.
 pub(super) struct Edge {
     /// The place of its jump.
     pub(super) inst: usize,
@@ -45,7 +65,7 @@ pub(super) enum Form {
 
 impl Form {
     /// The form that all of `syms` can take.
-    pub(super) fn of<'a>(mut syms: impl Iterator<Item = &'a Sym> + Clone) -> Flow<Self> {
+    pub(super) fn of<'a>(mut syms: impl Iterator<Item = &'a Sym> + Clone) -> Result<Self> {
         let Some(Sym::Array(first)) = syms.clone().next() else { return Ok(Self::Scalar) };
         let mut like = Some(first.clone());
         syms.try_for_each(|sym| {
@@ -59,7 +79,8 @@ impl Form {
 }
 
 impl Specialiser<'_> {
-    pub(super) fn parts(&mut self, form: &Form, sym: &Sym) -> Flow<Vec<Val>> {
+    /// The scalars that a value is merged by; [`Self::assemble`] puts it together again.
+    pub(super) fn parts(&mut self, form: &Form, sym: &Sym) -> Result<Vec<Val>> {
         match (form, sym) {
             (Form::Packed(_), Sym::Array(Array { store: Store::Packed(packed), .. })) => Ok(packed.words.to_vec()),
             // Reading memory takes an instruction, and there is no place for one here.
@@ -82,15 +103,16 @@ impl Specialiser<'_> {
     }
 
     /// Runs `body`, which may jump to the label that follows it.
-    pub(super) fn labelled(&mut self, body: impl FnOnce(&mut Self, Label) -> Flow) -> Flow {
+    pub(super) fn labelled(&mut self, body: impl FnOnce(&mut Self, Label) -> Result) -> Result {
         self.labelled_keeping(self.env.vars.len(), body)
     }
 
     /// The same, but only the first `merged` variables keep what the body does to them.
-    pub(super) fn labelled_keeping(&mut self, merged: usize, body: impl FnOnce(&mut Self, Label) -> Flow) -> Flow {
+    pub(super) fn labelled_keeping(&mut self, merged: usize, body: impl FnOnce(&mut Self, Label) -> Result) -> Result {
         let label = self.open(merged);
         let ending = body(self, label).and_then(|()| self.jump(label));
         let open = self.labels.pop().ok_or(Exit::GiveUp)?;
+        // The body always ends in a jump. Any other exit abandons the whole attempt.
         if ending == Err(Exit::Dead) { self.join(open) } else { ending }
     }
 
@@ -100,12 +122,13 @@ impl Specialiser<'_> {
         Label(self.labels.len() - 1)
     }
 
-    pub(super) fn jump<T>(&mut self, label: Label) -> Flow<T> {
+    pub(super) fn jump<T>(&mut self, label: Label) -> Result<T> {
         let always = self.int(1);
         self.jump_if(label, always).and(Err(Exit::Dead))
     }
 
-    pub(super) fn jump_if(&mut self, Label(label): Label, condition: Val) -> Flow {
+    /// The edge learns that the condition holds, and the path that goes on learns that it does not.
+    pub(super) fn jump_if(&mut self, Label(label): Label, condition: Val) -> Result {
         let condition = self.narrow(condition);
         if condition.known() == Some(0) {
             return Ok(());
@@ -122,15 +145,15 @@ impl Specialiser<'_> {
         if condition.known().is_some() { Err(Exit::Dead) } else { Ok(()) }
     }
 
-    pub(super) fn jump_unless(&mut self, label: Label, condition: Val) -> Flow {
+    pub(super) fn jump_unless(&mut self, label: Label, condition: Val) -> Result {
         let opposite = self.graph.not(condition);
         self.jump_if(label, opposite)?;
         self.assume(condition, true);
         Ok(())
     }
 
-    /// Runs `body`, which finds a scalar: either by returning it, or early through [`Self::settle_if`].
-    pub(super) fn seek(&mut self, body: impl FnOnce(&mut Self, (Label, usize)) -> Flow<Val>) -> Flow<Val> {
+    /// Runs `body`, which finds a scalar: either by returning it, or early through [`Self::finish_if`].
+    pub(super) fn with_result(&mut self, body: impl FnOnce(&mut Self, (Label, usize)) -> Result<Val>) -> Result<Val> {
         self.scoped(|this| {
             let result = this.push_int(0);
             this.labelled(|this, label| body(this, (label, result)).map(|value| this.set(result, value)))?;
@@ -138,31 +161,33 @@ impl Specialiser<'_> {
         })
     }
 
-    pub(super) fn settle_if(&mut self, (label, result): (Label, usize), condition: Val, value: Val) -> Flow {
-        let unsettled = std::mem::replace(&mut self.env.vars[result], Sym::Scalar(value));
-        self.jump_if(label, condition).map(|()| self.env.vars[result] = unsettled)
+    /// Jumps to the end of [`Self::with_result`] with `value`, if the condition holds.
+    pub(super) fn finish_if(&mut self, (label, result): (Label, usize), condition: Val, value: Val) -> Result {
+        let unfinished = std::mem::replace(&mut self.env.vars[result], Sym::Scalar(value));
+        self.jump_if(label, condition).map(|()| self.env.vars[result] = unfinished)
     }
 
     /// Runs `arm` once for true and once for false, each where the condition is so.
-    pub(super) fn branch(&mut self, condition: Val, mut arm: impl FnMut(&mut Self, bool) -> Flow) -> Flow {
+    pub(super) fn branch(&mut self, condition: Val, mut arm: impl FnMut(&mut Self, bool) -> Result) -> Result {
         if let Some(truth) = self.narrow(condition).known() {
             return arm(self, truth != 0);
         }
         self.labelled(|this, end| {
             let otherwise = this.open(this.env.vars.len());
-            let ending: Flow =
+            let ending: Result =
                 this.jump_unless(otherwise, condition).and_then(|()| arm(this, true)).and_then(|()| this.jump(end));
             let mut open = this.labels.pop().ok_or(Exit::GiveUp)?;
             if ending != Err(Exit::Dead) {
                 return ending;
             }
-            // If the first arm is short, its jumps take the condition upon themselves.
+            // If the first arm is short, the jump over it goes, and its own jump to the end is made only where the
+            // condition holds. The second arm then follows in the same straight line, from what was known at the fork.
             let carried = this.labels[end.0].edges.iter().flat_map(|edge| &edge.env.vars);
             let mut needed = Vec::new();
             carried.for_each(|sym| sym.nodes(&mut needed));
             match open.edges.pop_if(|edge| this.is_short(edge, needed)) {
                 Some(edge) => {
-                    this.straighten(open.id, edge.inst);
+                    this.remove_jumps(open.id, edge.inst);
                     this.env = edge.env;
                 }
                 None => this.join(open)?,
@@ -172,6 +197,7 @@ impl Specialiser<'_> {
     }
 
     /// Whether all that follows a jump, and the `needed` nodes, can be run cheaply and safely without it.
+    /// Nodes from before the jump are not counted, since they are computed either way.
     fn is_short(&self, edge: &Edge, mut needed: Vec<Id>) -> bool {
         for inst in &self.insts[edge.inst..] {
             match *inst {
@@ -192,7 +218,7 @@ impl Specialiser<'_> {
 
     /// Removes the jumps to `target` from `first` on, and returns their conditions. What they would have skipped
     /// happens only if none of them would have been taken.
-    fn straighten(&mut self, target: LabelId, first: usize) -> Vec<Val> {
+    fn remove_jumps(&mut self, target: LabelId, first: usize) -> Vec<Val> {
         let (mut is_alive, mut conditions) = (self.int(1), Vec::new());
         for inst in &mut self.insts[first..] {
             match inst {
@@ -216,21 +242,24 @@ impl Specialiser<'_> {
     }
 
     /// Places a label after code that does not fall through, and merges its edges.
-    fn join(&mut self, OpenLabel { id, merged, restored, edges }: OpenLabel) -> Flow {
+    fn join(&mut self, OpenLabel { id, merged, restored, edges }: OpenLabel) -> Result {
         let (first, last) = edges.first().zip(edges.last()).ok_or(Exit::Dead)?;
         self.spend(edges.len() * merged / 4)?;
         // For each variable that differs: its form, and its parts on each edge.
         let mut differing = Vec::new();
         for var in (0..merged).filter(|&var| edges.iter().any(|edge| edge.env.vars[var] != first.env.vars[var])) {
             let form = Form::of(edges.iter().map(|edge| &edge.env.vars[var]))?;
-            let parts = edges.iter().map(|edge| self.parts(&form, &edge.env.vars[var])).collect::<Flow<Vec<_>>>()?;
+            let parts = edges.iter().map(|edge| self.parts(&form, &edge.env.vars[var])).collect::<Result<Vec<_>>>()?;
             differing.push((var, form, parts));
         }
+        // Selections need one straight line, so nothing may stand between the last jump and the label. The instructions
+        // from the first jump on are what would then run unconditionally.
         let ends_here = self.insts[last.inst + 1..].iter().all(|inst| matches!(inst, Inst::Nothing));
         let needed = differing.iter().flat_map(|(_, _, parts)| parts.iter().flatten()).map(|part| part.id).collect();
         let conditions =
-            (ends_here && (edges.len() == 1 || self.is_short(first, needed))).then(|| self.straighten(id, first.inst));
+            (ends_here && (edges.len() == 1 || self.is_short(first, needed))).then(|| self.remove_jumps(id, first.inst));
 
+        // Facts are a stack, so those that hold on every edge are a common beginning.
         let shared = |place: &usize| edges.iter().all(|edge| edge.env.facts.get(*place) == first.env.facts.get(*place));
         let facts = first.env.facts[..(0..first.env.facts.len()).take_while(shared).count()].to_vec();
         self.env = Env { vars: [&first.env.vars[..], &restored].concat(), facts };
@@ -240,7 +269,7 @@ impl Specialiser<'_> {
                 let values: Vec<Val> = parts.iter().map(|parts| parts[part]).collect();
                 match &conditions {
                     Some(conditions) => self.select_among(conditions, &values),
-                    None => self.pass_along(&edges, &values, &mut parameters),
+                    None => self.pass_as_parameter(&edges, &values, &mut parameters),
                 }
             };
             let merged = (0..parts[0].len()).map(&mut merge).collect();
@@ -265,7 +294,7 @@ impl Specialiser<'_> {
     }
 
     /// Makes a value a parameter of the label, unless it is the same on every edge.
-    fn pass_along(&mut self, edges: &[Edge], values: &[Val], parameters: &mut Vec<Id>) -> Val {
+    fn pass_as_parameter(&mut self, edges: &[Edge], values: &[Val], parameters: &mut Vec<Id>) -> Val {
         let bounds = hull(values.iter().map(|value| value.bounds()));
         if values.iter().all(|value| value.id == values[0].id) {
             return self.graph.val(values[0].id, bounds);

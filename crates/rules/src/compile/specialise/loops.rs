@@ -1,7 +1,7 @@
 //! Loops: unrolled while the code stays small, else rolled, carrying just the values that change.
 
 use super::flow::Form;
-use super::{Env, Exit, Flow, MOST_WORK, Specialiser, Sym};
+use super::{Env, Exit, Result, MOST_WORK, Specialiser, Sym};
 use crate::compile::code::Inst;
 use crate::compile::graph::{Binary, Bounds, Id, Val};
 
@@ -15,7 +15,7 @@ const KNOWN_ROUNDS: i64 = 4096;
 const POSSIBLE_ROUNDS: i64 = 4;
 
 /// The body of a counted loop, given the number of its round.
-pub(super) type Round<'r, 'p> = dyn FnMut(&mut Specialiser<'p>, Val) -> Flow + 'r;
+pub(super) type Round<'r, 'p> = dyn FnMut(&mut Specialiser<'p>, Val) -> Result + 'r;
 
 /// A variable that changes from round to round: its form, and the range of each part that changes.
 type Carried = (Form, Vec<Option<Bounds>>);
@@ -46,7 +46,7 @@ impl<'p> Specialiser<'p> {
     }
 
     /// Runs `body` for each number below `count`, which is not negative.
-    pub(super) fn count_to(&mut self, count: Val, body: &mut Round<'_, 'p>) -> Flow {
+    pub(super) fn count_to(&mut self, count: Val, body: &mut Round<'_, 'p>) -> Result {
         let most = if count.known().is_some() { KNOWN_ROUNDS } else { POSSIBLE_ROUNDS };
         if count.hi <= 1 || count.hi <= most && self.work < MOST_WORK / 4 {
             let (checkpoint, mut is_too_long) = (self.checkpoint(), false);
@@ -59,7 +59,7 @@ impl<'p> Specialiser<'p> {
         self.count_rolled(count, body)
     }
 
-    pub(super) fn count_rolled(&mut self, count: Val, body: &mut Round<'_, 'p>) -> Flow {
+    pub(super) fn count_rolled(&mut self, count: Val, body: &mut Round<'_, 'p>) -> Result {
         self.scoped(|this| {
             let counter = this.push_int(0);
             this.labelled(|this, exit| {
@@ -77,7 +77,7 @@ impl<'p> Specialiser<'p> {
         })
     }
 
-    fn unroll(&mut self, count: Val, body: &mut Round<'_, 'p>, is_too_long: &mut bool) -> Flow {
+    fn unroll(&mut self, count: Val, body: &mut Round<'_, 'p>, is_too_long: &mut bool) -> Result {
         let before = self.size();
         let allowance = UNROLLED_LOOP.min(UNROLLED_FUNCTION.saturating_sub(before));
         self.labelled(|this, exit| {
@@ -104,8 +104,8 @@ impl<'p> Specialiser<'p> {
         &mut self,
         counters: &[(usize, Bounds)],
         polls: bool,
-        body: &mut dyn FnMut(&mut Self) -> Flow,
-    ) -> Flow {
+        body: &mut dyn FnMut(&mut Self) -> Result,
+    ) -> Result {
         let checkpoint = self.checkpoint();
         let entry = &checkpoint.env.vars;
         let mut carried: Vec<Option<Carried>> = vec![None; entry.len()];
@@ -147,7 +147,7 @@ impl<'p> Specialiser<'p> {
         }
     }
 
-    fn carried_parts(&mut self, carried: &[Option<Carried>]) -> Flow<Vec<Id>> {
+    fn carried_parts(&mut self, carried: &[Option<Carried>]) -> Result<Vec<Id>> {
         let mut ids = Vec::new();
         for (var, (form, ranges)) in
             carried.iter().enumerate().filter_map(|(var, carried)| Some((var, carried.as_ref()?)))
@@ -159,7 +159,7 @@ impl<'p> Specialiser<'p> {
     }
 
     /// Makes `carried` cover a variable both at the head of a round and at its end. Returns whether that changed it.
-    fn widen(&mut self, carried: &mut Option<Carried>, head: &Sym, end: &Sym) -> Flow<bool> {
+    fn widen(&mut self, carried: &mut Option<Carried>, head: &Sym, end: &Sym) -> Result<bool> {
         if head == end {
             return Ok(false);
         }

@@ -2,7 +2,7 @@
 //!
 //! A small array is a list of symbols or stays packed in a register, so a reversal is a few shifts and a search a few
 //! masks. A check is dropped only where ranges prove it idle; otherwise failing it bails to the interpreter.
-//! `native/tests.rs` holds the result to the interpreter on random models.
+//! The crate's `tests` module holds the result to the interpreter on random models.
 
 mod arithmetic;
 mod array;
@@ -21,8 +21,8 @@ mod state;
 mod statement;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
+use fewest_search::memory::{Budget, Lease};
 use foldhash::{HashMap, HashSet};
 
 use super::code::{Code, Inst, header};
@@ -65,7 +65,7 @@ enum Exit {
     GiveUp,
 }
 
-type Flow<T = ()> = Result<T, Exit>;
+type Result<T = ()> = std::result::Result<T, Exit>;
 
 /// What is known on the path at hand.
 #[derive(Clone, Default)]
@@ -86,8 +86,6 @@ struct Targets {
     result: usize,
     cost: usize,
 }
-
-type RowIndex = Arc<HashMap<Box<[i64]>, i64>>;
 
 struct Specialiser<'p> {
     program: &'p Program,
@@ -113,21 +111,25 @@ struct Specialiser<'p> {
     result_regions: HashMap<(Key, usize), usize>,
     /// Constants by address, flattened.
     flattened: HashMap<*const Value, (TableId, Rc<[Level]>)>,
-    /// For searching long tables: the place of each value, or of each row.
+    /// The value of each code, by variable.
+    decodings: HashMap<usize, TableId>,
+    /// For searching a table: the place of each value, or if those are sparse, a helper that finds it.
     inverses: HashMap<TableId, TableId>,
-    row_indexes: HashMap<*const Value, RowIndex>,
+    finders: HashMap<TableId, Helper>,
+    /// For the tables.
+    lease: Lease,
     work: usize,
 }
 
 /// The code for a goal or an estimate, or with no condition for all the moves.
-pub(super) fn specialise(program: &Program, condition: Option<&Expr>) -> Option<Code> {
+pub(super) fn specialise(program: &Program, condition: Option<&Expr>, budget: &Budget) -> Option<Code> {
     let (mut in_memory, mut work) = (HashSet::default(), 0);
     loop {
-        let mut specialiser = Specialiser::new(program, &in_memory, work);
+        let mut specialiser = Specialiser::new(program, &in_memory, work, budget.lease());
         match specialiser.function(condition) {
             Ok(()) | Err(Exit::Dead) => {
-                let Specialiser { graph, insts, scratch, scratch_words, helpers, .. } = specialiser;
-                return Some(Code { graph, insts, scratch: scratch.id, scratch_words, helpers });
+                let Specialiser { graph, insts, scratch, scratch_words, helpers, lease, .. } = specialiser;
+                return Some(Code { graph, insts, scratch: scratch.id, scratch_words, helpers, lease });
             }
             Err(Exit::GiveUp) => return None,
             Err(Exit::InMemory(key)) => {
@@ -139,17 +141,17 @@ pub(super) fn specialise(program: &Program, condition: Option<&Expr>) -> Option<
 }
 
 impl Sym {
-    fn scalar(&self) -> Flow<Val> {
+    fn scalar(&self) -> Result<Val> {
         if let &Self::Scalar(value) = self { Ok(value) } else { Err(Exit::GiveUp) }
     }
 
-    fn array(&self) -> Flow<&array::Array> {
+    fn array(&self) -> Result<&array::Array> {
         if let Self::Array(array) = self { Ok(array) } else { Err(Exit::GiveUp) }
     }
 }
 
 impl<'p> Specialiser<'p> {
-    fn new(program: &'p Program, in_memory: &'p HashSet<Key>, work: usize) -> Self {
+    fn new(program: &'p Program, in_memory: &'p HashSet<Key>, work: usize, lease: Lease) -> Self {
         let mut graph = Graph::default();
         let (_, scratch) = graph.pinned(ANY);
         let scratch_top = header::DROPPED + program.layout.fields.len().div_ceil(64);
@@ -173,7 +175,9 @@ impl<'p> Specialiser<'p> {
             result_regions: HashMap::default(),
             flattened: HashMap::default(),
             inverses: HashMap::default(),
-            row_indexes: HashMap::default(),
+            decodings: HashMap::default(),
+finders: HashMap::default(),
+lease,
             work,
         }
     }
@@ -182,9 +186,14 @@ impl<'p> Specialiser<'p> {
         self.graph.size() + self.insts.len()
     }
 
-    fn spend(&mut self, work: usize) -> Flow {
+    fn spend(&mut self, work: usize) -> Result {
         self.work += work;
         if self.work > MOST_WORK || self.size() > MOST_SIZE { Err(Exit::GiveUp) } else { Ok(()) }
+    }
+
+    /// Comes before making a table of so many words. The interpreter needs none, so it takes over if they do not fit.
+    fn make_room(&mut self, words: usize) -> Result {
+        self.lease.grow(words * size_of::<i64>()).map_err(|_| Exit::GiveUp)
     }
 
     fn int(&mut self, value: i64) -> Val {
@@ -216,7 +225,7 @@ impl<'p> Specialiser<'p> {
         self.push(Sym::Scalar(value), 0)
     }
 
-    fn get(&mut self, var: usize) -> Flow<Val> {
+    fn get(&mut self, var: usize) -> Result<Val> {
         self.env.vars[var].scalar().map(|value| self.narrow(value))
     }
 
@@ -225,7 +234,7 @@ impl<'p> Specialiser<'p> {
     }
 
     /// Adds to a counter that cannot overflow.
-    fn count_up(&mut self, var: usize, amount: Val) -> Flow<Val> {
+    fn count_up(&mut self, var: usize, amount: Val) -> Result<Val> {
         let before = self.get(var)?;
         let after = self.op(Binary::Add, before, amount);
         let after = self.graph.within(after, before.lo, i64::MAX);
@@ -233,7 +242,7 @@ impl<'p> Specialiser<'p> {
         Ok(after)
     }
 
-    fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> Flow<T>) -> Flow<T> {
+    fn scoped<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let height = self.env.vars.len();
         let result = run(self);
         self.env.vars.truncate(height);
@@ -241,7 +250,7 @@ impl<'p> Specialiser<'p> {
     }
 
     /// Reserves scratch memory.
-    fn region(&mut self, words: usize) -> Flow<usize> {
+    fn region(&mut self, words: usize) -> Result<usize> {
         let first = self.scratch_top;
         self.scratch_top += words;
         self.scratch_words = self.scratch_words.max(self.scratch_top);
@@ -280,13 +289,14 @@ impl<'p> Specialiser<'p> {
     fn call(&mut self, helper: Helper, arguments: &[Val], bounds: Bounds) -> Val {
         let (zero, (result, value)) = (self.int(0), self.graph.pinned(bounds));
         let arguments = std::array::from_fn(|place| arguments.get(place).unwrap_or(&zero).id);
-        self.insts.push(Inst::Call { helper: self.helpers.len(), arguments, result });
+        // A helper may be slow, and unrolled code has no other poll.
+        self.insts.extend([Inst::Call { helper: self.helpers.len(), arguments, result }, Inst::Poll]);
         self.helpers.push(helper);
         value
     }
 
     /// Calls a helper that may fault.
-    fn call_checked(&mut self, helper: Helper, arguments: &[Val], (lo, hi): Bounds) -> Flow<Val> {
+    fn call_checked(&mut self, helper: Helper, arguments: &[Val], (lo, hi): Bounds) -> Result<Val> {
         let result = self.call(helper, arguments, ANY);
         self.guard_with(Binary::Ne, result, FAULT)?;
         Ok(self.graph.within(result, lo, hi))

@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use fewest_search::Lanes;
+
 use super::array::{Array, Store};
 use super::facts::Fact;
-use super::{Flow, Specialiser};
+use super::{Result, Specialiser};
 use crate::compile::graph::{Binary, TableId, Unary, Val};
 
 /// How a lane's code becomes its value.
@@ -14,8 +16,9 @@ pub(super) enum Decoding {
     Table(TableId),
 }
 
+/// How the elements of a packed array are stored.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Lanes {
+pub(super) struct Format {
     /// From 1 to 32.
     pub(super) bits: i64,
     pub(super) count: i64,
@@ -27,7 +30,7 @@ pub(super) struct Lanes {
 pub(super) struct Packed {
     /// The first lane is at the lowest bit. Bits outside the lanes are 0.
     pub(super) words: Rc<[Val]>,
-    pub(super) lanes: Lanes,
+    pub(super) format: Format,
     /// Whether it is an arrangement whose elements have only changed places.
     pub(super) is_arranged: bool,
 }
@@ -36,14 +39,14 @@ pub(super) fn low_bits(count: i64) -> i64 {
     u64::MAX.checked_shr(64 - count as u32).unwrap_or(0) as i64
 }
 
-impl Lanes {
-    pub(super) fn per_word(self) -> i64 {
-        64 / self.bits
+impl Format {
+    pub(super) fn placement(self) -> Lanes {
+        Lanes::new(0, self.bits as usize, self.count as usize)
     }
 
-    /// The lanes that a word holds.
+    /// How many lanes a word holds.
     pub(super) fn in_word(self, word: usize) -> i64 {
-        (self.count - word as i64 * self.per_word()).min(self.per_word())
+        self.placement().in_word(word).len() as i64
     }
 
     /// The lowest bit of each lane of a word.
@@ -58,7 +61,7 @@ impl Array {
         let (Store::Packed(ours), Store::Packed(theirs)) = (&mut self.store, &other.store) else { return None };
         ours.is_arranged &= theirs.is_arranged;
         let is_same_window = (self.start, self.len, &self.inner) == (other.start, other.len, &other.inner);
-        (ours.lanes == theirs.lanes && is_same_window).then_some(self)
+        (ours.format == theirs.format && is_same_window).then_some(self)
     }
 
     pub(super) fn with_words(&self, words: Vec<Val>) -> Self {
@@ -86,30 +89,30 @@ impl Specialiser<'_> {
     }
 
     /// The word that holds a lane, and its shift there.
-    fn locate(&mut self, lanes: Lanes, place: Val) -> (Val, Val) {
+    fn locate(&mut self, lanes: Format, place: Val) -> (Val, Val) {
         let place = self.graph.within(place, 0, lanes.count - 1);
-        let (word, lane) = self.divide_by_constant(place, lanes.per_word());
+        let (word, lane) = self.divide_by_constant(place, lanes.placement().per_word() as i64);
         (word, self.with(Binary::Mul, lane, lanes.bits))
     }
 
     pub(super) fn code_at(&mut self, packed: &Packed, place: Val) -> Val {
         let known = self.env.facts.iter().find_map(|fact| match *fact {
             Fact::Lane { word, index, bits, code }
-                if (word, index, bits, 1) == (packed.words[0].id, place.id, packed.lanes.bits, packed.words.len()) =>
+                if (word, index, bits, 1) == (packed.words[0].id, place.id, packed.format.bits, packed.words.len()) =>
             {
                 Some(code)
             }
             _ => None,
         });
         let code = known.unwrap_or_else(|| {
-            let (index, shift) = self.locate(packed.lanes, place);
+            let (index, shift) = self.locate(packed.format, place);
             let word = (index.lo + 1..=index.hi).fold(packed.words[index.lo as usize], |otherwise, candidate| {
                 let is_wanted = self.with(Binary::Eq, index, candidate);
                 self.graph.select(is_wanted, packed.words[candidate as usize], otherwise)
             });
-            self.field(word, shift, packed.lanes.bits)
+            self.field(word, shift, packed.format.bits)
         });
-        self.graph.within(code, 0, packed.lanes.largest_code)
+        self.graph.within(code, 0, packed.format.largest_code)
     }
 
     pub(super) fn decode(&mut self, decoding: Decoding, code: Val) -> Val {
@@ -121,11 +124,11 @@ impl Specialiser<'_> {
 
     pub(super) fn packed_leaf(&mut self, packed: &Packed, place: Val) -> Val {
         let code = self.code_at(packed, place);
-        self.decode(packed.lanes.decoding, code)
+        self.decode(packed.format.decoding, code)
     }
 
     /// Whether a value has a code, and that code if it does.
-    pub(super) fn encode(&mut self, decoding: Decoding, largest_code: u64, value: Val) -> Flow<(Val, Val)> {
+    pub(super) fn encode(&mut self, decoding: Decoding, largest_code: u64, value: Val) -> Result<(Val, Val)> {
         let value = self.narrow(value);
         Ok(match decoding {
             Decoding::Offset(lowest) => (
@@ -141,7 +144,7 @@ impl Specialiser<'_> {
 
     /// Flips the bits `change` of one lane.
     pub(super) fn flip_lane(&mut self, packed: &mut Packed, place: Val, change: Val) {
-        let (index, shift) = self.locate(packed.lanes, place);
+        let (index, shift) = self.locate(packed.format, place);
         let (change, none) = (self.op(Binary::Shl, change, shift), self.int(0));
         // This is how a move is seen to have changed something.
         if change.lo > 0 && change.known().is_none() {
@@ -156,21 +159,21 @@ impl Specialiser<'_> {
 
     pub(super) fn flip_word(&mut self, packed: &mut Packed, word: usize, change: Val) {
         let (flipped, used) =
-            (self.graph.flip(packed.words[word], change), low_bits(packed.lanes.in_word(word) * packed.lanes.bits));
+            (self.graph.flip(packed.words[word], change), low_bits(packed.format.in_word(word) * packed.format.bits));
         Rc::make_mut(&mut packed.words)[word] = if used < 0 { flipped } else { self.graph.within(flipped, 0, used) };
     }
 
     /// For a flat window, word by word: the top bit of each lane that holds `code`, with the window's first lane in
     /// that word moved to the bottom, and that lane's index. `None` if the window moves across words.
     pub(super) fn matches(&mut self, packed: &Packed, array: &Array, code: Val) -> Option<Vec<(Val, i64)>> {
-        let lanes = packed.lanes;
+        let lanes = packed.format;
         let windows: Vec<(usize, Val, Val, i64)> = if packed.words.len() == 1 {
             vec![(0, array.start, array.len, 0)]
         } else {
             let (start, end) = (array.start.known()?, array.start.known()? + array.len.known()?);
             let window = |word: usize| {
-                let base = word as i64 * lanes.per_word();
-                let (first, last) = (start.max(base), end.min(base + lanes.per_word()));
+                let held = lanes.placement().in_word(word);
+                let (base, first, last) = (held.start as i64, start.max(held.start as i64), end.min(held.end as i64));
                 (first < last).then(|| (word, self.int(first - base), self.int(last - first), first - start))
             };
             (0..packed.words.len()).filter_map(window).collect()

@@ -3,7 +3,7 @@
 use super::array::Store;
 use super::assign::Place;
 use super::packed::{Packed, low_bits};
-use super::{Exit, Flow, Specialiser, Sym};
+use super::{Exit, Result, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Val, hull};
 use crate::compile::helper::Helper;
 
@@ -18,7 +18,7 @@ pub(super) enum How {
 }
 
 impl Specialiser<'_> {
-    pub(super) fn rearrange(&mut self, place: &Place, mut how: How) -> Flow {
+    pub(super) fn rearrange(&mut self, place: &Place, mut how: How) -> Result {
         let (len, rows) = place.shape.clone().ok_or(Exit::GiveUp)?;
         let row: usize = rows.iter().product();
         if len.hi < 2 || row == 0 {
@@ -42,7 +42,11 @@ impl Specialiser<'_> {
             let first = this.with(Binary::Add, place.offset, region as i64);
             match how {
                 How::Reverse => this.call(Helper::Reverse(row), &[first, len], ANY),
-                How::Sort => this.call(Helper::Sort(row), &[first, len], ANY),
+                How::Sort => {
+let spare = this.region(if row == 1 { 0 } else { len.hi as usize * (row + 1) })?;
+let spare = this.index(spare);
+this.call(Helper::Sort(row), &[first, len, spare], ANY)
+}
                 How::Rotate(by) => this.call(Helper::Rotate(row), &[first, len, by], ANY),
             };
             Ok(())
@@ -50,7 +54,7 @@ impl Specialiser<'_> {
     }
 
     fn rearrange_lanes(&mut self, mut packed: Packed, first: Val, len: Val, row: i64, how: How) -> Packed {
-        let (lanes, bits) = (packed.lanes, packed.lanes.bits * row);
+        let (lanes, bits) = (packed.format, packed.format.bits * row);
         let first = self.graph.within(first, 0, lanes.count);
         let (shift, width) = (self.with(Binary::Mul, first, lanes.bits), self.with(Binary::Mul, len, bits));
         let (old, mask) = (self.op(Binary::Shr, packed.words[0], shift), self.mask(width));
@@ -72,7 +76,7 @@ impl Specialiser<'_> {
     }
 
     /// Returns false if too little is known before running.
-    fn rearrange_cells(&mut self, place: &Place, row: usize, how: How) -> Flow<bool> {
+    fn rearrange_cells(&mut self, place: &Place, row: usize, how: How) -> Result<bool> {
         let old = self.read(place)?;
         let Some(lengths) = old.array()?.lengths().filter(|_| old.array().is_ok_and(|array| array.is_small())) else {
             return Ok(false);

@@ -1,16 +1,12 @@
 //! Comparing arrays, and finding things in them.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
-
 use super::array::{Array, Store, same_shape};
 use super::facts::Fact;
 use super::packed::{Packed, low_bits};
-use super::{Flow, RowIndex, Specialiser, Sym};
+use super::{Result, Exit, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Node, SHORT_TABLE, TableId, Unary, Val};
 use crate::compile::helper::Helper;
-use crate::lang::ir::{Comparison, Expr, Op};
+use crate::lang::operator::Comparison;
 use crate::lang::value::Value;
 
 /// A table whose values span less than this, or than four times its length, is searched through its inverse.
@@ -20,7 +16,7 @@ const INVERTED_SPAN: u64 = 1 << 12;
 pub(super) type Found = (Val, Val);
 
 impl Specialiser<'_> {
-    pub(super) fn compare(&mut self, comparison: Comparison, a: &Sym, b: &Sym) -> Flow<Val> {
+    pub(super) fn compare(&mut self, comparison: Comparison, a: &Sym, b: &Sym) -> Result<Val> {
         let (a, b) = match (comparison, a, b) {
             (_, &Sym::Scalar(a), &Sym::Scalar(b)) => (a, b),
             (Comparison::Equal | Comparison::Unequal, ..) => (self.equal(a, b)?, self.int(1)),
@@ -37,25 +33,25 @@ impl Specialiser<'_> {
     }
 
     /// -1, 0 or 1, as in a dictionary.
-    fn order(&mut self, a: &Sym, b: &Sym) -> Flow<Val> {
+    fn order(&mut self, a: &Sym, b: &Sym) -> Result<Val> {
         let (Sym::Array(a), Sym::Array(b)) = (a, b) else {
             let (less, more) =
                 (self.op(Binary::Lt, a.scalar()?, b.scalar()?), self.op(Binary::Lt, b.scalar()?, a.scalar()?));
             return Ok(self.op(Binary::Sub, more, less));
         };
-        self.seek(|this, result| {
+        self.with_result(|this, result| {
             let shared = this.op(Binary::Min, a.len, b.len);
             this.count_to(shared, &mut |this, index| {
                 let (x, y) = (this.element(a, index)?, this.element(b, index)?);
                 let order = this.order(&x, &y)?;
                 let differs = this.with(Binary::Ne, order, 0);
-                this.settle_if(result, differs, order)
+                this.finish_if(result, differs, order)
             })?;
             this.order(&Sym::Scalar(a.len), &Sym::Scalar(b.len))
         })
     }
 
-    fn equal(&mut self, x: &Sym, y: &Sym) -> Flow<Val> {
+    fn equal(&mut self, x: &Sym, y: &Sym) -> Result<Val> {
         let (Sym::Array(a), Sym::Array(b)) = (x, y) else { return Ok(self.op(Binary::Eq, x.scalar()?, y.scalar()?)) };
         if let (Some(ours), Some(theirs)) = (a.lengths(), b.lengths()) {
             if !same_shape(&ours, &theirs) {
@@ -76,27 +72,27 @@ impl Specialiser<'_> {
                 }));
             }
         }
-        self.seek(|this, result| {
+        self.with_result(|this, result| {
             let (no, differs) = (this.int(0), this.op(Binary::Ne, a.len, b.len));
-            this.settle_if(result, differs, no)?;
+            this.finish_if(result, differs, no)?;
             let shared = this.op(Binary::Min, a.len, b.len);
             this.count_to(shared, &mut |this, index| {
                 let (x, y) = (this.element(a, index)?, this.element(b, index)?);
                 let differs = this.compare(Comparison::Unequal, &x, &y)?;
-                this.settle_if(result, differs, no)
+                this.finish_if(result, differs, no)
             })?;
             Ok(this.int(1))
         })
     }
 
     /// Compares whole words.
-    fn equals_constant(&mut self, packed: &Packed, array: &Array, constant: &Array) -> Flow<Val> {
-        let (lanes, (first, _)) = (packed.lanes, self.span(array)?);
+    fn equals_constant(&mut self, packed: &Packed, array: &Array, constant: &Array) -> Result<Val> {
+        let (lanes, (first, _)) = (packed.format, self.span(array)?);
         let (mut all, mut wanted) = (self.int(1), vec![(0, 0); packed.words.len()]);
         for (lane, leaf) in (first.lo..).zip(self.cells_of(&Sym::Array(constant.clone()))?) {
             let (fits, code) = self.encode(lanes.decoding, lanes.largest_code as u64, leaf)?;
-            let ((mask, bits), shift) =
-                (&mut wanted[(lane / lanes.per_word()) as usize], lane % lanes.per_word() * lanes.bits);
+            let (word, shift) = lanes.placement().place(lane as usize);
+            let (mask, bits) = &mut wanted[word];
             (*mask, *bits) = (*mask | low_bits(lanes.bits) << shift, *bits | code.lo << shift);
             all = self.op(Binary::And, all, fits);
         }
@@ -109,75 +105,72 @@ impl Specialiser<'_> {
     }
 
     /// The first index of `wanted`, or -1.
-    pub(super) fn find(&mut self, origin: &Expr, array: &Array, wanted: &Sym) -> Flow<Val> {
-        let ((is_found, index), absent) = (self.search(origin, array, wanted)?, self.int(-1));
+    pub(super) fn find(&mut self, constant: Option<&Value>, array: &Array, wanted: &Sym) -> Result<Val> {
+        let ((is_found, index), absent) = (self.search(constant, array, wanted)?, self.int(-1));
         let index = self.graph.within(index, 0, (array.len.hi - 1).max(0));
         let index = self.graph.select(is_found, index, absent);
         if let (Store::Packed(packed), Sym::Scalar(wanted), Some(0)) = (&array.store, wanted, array.start.known()) {
-            let (fits, code) = self.encode(packed.lanes.decoding, packed.lanes.largest_code as u64, *wanted)?;
+            let (fits, code) = self.encode(packed.format.decoding, packed.format.largest_code as u64, *wanted)?;
             if fits.known() == Some(1) && index.known().is_none() {
-                self.learn(Fact::Lane { word: packed.words[0].id, index: index.id, bits: packed.lanes.bits, code });
+                self.learn(Fact::Lane { word: packed.words[0].id, index: index.id, bits: packed.format.bits, code });
             }
         }
         Ok(index)
     }
 
-    /// Looks for `wanted` in `array`, which is the value of `origin`.
-    pub(super) fn search(&mut self, origin: &Expr, array: &Array, wanted: &Sym) -> Flow<Found> {
-        let index = match (&array.store, wanted, &origin.op) {
+    /// Looks for `wanted` in `array`, which may be a whole `constant`.
+    pub(super) fn search(&mut self, constant: Option<&Value>, array: &Array, wanted: &Sym) -> Result<Found> {
+        let index = match (&array.store, wanted, constant) {
             _ if array.len.hi == 0 => self.int(-1),
             (Store::Packed(packed), &Sym::Scalar(wanted), _)
                 if let Some(found) = self.search_lanes(packed, array, wanted)? =>
             {
                 return Ok(found);
             }
-            (&Store::Table(table), &Sym::Scalar(wanted), Op::Constant(_)) => self.place_in_table(table, wanted)?,
-            (_, Sym::Array(row), Op::Constant(rows))
-                if rows.items().len() >= Value::INDEXED_FROM && array.inner.len() == 1 && row.inner.is_empty() =>
+            (&Store::Table(table), &Sym::Scalar(wanted), Some(_)) => self.place_in_table(table, wanted)?,
+            (_, Sym::Array(row), Some(rows))
+                if rows.is_indexed() && array.inner.len() == 1 && row.inner.is_empty() =>
             {
-                let index = Arc::clone(self.row_indexes.entry(rows.items().as_ptr()).or_insert_with(|| {
-                    row_index(rows.items().iter().map(|row| row.items().iter().map(Value::int).collect()))
-                }));
                 let key = self.region(row.len.hi as usize)?;
                 self.copied_to(key, row, false)?;
                 let key = self.index(key);
-                self.call(Helper::Find(index), &[key, row.len], (-1, array.len.hi - 1))
+                self.call(Helper::Find(rows.clone()), &[key, row.len], (-1, array.len.hi - 1))
             }
             _ => self.scan(array, wanted)?,
         };
         Ok((self.with(Binary::Ne, index, -1), index))
     }
 
-    pub(super) fn scan(&mut self, array: &Array, wanted: &Sym) -> Flow<Val> {
-        self.seek(|this, result| {
+    pub(super) fn scan(&mut self, array: &Array, wanted: &Sym) -> Result<Val> {
+        self.with_result(|this, result| {
             this.count_to(array.len, &mut |this, index| {
                 let element = this.element(array, index)?;
                 let same = this.equal(&element, wanted)?;
-                this.settle_if(result, same, index)
+                this.finish_if(result, same, index)
             })?;
             Ok(this.int(-1))
         })
     }
 
-    fn search_lanes(&mut self, packed: &Packed, array: &Array, wanted: Val) -> Flow<Option<Found>> {
-        let (fits, code) = self.encode(packed.lanes.decoding, packed.lanes.largest_code as u64, wanted)?;
+    fn search_lanes(&mut self, packed: &Packed, array: &Array, wanted: Val) -> Result<Option<Found>> {
+        let (fits, code) = self.encode(packed.format.decoding, packed.format.largest_code as u64, wanted)?;
         let Some(words) = self.matches(packed, array, code) else { return Ok(None) };
         let (mut is_found, mut index) = (self.int(0), None);
         for (matches, first) in words.into_iter().rev() {
             let (bit, is_here) = (self.graph.unary(Unary::TrailingZeros, matches), self.with(Binary::Ne, matches, 0));
-            let (lane, _) = self.divide_by_constant(bit, packed.lanes.bits);
+            let (lane, _) = self.divide_by_constant(bit, packed.format.bits);
             let here = self.with(Binary::Add, lane, first);
             index = Some(index.map_or(here, |later| self.graph.select(is_here, here, later)));
             is_found = self.op(Binary::Or, is_found, is_here);
         }
         // An arrangement holds each of its values.
-        let is_sure = packed.is_arranged && array.len.known() == Some(packed.lanes.count);
+        let is_sure = packed.is_arranged && array.len.known() == Some(packed.format.count);
         let is_found = if is_sure { fits } else { self.op(Binary::And, is_found, fits) };
         Ok(index.map(|index| (is_found, index)))
     }
 
     /// The first place of a value in a whole table, or -1.
-    pub(super) fn place_in_table(&mut self, table: TableId, wanted: Val) -> Flow<Val> {
+    pub(super) fn place_in_table(&mut self, table: TableId, wanted: Val) -> Result<Val> {
         let (values, (lo, hi)) = (&self.graph.table(table).values, self.graph.table(table).bounds);
         let (length, absent) = (values.len(), -1);
         let place_of =
@@ -208,18 +201,15 @@ impl Specialiser<'_> {
                 let array = self.shaped(Store::Table(table), &[length]);
                 return self.scan(&array, &Sym::Scalar(wanted));
             }
-            let index = self
-                .row_indexes
-                .entry(values.as_ptr().cast())
-                .or_insert_with(|| row_index(values.iter().map(|&value| [value].into())));
-            let (helper, key) = (Helper::Find(Arc::clone(index)), self.region(1)?);
+            let (helper, key) = (self.finders.get(&table).ok_or(Exit::GiveUp)?.clone(), self.region(1)?);
             self.store_scratch(key, wanted);
             let arguments = [self.index(key), self.int(1)];
             return Ok(self.call(helper, &arguments, (absent, length as i64 - 1)));
         }
         if !self.inverses.contains_key(&table) {
+            self.make_room((hi - lo) as usize + 1)?;
             let mut places = vec![absent; (hi - lo) as usize + 1];
-            values.iter().enumerate().rev().for_each(|(place, &value)| places[(value - lo) as usize] = place as i64);
+            self.graph.table(table).values.iter().enumerate().rev().for_each(|(place, &value)| places[(value - lo) as usize] = place as i64);
             self.inverses.insert(table, self.graph.add_table(places));
         }
         let (is_inside, offset) = (self.lies_between(wanted, lo, hi), self.with(Binary::Sub, wanted, lo));
@@ -227,12 +217,4 @@ impl Specialiser<'_> {
         let (place, absent) = (self.graph.lookup(self.inverses[&table], offset), self.int(absent));
         Ok(self.graph.select(is_inside, place, absent))
     }
-}
-
-fn row_index(rows: impl Iterator<Item = Box<[i64]>>) -> RowIndex {
-    let mut places = HashMap::default();
-    for (row, place) in rows.zip(0..) {
-        places.entry(row).or_insert(place);
-    }
-    Arc::new(places)
 }

@@ -1,21 +1,30 @@
 //! Ranges, arrays and generators as things to walk, and what is made of walking them.
 
 use super::array::{Array, Store};
-use super::rearrange::How;
-use super::{Flow, Specialiser, Sym};
+use super::assign::Place;
+use super::{Result, Specialiser, Sym};
 use crate::compile::graph::{Binary, Unary, Val};
-use crate::lang::ir::{Builtin, Expr, Length, Op, Reducer};
+use crate::lang::ir::{Expr, Generator, Range, Reducer, Sequence};
+use crate::lang::types::{Length, Type};
 
-pub(super) type Visit<'v, 'p> = dyn FnMut(&mut Specialiser<'p>, Sym) -> Flow + 'v;
+pub(super) type Visit<'v, 'p> = dyn FnMut(&mut Specialiser<'p>, Sym) -> Result + 'v;
 
-/// A source that is no generator, evaluated.
-pub(super) enum Sequence {
+/// An array that is being built.
+pub(super) struct NewArray {
+    pub(super) whole: Place,
+    length: usize,
+    /// The variable that counts its elements so far.
+    filled: usize,
+}
+
+/// A sequence, evaluated.
+pub(super) enum Items {
     /// The first number, how many there are, and a bound on the last.
     Range(Val, Val, i64),
     Array(Array),
 }
 
-impl Sequence {
+impl Items {
     pub(super) fn len(&self) -> Val {
         match self {
             Self::Range(_, len, _) | Self::Array(Array { len, .. }) => *len,
@@ -25,14 +34,14 @@ impl Sequence {
 
 impl<'p> Specialiser<'p> {
     /// A range's first number, and the one after its last.
-    fn bounds(&mut self, range: &Expr) -> Flow<(Val, Val)> {
-        let (first, last) = (self.scalar(&range.args[0])?, self.scalar(&range.args[1])?);
-        let beyond = self.int(matches!(range.op, Op::Range { inclusive: true }).into());
+    fn bounds(&mut self, range: &Range) -> Result<(Val, Val)> {
+        let (first, last) = (self.scalar(&range.start)?, self.scalar(&range.end)?);
+        let beyond = self.int(range.inclusive.into());
         Ok((first, self.checked(Binary::Add, last, beyond)?))
     }
 
     /// The first element and the length of a slice of an array of length `len`.
-    pub(super) fn slice_bounds(&mut self, range: &Expr, len: Val) -> Flow<(Val, Val)> {
+    pub(super) fn slice_bounds(&mut self, range: &Range, len: Val) -> Result<(Val, Val)> {
         let (first, end) = self.bounds(range)?;
         self.guard_that(Binary::NotAbove, end, len)?;
         let end = self.graph.within(end, 0, len.hi);
@@ -42,18 +51,20 @@ impl<'p> Specialiser<'p> {
         Ok((first, self.graph.within(count, 0, len.hi)))
     }
 
-    pub(super) fn sequence(&mut self, source: &Expr) -> Flow<Sequence> {
-        let Op::Range { .. } = source.op else { return self.array(source).map(Sequence::Array) };
-        let (first, end) = self.bounds(source)?;
+    pub(super) fn sequence(&mut self, sequence: &Sequence) -> Result<Items> {
+        let (first, end) = match sequence {
+            Sequence::Range(range) => self.bounds(range)?,
+            Sequence::Array(array) => return self.array(array).map(Items::Array),
+        };
         let count = self.checked(Binary::Sub, end, first)?;
-        Ok(Sequence::Range(first, self.with(Binary::Max, count, 0), end.hi.saturating_sub(1)))
+        Ok(Items::Range(first, self.with(Binary::Max, count, 0), end.hi.saturating_sub(1)))
     }
 
-    pub(super) fn each_of(&mut self, sequence: &Sequence, visit: &mut Visit<'_, 'p>) -> Flow {
-        self.count_to(sequence.len(), &mut |this, round| {
-            let item = match *sequence {
-                Sequence::Array(ref array) => this.element(array, round)?,
-                Sequence::Range(first, _, last) => {
+    pub(super) fn each_of(&mut self, items: &Items, visit: &mut Visit<'_, 'p>) -> Result {
+        self.count_to(items.len(), &mut |this, round| {
+            let item = match *items {
+                Items::Array(ref array) => this.element(array, round)?,
+                Items::Range(first, _, last) => {
                     let number = this.op(Binary::Add, first, round);
                     Sym::Scalar(this.graph.within(number, first.lo, last))
                 }
@@ -62,53 +73,59 @@ impl<'p> Specialiser<'p> {
         })
     }
 
-    fn each(&mut self, source: &Expr, visit: &mut Visit<'_, 'p>) -> Flow {
-        let args = &source.args[..];
-        match source.op {
-            Op::For(pattern) => self.each(&args[0], &mut |this, item| {
-                this.bind(pattern, item, false)?;
-                this.each(&args[1], visit)
-            }),
-            Op::Filter => self.labelled(|this, skip| {
-                let condition = this.scalar(&args[0])?;
+    pub(super) fn each(&mut self, generator: &Generator, visit: &mut Visit<'_, 'p>) -> Result {
+        match generator {
+            Generator::Each(sequence) => self.sequence(sequence).and_then(|items| self.each_of(&items, visit)),
+            Generator::For { pattern, sequence, rest } => {
+                let items = self.sequence(sequence)?;
+                self.each_of(&items, &mut |this, item| {
+                    this.bind(*pattern, item, false)?;
+                    this.each(rest, visit)
+                })
+            }
+            Generator::If { condition, rest } => self.labelled(|this, skip| {
+                let condition = this.scalar(condition)?;
                 this.jump_unless(skip, condition)?;
-                this.each(&args[1], visit)
+                this.each(rest, visit)
             }),
-            Op::Yield => self.eval(&args[0]).and_then(|item| visit(self, item)),
-            _ => self.sequence(source).and_then(|sequence| self.each_of(&sequence, visit)),
+            Generator::Yield(element) => self.eval(element).and_then(|item| visit(self, item)),
         }
     }
 
-    pub(super) fn contains(&mut self, wanted: &Expr, source: &Expr) -> Flow<Val> {
+    pub(super) fn contains(&mut self, wanted: &Expr, sequence: &Sequence) -> Result<Val> {
         let wanted = self.eval(wanted)?;
-        let Op::Range { inclusive } = source.op else {
-            let array = self.array(source)?;
-            return self.search(source, &array, &wanted).map(|(is_found, _)| is_found);
+        let range = match sequence {
+            Sequence::Range(range) => range,
+            Sequence::Array(array) => {
+                let items = self.array(array)?;
+                return self.search(array.value(), &items, &wanted).map(|(is_found, _)| is_found);
+            }
         };
-        let (wanted, first, last) = (wanted.scalar()?, self.scalar(&source.args[0])?, self.scalar(&source.args[1])?);
+        let (wanted, first, last) = (wanted.scalar()?, self.scalar(&range.start)?, self.scalar(&range.end)?);
         let (is_after, is_before) = (
             self.op(Binary::Le, first, wanted),
-            self.op(if inclusive { Binary::Le } else { Binary::Lt }, wanted, last),
+            self.op(if range.inclusive { Binary::Le } else { Binary::Lt }, wanted, last),
         );
         Ok(self.op(Binary::And, is_after, is_before))
     }
 
-    pub(super) fn reduce(&mut self, reducer: Reducer, source: &Expr) -> Flow<Val> {
-        let sequence = if matches!(source.op, Op::For(_)) { None } else { Some(self.sequence(source)?) };
-        if let (Reducer::All | Reducer::Any | Reducer::Count, Some(Sequence::Array(array))) = (reducer, &sequence)
+    pub(super) fn reduce(&mut self, reducer: Reducer, generator: &Generator) -> Result<Val> {
+        let items = if let Generator::Each(sequence) = generator { Some(self.sequence(sequence)?) } else { None };
+        if let (Type::Bool, Some(Items::Array(array))) = (generator.element_type(), &items)
             && let Some(count) = self.count_lanes(array)?
         {
             return Ok(match reducer {
-                Reducer::All => self.op(Binary::Eq, count, array.len),
-                Reducer::Any => self.with(Binary::Ne, count, 0),
-                _ => count,
+                Reducer::All | Reducer::Min => self.op(Binary::Eq, count, array.len),
+                Reducer::Any | Reducer::Max => self.with(Binary::Ne, count, 0),
+                Reducer::Count | Reducer::Sum => count,
             });
         }
-        self.seek(|this, result| {
+        self.with_result(|this, result| {
             let (start, has_any) = match reducer {
                 Reducer::Min => (i64::MAX, 0),
                 Reducer::Max => (i64::MIN, 0),
-                _ => ((reducer == Reducer::All).into(), 1),
+                Reducer::All => (1, 1),
+                Reducer::Any | Reducer::Count | Reducer::Sum => (0, 1),
             };
             let (total, has_any) = (this.push_int(start), this.push_int(has_any));
             let mut visit = |this: &mut Self, item: Sym| {
@@ -118,7 +135,7 @@ impl<'p> Specialiser<'p> {
                     Reducer::All | Reducer::Any => {
                         let (item, deciding) = (this.graph.within(item, 0, 1), this.int(1 - start));
                         let decides = this.op(Binary::Eq, item, deciding);
-                        return this.settle_if(result, decides, deciding);
+                        return this.finish_if(result, decides, deciding);
                     }
                     Reducer::Count => return this.count_up(total, item).map(drop),
                     Reducer::Sum => this.checked(Binary::Add, known, item)?,
@@ -128,9 +145,9 @@ impl<'p> Specialiser<'p> {
                 this.set(total, next);
                 Ok(())
             };
-            match &sequence {
-                Some(sequence) => this.each_of(sequence, &mut visit)?,
-                None => this.each(source, &mut visit)?,
+            match &items {
+                Some(items) => this.each_of(items, &mut visit)?,
+                None => this.each(generator, &mut visit)?,
             }
             this.get(has_any).and_then(|has_any| this.guard(has_any))?;
             this.get(total)
@@ -138,7 +155,7 @@ impl<'p> Specialiser<'p> {
     }
 
     /// How many of a packed array's booleans are true.
-    fn count_lanes(&mut self, array: &Array) -> Flow<Option<Val>> {
+    fn count_lanes(&mut self, array: &Array) -> Result<Option<Val>> {
         let (Store::Packed(packed), one) = (&array.store, self.int(1)) else { return Ok(None) };
         let Some(words) = self.matches(packed, array, one) else { return Ok(None) };
         let count = words.into_iter().fold(self.int(0), |count, (matches, _)| {
@@ -148,45 +165,35 @@ impl<'p> Specialiser<'p> {
         Ok(Some(self.graph.within(count, 0, array.len.hi)))
     }
 
-    /// The expressions that make a new array, whose lengths folding has fixed.
-    pub(super) fn build(&mut self, expr: &Expr) -> Flow<Sym> {
+    /// The new array that `fill` builds for an expression, whose lengths folding has fixed.
+    pub(super) fn build(&mut self, expr: &Expr, fill: impl FnOnce(&mut Self, &NewArray) -> Result) -> Result<Sym> {
         let level = |depth| if let Some(&Length::Fixed(length)) = expr.shape.get(depth) { length } else { 0 };
         let lengths: Vec<usize> = (0..expr.shape.len().max(1)).map(level).collect();
         self.scoped(|this| {
             let (var, filled) = (this.declare_blank(&lengths, expr.span.start)?, this.push_int(0));
             let whole = this.whole(var)?;
-            let append = |this: &mut Self, value: Sym, is_many: bool| {
-                let count = if is_many { value.array()?.len } else { this.int(1) };
-                let first = this.get(filled)?;
-                this.count_up(filled, count)?;
-                let first = this.guard_between(first, 0, lengths[0] as i64 - count.hi)?;
-                let part = this.part(&whole, first, is_many.then_some(count))?;
-                this.assign(&part, &value)
-            };
-            match expr.op {
-                Op::Collect => this.each(&expr.args[0], &mut |this, item| append(this, item, false))?,
-                Op::Repeat => {
-                    let (item, count) = (this.eval(&expr.args[0])?, this.scalar(&expr.args[1])?);
-                    let count = this.guard_between(count, 0, i64::MAX)?;
-                    this.count_to(count, &mut |this, _| append(this, item.clone(), false))?;
-                }
-                _ => {
-                    for arg in &expr.args {
-                        let value = this.eval(arg)?;
-                        append(this, value, !matches!(expr.op, Op::Array))?;
-                    }
-                }
-            }
-            match expr.op {
-                Op::Builtin(Builtin::Reversed) => this.rearrange(&whole, How::Reverse)?,
-                Op::Builtin(Builtin::Sorted) => this.rearrange(&whole, How::Sort)?,
-                _ => {}
-            }
+            fill(this, &NewArray { whole, length: lengths[0], filled })?;
             let mut array = this.env.vars[var].array()?.clone();
             if let Store::Memory { is_variable, .. } = &mut array.store {
                 *is_variable = false;
             }
             Ok(Sym::Array(array))
         })
+    }
+
+    pub(super) fn append(&mut self, new: &NewArray, element: &Sym) -> Result {
+        self.next_part(new, None).and_then(|part| self.assign(&part, element))
+    }
+
+    pub(super) fn extend(&mut self, new: &NewArray, elements: Array) -> Result {
+        self.next_part(new, Some(elements.len)).and_then(|part| self.assign(&part, &Sym::Array(elements)))
+    }
+
+    /// The place of the next `len` elements, or with no `len` of the next one.
+    fn next_part(&mut self, new: &NewArray, len: Option<Val>) -> Result<Place> {
+        let (count, first) = (len.unwrap_or(self.int(1)), self.get(new.filled)?);
+        self.count_up(new.filled, count)?;
+        let first = self.guard_between(first, 0, new.length as i64 - count.hi)?;
+        self.part(&new.whole, first, len)
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::array::{Array, Store};
-use super::packed::{Decoding, Lanes, Packed, low_bits};
-use super::{Exit, Flow, Key, Specialiser, Sym};
+use super::packed::{Decoding, Format, Packed, low_bits};
+use super::{Exit, Result, Key, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Val};
 use crate::compile::helper::Helper;
-use crate::lang::layout::{Coding, Field};
+use crate::lang::domain::Coding;
+use crate::lang::layout::Field;
+use fewest_search::Lanes;
 
 /// A variable as it was unpacked.
 pub(super) struct Unpacked {
@@ -28,39 +30,36 @@ pub(super) fn key_of(field: usize) -> Key {
     Key::MAX - field as Key
 }
 
-/// How many lanes a variable has in each of its words.
-fn lanes_by_word(field: &Field) -> impl Iterator<Item = usize> + use<> {
-    let (per_word, leaves) = (64 / field.bits().max(1), if field.bits() == 0 { 0 } else { field.domain.leaves() });
-    (0..leaves.div_ceil(per_word)).map(move |word| per_word.min(leaves - word * per_word))
-}
-
 impl Specialiser<'_> {
-    fn decoding(&mut self, coding: &Coding) -> Decoding {
-        match coding {
+    fn decoding(&mut self, field: usize) -> Result<Decoding> {
+        Ok(match self.program.layout.fields[field].domain.coding() {
             &Coding::Range(lowest, _) => Decoding::Offset(lowest),
+            Coding::Listed(_) if let Some(&table) = self.decodings.get(&field) => Decoding::Table(table),
             Coding::Listed(values) => {
-                let known = self
-                    .flattened
-                    .entry(values.as_ptr().cast())
-                    .or_insert_with(|| (self.graph.add_table(values.clone()), [].into()));
-                Decoding::Table(known.0)
+                self.make_room(values.len())?;
+                let table = self.graph.add_table(values.clone());
+                self.decodings.insert(field, table);
+                self.finders.insert(table, Helper::Encode(field));
+                Decoding::Table(table)
             }
-        }
+        })
     }
 
     fn own_words(&mut self, field: &Field, mut word_at: impl FnMut(&mut Self, usize) -> Val) -> Vec<Val> {
-        let own = |(word, lanes): (usize, usize)| {
-            let (word, shift) = (word_at(self, field.first_bit / 64 + word), self.index(field.first_bit % 64));
-            self.field(word, shift, (lanes * field.bits()) as i64)
+        let (first, shift) = field.lanes.place(0);
+        let bits_by_word = (first..).map(|word| (word, field.lanes.in_word(word).len() * field.bits()));
+        let own = |(word, bits): (usize, usize)| {
+            let (word, shift) = (word_at(self, word), self.index(shift));
+            self.field(word, shift, bits as i64)
         };
-        lanes_by_word(field).enumerate().map(own).collect()
+        bits_by_word.take_while(|&(_, bits)| bits > 0).map(own).collect()
     }
 
-    pub(super) fn unpack(&mut self, index: usize, state: &[Val]) -> Flow<Unpacked> {
+    pub(super) fn unpack(&mut self, index: usize, state: &[Val]) -> Result<Unpacked> {
         let field = &self.program.layout.fields[index];
         let (domain, words) = (&field.domain, self.own_words(field, |_, word| state[word]));
-        let (decoding, largest_code) = (self.decoding(&domain.coding), domain.coding.largest_code() as i64);
-        let bounds = match domain.coding {
+        let (decoding, largest_code) = (self.decoding(index)?, domain.coding().largest_code() as i64);
+        let bounds = match *domain.coding() {
             Coding::Range(lo, hi) => (lo, hi),
             Coding::Listed(_) => ANY,
         };
@@ -70,35 +69,35 @@ impl Specialiser<'_> {
             self.graph.within(value, bounds.0, bounds.1)
         };
         let value = match &words[..] {
-            [] => self.constant(&self.program.initial[index]),
-            &[word] if domain.lengths.is_empty() => Sym::Scalar(alone_in(word)),
+            [] => self.constant(&self.program.initial[index])?,
+            &[word] if domain.lengths().is_empty() => Sym::Scalar(alone_in(word)),
             _ if field.bits() > 32 && domain.leaves() <= super::SMALL => {
                 let cells = words.iter().map(|&word| alone_in(word)).collect();
-                Sym::Array(self.shaped(Store::Cells(cells), &domain.lengths))
+                Sym::Array(self.shaped(Store::Cells(cells), &domain.lengths()))
             }
             _ if field.bits() > 32 || self.in_memory.contains(&key_of(index)) => {
                 let (packed, region) = (self.region(state.len())?, self.region(domain.leaves())?);
                 (packed..).zip(state).for_each(|(place, &word)| self.store_scratch(place, word));
                 let regions = [self.index(packed), self.index(region)];
                 self.call(Helper::Unpack(index), &regions, ANY);
-                Sym::Array(self.shaped(Store::Memory { region, bounds, is_variable: false }, &domain.lengths))
+                Sym::Array(self.shaped(Store::Memory { region, bounds, is_variable: false }, &domain.lengths()))
             }
             _ => {
-                let lanes = Lanes { bits: field.bits() as i64, count: domain.leaves() as i64, largest_code, decoding };
-                let packed = Packed { words: words.clone().into(), lanes, is_arranged: domain.counts.is_some() };
-                Sym::Array(self.shaped(Store::Packed(packed), &domain.lengths))
+                let format = Format { bits: field.bits() as i64, count: domain.leaves() as i64, largest_code, decoding };
+                let packed = Packed { words: words.clone().into(), format, is_arranged: domain.counts().is_some() };
+                Sym::Array(self.shaped(Store::Packed(packed), &domain.lengths()))
             }
         };
         Ok(Unpacked { value, words })
     }
 
     /// `None` if the variable has not been written.
-    pub(super) fn repack(&mut self, index: usize, before: &Unpacked) -> Flow<Option<Repacked>> {
+    pub(super) fn repack(&mut self, index: usize, before: &Unpacked) -> Result<Option<Repacked>> {
         let (field, now) = (&self.program.layout.fields[index], self.env.vars[self.state + index].clone());
         if now == before.value {
             return Ok(None);
         }
-        let (yes, needs_arranging) = (self.int(1), field.domain.counts.is_some());
+        let (yes, needs_arranging) = (self.int(1), field.domain.counts().is_some());
         let still_packed =
             before.value.array().ok().zip(now.array().ok()).and_then(|(before, now)| now.clone().packed_like(before));
         let (words, is_inside, is_arranged) = match (still_packed, &now) {
@@ -114,7 +113,7 @@ impl Specialiser<'_> {
             _ => self.pack_cells(index, &now, before)?,
         };
         let mut changes = Vec::new();
-        for (word, (&new, &old)) in (field.first_bit / 64..).zip(words.iter().zip(&before.words)) {
+        for (word, (&new, &old)) in (field.lanes.place(0).0..).zip(words.iter().zip(&before.words)) {
             let change = self.op(Binary::Xor, new, old);
             changes.push((word, self.narrow(change)));
         }
@@ -127,10 +126,10 @@ impl Specialiser<'_> {
         fields
             .iter()
             .map(|field| &field.domain)
-            .all(|other| other.coding != ours.coding || other.counts.is_none() || other.counts == ours.counts)
+            .all(|other| other.coding() != ours.coding() || other.counts().is_none() || other.counts() == ours.counts())
     }
 
-    fn pack_by_helper(&mut self, index: usize, array: &Array) -> Flow<(Vec<Val>, Val, Val)> {
+    fn pack_by_helper(&mut self, index: usize, array: &Array) -> Result<(Vec<Val>, Val, Val)> {
         let field = &self.program.layout.fields[index];
         let array = if array.is_variable_memory() { array.clone() } else { self.copied(array, true)? };
         let Store::Memory { region, .. } = array.store else { return Err(Exit::GiveUp) };
@@ -141,10 +140,14 @@ impl Specialiser<'_> {
         Ok((words, self.with(Binary::Ne, verdict, 1), self.with(Binary::Ne, verdict, 2)))
     }
 
-    fn pack_cells(&mut self, index: usize, now: &Sym, before: &Unpacked) -> Flow<(Vec<Val>, Val, Val)> {
+    fn pack_cells(&mut self, index: usize, now: &Sym, before: &Unpacked) -> Result<(Vec<Val>, Val, Val)> {
         let field = &self.program.layout.fields[index];
         let (domain, bits, yes) = (&field.domain, field.bits() as i64, self.int(1));
-        let (decoding, per_word) = (self.decoding(&domain.coding), 64 / field.bits().max(1));
+        let (decoding, lanes) = (self.decoding(index)?, Lanes::new(0, field.bits(), domain.leaves()));
+let place = |lane| {
+let (word, shift) = lanes.place(lane);
+(word, shift as i64)
+};
         let mut originals = Vec::new();
         if let Sym::Array(Array { store: Store::Packed(packed), .. }) = &before.value {
             for lane in 0..domain.leaves() {
@@ -152,19 +155,19 @@ impl Specialiser<'_> {
                 originals.push(self.code_at(packed, lane).id);
             }
         }
-        // Lanes that come unchanged from the same word and go the same distance move together.
+        // Format that come unchanged from the same word and go the same distance move together.
         let (mut words, mut moves) = (vec![self.int(0); before.words.len()], BTreeMap::<_, i64>::new());
         let (mut fits, mut codes, mut sources) = (yes, Vec::new(), Vec::new());
         for (lane, cell) in self.cells_of(now)?.into_iter().enumerate() {
-            let (cell_fits, code) = self.encode(decoding, domain.coding.largest_code(), cell)?;
-            let (word, shift) = (lane / per_word, (lane % per_word) as i64 * bits);
+            let (cell_fits, code) = self.encode(decoding, domain.coding().largest_code(), cell)?;
+            let (word, shift) = place(lane);
             let code =
-                i64::try_from(domain.coding.largest_code()).map_or(code, |largest| self.graph.within(code, 0, largest));
+                i64::try_from(domain.coding().largest_code()).map_or(code, |largest| self.graph.within(code, 0, largest));
             fits = self.op(Binary::And, fits, cell_fits);
             codes.push(code);
             if let Some(source) = originals.iter().position(|&original| original == code.id) {
-                let from = (source % per_word) as i64 * bits;
-                *moves.entry((source / per_word, word, shift - from)).or_default() |= low_bits(bits) << from;
+                let (from_word, from) = place(source);
+                *moves.entry((from_word, word, shift - from)).or_default() |= low_bits(bits) << from;
                 sources.push(source);
             } else if bits > 0 {
                 let placed = self.with(Binary::Shl, code, shift);
@@ -175,9 +178,9 @@ impl Specialiser<'_> {
             let moved = self.moved(before.words[source], mask, distance);
             words[word] = self.op(Binary::Or, words[word], moved);
         }
-        let Some(counts) = &domain.counts else { return Ok((words, fits, yes)) };
+        let Some(counts) = domain.counts() else { return Ok((words, fits, yes)) };
         sources.sort_unstable();
-        if domain.lengths.len() == 1 && sources.iter().copied().eq(0..domain.leaves()) {
+        if domain.lengths().len() == 1 && sources.iter().copied().eq(0..domain.leaves()) {
             return Ok((words, yes, fits));
         }
         // Each code adds 1 to a counter of its own in one word. Without repeats, a bit for each will do.

@@ -1,33 +1,33 @@
 //! Statements.
 
 use super::rearrange::How;
-use super::source::Sequence;
-use super::{Flow, Label, Specialiser, Sym, Targets};
+use super::source::Items;
+use super::{Result, Label, Specialiser, Sym, Targets};
 use crate::compile::graph::Binary;
 use crate::lang::ir::{Expr, Op, Rearrangement, Stmt};
 
 impl Specialiser<'_> {
-    pub(super) fn block(&mut self, block: &[Stmt]) -> Flow {
+    pub(super) fn block(&mut self, block: &[Stmt]) -> Result {
         self.scoped(|this| block.iter().try_for_each(|statement| this.statement(statement)))
     }
 
-    fn statement(&mut self, statement: &Stmt) -> Flow {
+    fn statement(&mut self, statement: &Stmt) -> Result {
         match statement {
-            Stmt::Let(pattern, value) => self.eval(value).and_then(|value| self.bind(*pattern, value, true)),
+            Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value, true)),
             Stmt::Assign { place, value, .. } => {
                 let (value, place) = (self.eval(value)?, self.place(place)?);
                 self.assign(&place, &value)
             }
-            Stmt::Swap(a, b) => {
-                let (a, b) = (self.place(a)?, self.place(b)?);
-                self.swap(&a, &b)
+            Stmt::Swap { first, second } => {
+let (first, second) = (self.place(first)?, self.place(second)?);
+self.swap(&first, &second)
             }
-            Stmt::Rearrange(place, how) => {
+            Stmt::Rearrange { place, how } => {
                 let place = self.place(place)?;
                 let how = match how {
                     Rearrangement::Reverse => How::Reverse,
                     Rearrangement::Sort => How::Sort,
-                    Rearrangement::Rotate(by) => How::Rotate(self.scalar(by)?),
+                    Rearrangement::RotateLeft { by } => How::Rotate(self.scalar(by)?),
                 };
                 self.rearrange(&place, how)
             }
@@ -44,27 +44,27 @@ impl Specialiser<'_> {
             }
             Stmt::Break => self.jump(self.targets.on_break),
             Stmt::Continue => self.jump(self.targets.on_continue),
-            Stmt::If(condition, then, otherwise) => {
+            Stmt::If { condition, then, otherwise } => {
                 let condition = self.scalar(condition)?;
                 self.branch(condition, |this, truth| this.block(if truth { then } else { otherwise }))
             }
-            Stmt::While(condition, body) => self.labelled(|this, on_break| {
+            Stmt::While { condition, body } => self.labelled(|this, on_break| {
                 this.repeat(&[], true, &mut |this| {
                     let condition = this.scalar(condition)?;
                     this.jump_unless(on_break, condition)?;
                     this.round(body, on_break)
                 })
             }),
-            Stmt::For(pattern, source, body) => {
-                let sequence = match self.sequence(source)? {
+            Stmt::For { pattern, sequence, body } => {
+                let items = match self.sequence(sequence)? {
                     // The body may write the variable that it walks.
-                    Sequence::Array(array) if array.is_variable_memory() => {
-                        Sequence::Array(self.copied(&array, false)?)
+                    Items::Array(array) if array.is_variable_memory() => {
+                        Items::Array(self.copied(&array, false)?)
                     }
-                    sequence => sequence,
+                    items => items,
                 };
                 self.labelled(|this, on_break| {
-                    this.each_of(&sequence, &mut |this, item: Sym| {
+                    this.each_of(&items, &mut |this, item: Sym| {
                         this.bind(*pattern, item, false)?;
                         this.round(body, on_break)
                     })
@@ -74,15 +74,15 @@ impl Specialiser<'_> {
     }
 
     /// Each part of a conjunction is tested on its own, so that what follows knows all of them.
-    fn require(&mut self, condition: &Expr) -> Flow {
-        if let Op::And = condition.op {
-            return condition.args.iter().try_for_each(|part| self.require(part));
+    fn require(&mut self, condition: &Expr) -> Result {
+        if let Op::And { left, right } = &condition.op {
+            return self.require(left).and_then(|()| self.require(right));
         }
         let condition = self.scalar(condition)?;
         self.jump_unless(self.targets.on_refusal, condition)
     }
 
-    fn round(&mut self, body: &[Stmt], on_break: Label) -> Flow {
+    fn round(&mut self, body: &[Stmt], on_break: Label) -> Result {
         let outer = self.targets;
         let ending = self.labelled(|this, on_continue| {
             this.targets = Targets { on_break, on_continue, ..outer };

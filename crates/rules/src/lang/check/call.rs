@@ -2,66 +2,25 @@
 
 use std::sync::Arc;
 
-use super::expression::{ARRAY, expect};
+use super::expression::expect;
 use super::{Checker, Frame, Global, Owner, within_bounds};
-use crate::lang::diagnostic::{Fallible, Span, Trouble, brief};
-use crate::lang::ir::{Base, Builtin, Expr, Extent, Function, Op, Reducer, Type};
+use crate::lang::diagnostic::{Error, Result, brief};
+use crate::lang::ir::builtin::{self, FUNCTIONS, REDUCERS, STATEMENTS};
+use crate::lang::ir::{Builtin, Expr, Function, Generator, Op, Reducer, Sequence, block_extent};
+use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Name};
-
-const INT: Type = Type::INT;
-const INTS: Type = INT.array();
-const GRID: Type = ARRAY.array();
-
-/// Each with the types of its arguments and its result. What the unknown types are is settled in `builtin`.
-const BUILTINS: [(&str, Builtin, &[Type], Type); 20] = [
-    ("abs", Builtin::Abs, &[INT], INT),
-    ("gcd", Builtin::Gcd, &[INT, INT], INT),
-    ("isqrt", Builtin::Isqrt, &[INT], INT),
-    ("popcount", Builtin::Popcount, &[INT], INT),
-    ("is_prime", Builtin::IsPrime, &[INT], Type::BOOL),
-    ("prime_factors", Builtin::PrimeFactors, &[INT], INTS),
-    ("divisors", Builtin::Divisors, &[INT], INTS),
-    ("len", Builtin::Len, &[ARRAY], INT),
-    ("reversed", Builtin::Reversed, &[ARRAY], ARRAY),
-    ("sorted", Builtin::Sorted, &[ARRAY], ARRAY),
-    ("find", Builtin::Find, &[ARRAY, Type::ANY], INT),
-    ("locate", Builtin::Locate, &[GRID, Type::ANY], INTS),
-    ("inside", Builtin::Inside, &[GRID, INT, INT], Type::BOOL),
-    ("int", Builtin::Digit, &[Type::ANY], INT),
-    ("ord", Builtin::Retype, &[Type::CHAR], INT),
-    ("chr", Builtin::Chr, &[INT], Type::CHAR),
-    ("lines", Builtin::Lines, &[Type::TEXT], Type::TEXT.array()),
-    ("words", Builtin::Words, &[Type::TEXT], Type::TEXT.array()),
-    ("ints", Builtin::Ints, &[Type::TEXT], INTS),
-    ("group", Builtin::Group, &[INTS.array(), INT], INTS.array().array()),
-];
-
-/// Each with the types of its elements and its result.
-const REDUCERS: [(&str, Reducer, Type, Type); 6] = [
-    ("all", Reducer::All, Type::BOOL, Type::BOOL),
-    ("any", Reducer::Any, Type::BOOL, Type::BOOL),
-    ("count", Reducer::Count, Type::BOOL, INT),
-    ("sum", Reducer::Sum, INT, INT),
-    ("min", Reducer::Min, INT, INT),
-    ("max", Reducer::Max, INT, INT),
-];
-
-pub(super) const STATEMENTS: [&str; 4] = ["swap", "reverse", "sort", "rotate"];
-
-pub(super) fn builtin_names<'a>() -> impl Iterator<Item = &'a str> {
-    BUILTINS.iter().map(|entry| entry.0).chain(REDUCERS.iter().map(|entry| entry.0)).chain(STATEMENTS)
-}
+use crate::lang::types::Type;
 
 pub(super) fn is_builtin(name: &str) -> bool {
-    builtin_names().any(|builtin| builtin == name)
+    builtin::names().any(|builtin| builtin == name)
 }
 
-pub(super) fn count_arguments(name: Name, wanted: usize, given: usize, span: Span) -> Fallible<()> {
+pub(super) fn count_arguments(name: Name, wanted: usize, given: usize, span: Span) -> Result<()> {
     if wanted == given {
         return Ok(());
     }
     let plural = if wanted == 1 { "" } else { "s" };
-    Err(Trouble::at(span, format!("`{}` takes {wanted} argument{plural}, but gets {given}", brief(name.text))))
+    Err(Error::at(span, format!("`{}` takes {wanted} argument{plural}, but gets {given}", brief(name.text))))
 }
 
 impl<'s> Checker<'s> {
@@ -70,77 +29,69 @@ impl<'s> Checker<'s> {
         self.local(name).is_some() || self.global(name).is_some()
     }
 
-    pub(super) fn call(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Fallible<Expr> {
+    pub(super) fn call(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<Expr> {
         let text = name.text;
         if let Some(&(order, _, Global::Function(function))) = self.global(text) {
             count_arguments(name, function.parameters.len(), arguments.len(), span)?;
-            let args: Vec<Expr> = arguments.iter().map(|argument| self.value(argument)).collect::<Fallible<_>>()?;
-            let instance = self.instance(order, function, args.iter().map(|arg| arg.ty).collect());
+            let arguments: Vec<Expr> = arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
+            let instance =
+                self.instance(order, function, arguments.iter().map(|argument| argument.ty.clone()).collect());
             // Only the outermost call is named, since calls may nest a thousand deep.
             let is_outermost = self.frame.owner != Owner::Function;
-            let instance = instance
-                .map_err(|trouble| if is_outermost { trouble.related(span, "in this call") } else { trouble })?;
-            let ty = instance.returns;
-            self.node(Op::Call(instance), args, ty, span)
+            let function =
+                instance.map_err(|error| if is_outermost { error.related(span, "in this call") } else { error })?;
+            let ty = function.returns.clone();
+            self.node(Op::Call { function, arguments }, ty, span)
+        } else if let Some((.., Global::Failed)) = self.global(text) {
+            Err(Error::already_reported())
         } else if self.is_declared(text) {
-            let trouble = Trouble::at(name.span, format!("`{}` is a value, not a function", brief(text)));
-            Err(if is_builtin(text) {
-                trouble.help("the model's own name hides the built-in function")
-            } else {
-                trouble
-            })
-        } else if let Some(&(_, reducer, element, result)) = REDUCERS.iter().find(|entry| entry.0 == text) {
-            let source = if matches!(reducer, Reducer::Min | Reducer::Max) && arguments.len() > 1 {
-                let values = arguments.iter().map(|argument| self.typed(argument, INT)).collect::<Fallible<_>>()?;
-                self.node(Op::Array, values, INTS, span)?
+            let error = Error::at(name.span, format!("`{}` is a value, not a function", brief(text)));
+            Err(if is_builtin(text) { error.help("the model's own name hides the built-in function") } else { error })
+        } else if let Some((_, reducer, element, result)) = REDUCERS.into_iter().find(|entry| entry.0 == text) {
+            let generator = if matches!(reducer, Reducer::Min | Reducer::Max) && arguments.len() > 1 {
+                let (values, _) = self.alike(arguments, Type::Int)?;
+                Box::new(Generator::Each(Sequence::Array(self.node(Op::Array(values), Type::Int.array(), span)?)))
             } else {
                 count_arguments(name, 1, arguments.len(), span)?;
-                self.source(&arguments[0])?
+                self.generator(&arguments[0])?
             };
-            if source.ty.unify(element.array()).is_none() {
-                let message =
-                    format!("each element for `{text}` must be {element}, but here it is {}", source.ty.element());
-                return Err(Trouble::at(source.span, message));
+            if generator.element_type().unify(&element).is_none() {
+                let found = generator.element_type();
+                let message = format!("each element for `{text}` must be {element}, but here it is {found}");
+                return Err(Error::at(arguments[0].span, message));
             }
-            self.node(Op::Reduce(reducer), vec![source], result, span)
-        } else if let Some(&(_, builtin, wanted, result)) = BUILTINS.iter().find(|entry| entry.0 == text) {
-            count_arguments(name, wanted.len(), arguments.len(), span)?;
-            let args = arguments
-                .iter()
-                .zip(wanted)
-                .map(|(argument, &ty)| self.typed(argument, ty))
-                .collect::<Fallible<_>>()?;
-            self.builtin(builtin, args, result, span)
-        } else if STATEMENTS.contains(&text) {
-            let trouble = Trouble::at(span, format!("`{text}` changes a variable in place, and has no value"));
-            Err(trouble.suggest(&format!("{text}ed"), ["reversed", "sorted"].into_iter()))
+            self.node(Op::Reduce { reducer, generator }, result, span)
+        } else if let Some((builtin, result)) = self.builtin(name, arguments, span)? {
+            self.node(Op::Builtin(Box::new(builtin)), result, span)
+        } else if STATEMENTS.iter().any(|entry| entry.0 == text) {
+            let error = Error::at(span, format!("`{text}` changes a variable in place, and has no value"));
+            Err(error.suggest(&format!("{text}ed"), ["reversed", "sorted"].into_iter()))
         } else if self.globals.get(text).is_some_and(|global| Some(global.0) == self.frame.sees) {
-            Err(Trouble::at(span, format!("`{}` calls itself", brief(text))).help("there is no recursion; use a loop"))
+            Err(Error::at(span, format!("`{}` calls itself", brief(text))).help("there is no recursion; use a loop"))
         } else {
             Err(self.unknown("function", text, name.span))
         }
     }
 
-    fn builtin(&mut self, mut builtin: Builtin, mut args: Vec<Expr>, mut result: Type, span: Span) -> Fallible<Expr> {
-        let first = args[0].ty;
-        match builtin {
-            Builtin::Reversed | Builtin::Sorted => result = first,
-            Builtin::Find | Builtin::Locate => {
-                let element = if builtin == Builtin::Find { first.element() } else { first.element().element() };
-                args[1] = expect(args[1].clone(), element)?;
+    /// The call and its type, if the name is a built-in function's.
+    fn builtin(
+        &mut self,
+        name: Name<'s>,
+        mut arguments: &'s [ast::Expr<'s>],
+        span: Span,
+    ) -> Result<Option<(Builtin<Expr>, Type)>> {
+        let Some(&(_, operands)) = FUNCTIONS.iter().find(|entry| entry.0 == name.text) else { return Ok(None) };
+        count_arguments(name, operands, arguments.len(), span)?;
+        Builtin::call(name.text, |wanted| {
+            let operand = self.value(&arguments[0])?;
+            arguments = &arguments[1..];
+            if let Some(ty) = wanted.iter().find(|ty| wanted.len() == 1 || operand.ty.unify(ty).is_some()) {
+                return expect(operand, ty);
             }
-            Builtin::Digit if first == Type::BOOL => builtin = Builtin::Retype,
-            Builtin::Digit if first.unify(Type::CHAR).is_none() => {
-                let trouble = Trouble::at(args[0].span, format!("expected a boolean or a character, found {first}"));
-                return Err(if first == Type::TEXT {
-                    trouble.help("`ints(text)` reads the numbers in a text")
-                } else {
-                    trouble
-                });
-            }
-            _ => {}
-        }
-        self.node(Op::Builtin(builtin), args, result, span)
+            let choices = Vec::from_iter(wanted.iter().map(Type::to_string)).join(" or ");
+            let error = Error::at(operand.span, format!("expected {choices}, found {}", operand.ty));
+            Err(if operand.ty.is_text() { error.help("`ints(text)` reads the numbers in a text") } else { error })
+        })
     }
 
     pub(super) fn instance(
@@ -148,24 +99,25 @@ impl<'s> Checker<'s> {
         order: usize,
         function: &'s ast::Function<'s>,
         types: Vec<Type>,
-    ) -> Fallible<Arc<Function>> {
+    ) -> Result<Arc<Function>> {
         let key = (order, types);
         if let Some(instance) = self.instances.get(&key) {
-            return Ok(Arc::clone(instance));
+            return instance.clone();
         }
-        let is_generic = key.1.iter().any(|ty| ty.base == Base::Unknown);
+        let is_generic = !key.1.iter().all(Type::is_known);
         let frame = Frame { owner: Owner::Function, sees: Some(order), is_generic, ..Frame::default() };
         let caller = std::mem::replace(&mut self.frame, frame);
         let mut parameters = function.parameters.iter().zip(&key.1);
-        let declared = parameters.try_for_each(|(&name, &ty)| self.push_local(name, ty, Some("an argument")));
+        let declared =
+            parameters.try_for_each(|(&name, ty)| self.push_local(name, Some(ty.clone()), Some("an argument")));
         let body = declared.and_then(|()| self.block(&function.body));
-        let returns = std::mem::replace(&mut self.frame, caller).returns;
-        let (body, Name { text, span }) = (body?, function.name);
-        let returns = returns.ok_or_else(|| Trouble::at(span, format!("`{}` has no `return`", brief(text))))?;
-        let extent = Extent::of_block(&body);
-        within_bounds(extent, span)?;
-        let instance = Arc::new(Function { name: text.into(), span, body, returns, extent });
-        self.instances.insert(key, Arc::clone(&instance));
-        Ok(instance)
+        let (returns, Name { text, span }) = (std::mem::replace(&mut self.frame, caller).returns, function.name);
+        let instance = body.and_then(|body| {
+            let returns = returns.ok_or_else(|| Error::at(span, format!("`{}` has no `return`", brief(text))))?;
+            let extent = block_extent(&body);
+            within_bounds(extent, span)?;
+            Ok(Arc::new(Function { name: text.into(), span, body, returns, extent }))
+        });
+        self.instances.entry(key).or_insert(instance).clone()
     }
 }

@@ -1,137 +1,157 @@
 //! The types of expressions.
 
 use super::Checker;
-use crate::lang::diagnostic::{Fallible, Trouble};
-use crate::lang::ir::{Arithmetic, Base, Builtin, Expr, Op, Type};
+use crate::lang::diagnostic::{Error, Result};
+use crate::lang::ir::{Expr, Generator, Gives, Op, Range, Sequence};
+use crate::lang::operator::Arithmetic;
+use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Form};
+use crate::lang::types::Type;
 use crate::lang::value::Value;
 
-pub(super) const ARRAY: Type = Type::ANY.array();
-
 /// Narrows the expression's type to one that `wanted` fits too.
-pub(super) fn expect(mut expr: Expr, wanted: Type) -> Fallible<Expr> {
+pub(super) fn expect(expr: Expr, wanted: &Type) -> Result<Expr> {
     if let Some(ty) = expr.ty.unify(wanted) {
-        expr.ty = ty;
-        return Ok(expr);
+        return Ok(Expr { ty, ..expr });
     }
-    let trouble = Trouble::at(expr.span, format!("expected {wanted}, found {}", expr.ty));
-    Err(match (wanted, expr.ty) {
-        (Type::INT, Type::BOOL) => trouble.help("`int(x)` is 1 for true and 0 for false"),
-        (Type::INT, Type::CHAR) => trouble.help("`int(c)` is the value of a digit, and `ord(c)` a code point"),
-        (Type::BOOL, Type::INT) => trouble.help("compare it, as in `x != 0`"),
-        (Type::CHAR, Type::TEXT) => trouble.help("a character stands in single quotes"),
-        _ => trouble,
+    let error = Error::at(expr.span, format!("expected {wanted}, found {}", expr.ty));
+    Err(match (wanted, &expr.ty) {
+        (Type::Int, Type::Bool) => error.help("`int(x)` is 1 for true and 0 for false"),
+        (Type::Int, Type::Char) => error.help("`int(c)` is the value of a digit, and `ord(c)` a code point"),
+        (Type::Bool, Type::Int) => error.help("compare it, as in `x != 0`"),
+        (Type::Char, found) if found.is_text() => error.help("a character stands in single quotes"),
+        _ => error,
     })
 }
 
 impl<'s> Checker<'s> {
-    pub(crate) fn typed(&mut self, expr: &'s ast::Expr<'s>, wanted: Type) -> Fallible<Expr> {
+    pub(crate) fn typed(&mut self, expr: &'s ast::Expr<'s>, wanted: &Type) -> Result<Expr> {
         expect(self.value(expr)?, wanted)
     }
 
-    fn all_typed(&mut self, exprs: &'s [ast::Expr<'s>], wanted: Type) -> Fallible<Vec<Expr>> {
-        exprs.iter().map(|expr| self.typed(expr, wanted)).collect()
+    fn boxed(&mut self, expr: &'s ast::Expr<'s>, wanted: &Type) -> Result<Box<Expr>> {
+        self.typed(expr, wanted).map(Box::new)
     }
 
     /// Values that must share one type, which fits `ty`.
-    fn alike(&mut self, exprs: &'s [ast::Expr<'s>], mut ty: Type) -> Fallible<(Vec<Expr>, Type)> {
-        let checked = exprs.iter().map(|expr| self.typed(expr, ty).inspect(|checked| ty = checked.ty));
-        Ok((checked.collect::<Fallible<_>>()?, ty))
+    pub(super) fn alike(&mut self, exprs: &'s [ast::Expr<'s>], mut ty: Type) -> Result<(Vec<Expr>, Type)> {
+        let checked = exprs.iter().map(|expr| self.typed(expr, &ty).inspect(|checked| ty = checked.ty.clone()));
+        Ok((checked.collect::<Result<_>>()?, ty))
     }
 
-    pub(super) fn value(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
-        let checked = self.value_or_source(expr)?;
-        match checked.op {
-            Op::Range { .. } | Op::Builtin(Builtin::PrimeFactors | Builtin::Divisors) => {
-                Err(Trouble::at(expr.span, "this sequence can be looped over, but is not a value")
-                    .help("make it an array: [x for x in ...]"))
-            }
-            Op::For(_) => Err(Trouble::at(expr.span, "a generator is not a value")
-                .help("put it alone in [ ], or pass it to all, any, count, sum, min or max")),
+    pub(super) fn value(&mut self, expr: &'s ast::Expr<'s>) -> Result<Expr> {
+        let checked = self.nested(expr.span, |checker| checker.form(expr))?;
+        match &checked.op {
+            Op::Builtin(builtin) if builtin.gives() == Gives::Sequence => Err(only_a_sequence(expr.span)),
             _ => Ok(checked),
         }
     }
 
-    /// An array, or another sequence.
-    pub(crate) fn source(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
-        let checked = self.value_or_source(expr)?;
-        if checked.ty.unify(ARRAY).is_none() {
-            return Err(Trouble::at(expr.span, format!("expected an array or a range, found {}", checked.ty)));
+    pub(super) fn sequence(&mut self, expr: &'s ast::Expr<'s>) -> Result<Sequence> {
+        if let Some(range) = self.range(expr)? {
+            return Ok(Sequence::Range(range));
         }
-        expect(checked, ARRAY)
+        let array = self.nested(expr.span, |checker| checker.form(expr))?;
+        if array.ty.unify(&Type::any_array()).is_none() {
+            return Err(Error::at(expr.span, format!("expected an array or a range, found {}", array.ty)));
+        }
+        expect(array, &Type::any_array()).map(Sequence::Array)
     }
 
-    fn value_or_source(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
-        self.nested(expr.span, |checker| checker.form(expr))
+    /// The elements of a sequence, as an array.
+    pub(crate) fn elements(&mut self, expr: &'s ast::Expr<'s>) -> Result<Expr> {
+        match self.sequence(expr)? {
+            Sequence::Array(array) => Ok(array),
+            range @ Sequence::Range(_) => {
+                self.node(Op::Collect(Box::new(Generator::Each(range))), Type::Int.array(), expr.span)
+            }
+        }
     }
 
-    fn form(&mut self, expr: &'s ast::Expr<'s>) -> Fallible<Expr> {
+    /// `None` if it is not written as a range.
+    fn range(&mut self, expr: &'s ast::Expr<'s>) -> Result<Option<Box<Range>>> {
+        let (&Form::Range { inclusive }, [start, end]) = (&expr.form, &expr.parts[..]) else { return Ok(None) };
+        let (start, end) = (self.typed(start, &Type::Int)?, self.typed(end, &Type::Int)?);
+        Ok(Some(Box::new(Range { start, end, inclusive, span: expr.span })))
+    }
+
+    /// A generator, or else a sequence.
+    pub(super) fn generator(&mut self, expr: &'s ast::Expr<'s>) -> Result<Box<Generator>> {
+        let rest = |checker: &mut Self, rest| checker.nested(expr.span, |checker| checker.generator(rest));
+        Ok(Box::new(match (&expr.form, &expr.parts[..]) {
+            (Form::For(pattern), [sequence, clauses]) => self.scoped(|checker| {
+                let sequence = checker.sequence(sequence)?;
+                let pattern = checker.bind(pattern, sequence.element_type(), Some("a loop variable"))?;
+                Ok(Generator::For { pattern, sequence, rest: rest(checker, clauses)? })
+            })?,
+            (Form::Filter, [condition, clauses]) => {
+                Generator::If { condition: self.typed(condition, &Type::Bool)?, rest: rest(self, clauses)? }
+            }
+            (Form::Yield, [element]) => Generator::Yield(self.value(element)?),
+            _ => Generator::Each(self.sequence(expr)?),
+        }))
+    }
+
+    fn form(&mut self, expr: &'s ast::Expr<'s>) -> Result<Expr> {
         let (parts, span) = (&expr.parts[..], expr.span);
-        let constant = |value, ty| (Op::Constant(value), Vec::new(), ty);
-        let (op, args, ty) = match &expr.form {
+        let (op, ty) = match &expr.form {
             Form::Name(name) => return self.read(name, span),
             &Form::Call(name) => return self.call(name, parts, span),
             &Form::Arithmetic(operator) => {
                 let left = self.value(&parts[0])?;
                 return self.arithmetic(operator, left, &parts[1], span);
             }
-            &Form::Int(number) => constant(Value::Int(number), Type::INT),
-            &Form::Bool(truth) => constant(truth.into(), Type::BOOL),
-            &Form::Char(letter) => constant(Value::Int(letter as i64), Type::CHAR),
-            Form::Text(text) => constant(crate::lang::load::text_value(text, self.limits)?, Type::TEXT),
-            Form::Negate => (Op::Negate, self.all_typed(parts, Type::INT)?, Type::INT),
-            Form::Not => (Op::Not, self.all_typed(parts, Type::BOOL)?, Type::BOOL),
-            Form::And => (Op::And, self.all_typed(parts, Type::BOOL)?, Type::BOOL),
-            Form::Or => (Op::Or, self.all_typed(parts, Type::BOOL)?, Type::BOOL),
-            Form::Compare(comparisons) => {
-                (Op::Compare(comparisons.clone()), self.alike(parts, Type::ANY)?.0, Type::BOOL)
+            Form::Range { .. } => return Err(only_a_sequence(span)),
+            Form::For(_) | Form::Filter | Form::Yield => {
+                return Err(Error::at(span, "a generator is not a value")
+                    .help("put it alone in [ ], or pass it to all, any, count, sum, min or max"));
             }
-            &Form::Range { inclusive } => {
-                (Op::Range { inclusive }, self.all_typed(parts, Type::INT)?, Type::INT.array())
+            &Form::Int(number) => (Op::Constant(Value::Int(number)), Type::Int),
+            &Form::Bool(truth) => (Op::Constant(truth.into()), Type::Bool),
+            &Form::Char(letter) => (Op::Constant(Value::Int(letter as i64)), Type::Char),
+            Form::Text(text) => (Op::Constant(self.text(text)?), Type::text()),
+            Form::Negate => (Op::Negate(self.boxed(&parts[0], &Type::Int)?), Type::Int),
+            Form::Not => (Op::Not(self.boxed(&parts[0], &Type::Bool)?), Type::Bool),
+            Form::And | Form::Or => {
+                let (left, right) = (self.boxed(&parts[0], &Type::Bool)?, self.boxed(&parts[1], &Type::Bool)?);
+                (if let Form::And = expr.form { Op::And { left, right } } else { Op::Or { left, right } }, Type::Bool)
+            }
+            Form::Compare(comparisons) => {
+                let first = self.boxed(&parts[0], &Type::Unknown)?;
+                let (rest, _) = self.alike(&parts[1..], first.ty.clone())?;
+                (Op::Compare { first, rest: comparisons.iter().copied().zip(rest).collect() }, Type::Bool)
             }
             Form::In => {
-                let (element, source) = (self.value(&parts[0])?, self.source(&parts[1])?);
-                (Op::In, vec![expect(element, source.ty.element())?, source], Type::BOOL)
+                let (element, sequence) = (self.value(&parts[0])?, Box::new(self.sequence(&parts[1])?));
+                (Op::In { element: Box::new(expect(element, sequence.element_type())?), sequence }, Type::Bool)
             }
             Form::If => {
-                let condition = self.typed(&parts[0], Type::BOOL)?;
-                let (branches, ty) = self.alike(&parts[1..], Type::ANY)?;
-                (Op::If, [condition].into_iter().chain(branches).collect(), ty)
+                let (condition, then) = (self.boxed(&parts[0], &Type::Bool)?, self.boxed(&parts[1], &Type::Unknown)?);
+                let otherwise = self.boxed(&parts[2], &then.ty)?;
+                let ty = otherwise.ty.clone();
+                (Op::If { condition, then, otherwise }, ty)
             }
             Form::Index => {
-                let array = self.typed(&parts[0], ARRAY)?;
-                let ty = array.ty;
-                match parts[1].form {
-                    Form::Range { .. } => (Op::Slice, vec![array, self.source(&parts[1])?], ty),
-                    _ => (Op::Index, vec![array, self.typed(&parts[1], Type::INT)?], ty.element()),
+                let array = self.boxed(&parts[0], &Type::any_array())?;
+                let ty = array.ty.clone();
+                match self.range(&parts[1])? {
+                    Some(range) => (Op::Slice { array, range }, ty),
+                    None => (Op::Index { array, index: self.boxed(&parts[1], &Type::Int)? }, ty.element().clone()),
                 }
             }
-            Form::Array => self.alike(parts, Type::ANY).map(|(elements, ty)| (Op::Array, elements, ty.array()))?,
+            Form::Array => self.alike(parts, Type::Unknown).map(|(elements, ty)| (Op::Array(elements), ty.array()))?,
             Form::Repeat => {
-                let element = self.value(&parts[0])?;
+                let element = self.boxed(&parts[0], &Type::Unknown)?;
                 let ty = element.ty.array();
-                (Op::Repeat, vec![element, self.typed(&parts[1], Type::INT)?], ty)
+                (Op::Repeat { element, count: self.boxed(&parts[1], &Type::Int)? }, ty)
             }
             Form::Collect => {
-                self.source(&parts[0]).map(|source| (source.ty, source)).map(|(ty, s)| (Op::Collect, vec![s], ty))?
+                let generator = self.generator(&parts[0])?;
+                let ty = generator.element_type().array();
+                (Op::Collect(generator), ty)
             }
-            Form::Yield => {
-                self.value(&parts[0]).map(|value| (value.ty, value)).map(|(ty, v)| (Op::Yield, vec![v], ty.array()))?
-            }
-            Form::Filter => {
-                let args = vec![self.typed(&parts[0], Type::BOOL)?, self.source(&parts[1])?];
-                let ty = args[1].ty;
-                (Op::Filter, args, ty)
-            }
-            Form::For(pattern) => self.scoped(|checker| {
-                let source = checker.source(&parts[0])?;
-                let pattern = checker.bind(pattern, source.ty.element(), Some("a loop variable"))?;
-                let rest = checker.source(&parts[1])?;
-                let ty = rest.ty;
-                Ok((Op::For(pattern), vec![source, rest], ty))
-            })?,
         };
-        self.node(op, args, ty, span)
+        self.node(op, ty, span)
     }
 
     pub(super) fn arithmetic(
@@ -139,13 +159,21 @@ impl<'s> Checker<'s> {
         operator: Arithmetic,
         left: Expr,
         right: &'s ast::Expr<'s>,
-        span: crate::lang::diagnostic::Span,
-    ) -> Fallible<Expr> {
-        let may_join = operator == Arithmetic::Add && (left.ty.depth > 0 || left.ty.base == Base::Unknown);
-        let left = if may_join { left } else { expect(left, Type::INT)? };
-        let right = self.typed(right, left.ty)?;
-        let right = if right.ty.depth > 0 || right.ty == Type::ANY { right } else { expect(right, Type::INT)? };
-        let ty = right.ty;
-        self.node(if ty.depth > 0 { Op::Join } else { Op::Arithmetic(operator) }, vec![left, right], ty, span)
+        span: Span,
+    ) -> Result<Expr> {
+        let may_be_array = |expr: &Expr| expr.ty.is_array() || expr.ty == Type::Unknown;
+        let left = if operator == Arithmetic::Add && may_be_array(&left) { left } else { expect(left, &Type::Int)? };
+        let right = self.typed(right, &left.ty)?;
+        let right = if may_be_array(&right) { right } else { expect(right, &Type::Int)? };
+        let (ty, left, right) = (right.ty.clone(), Box::new(left), Box::new(right));
+        self.node(
+            if ty.is_array() { Op::Join { left, right } } else { Op::Arithmetic { operator, left, right } },
+            ty,
+            span,
+        )
     }
+}
+
+fn only_a_sequence(span: Span) -> Error {
+    Error::at(span, "this sequence can be looped over, but is not a value").help("make it an array: [x for x in ...]")
 }

@@ -10,10 +10,13 @@ use fewest_search::Limits;
 use foldhash::HashMap;
 
 use crate::lang::bounds;
-use crate::lang::diagnostic::{Fallible, Span, Trouble, brief};
-use crate::lang::ir::{Base, Expr, Extent, Function, Op, Pattern, Rule, Type, Variable};
+use crate::lang::budget::Meter;
+use crate::lang::diagnostic::{Error, Result, brief};
+use crate::lang::ir::{Expr, Extent, Function, Op, Pattern, Rule, Variable, block_extent, builtin};
+use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Name};
 use crate::lang::syntax::too_deep;
+use crate::lang::types::Type;
 use crate::lang::value::Value;
 
 /// What a name declared at the top of a model stands for.
@@ -22,11 +25,14 @@ pub(crate) enum Global<'s> {
     Constant(Value, Type),
     State(usize, Type),
     Function(&'s ast::Function<'s>),
+    /// Its declaration has a mistake, so nothing more is said about what uses it.
+    Failed,
 }
 
 struct Local<'s> {
     name: Name<'s>,
-    ty: Type,
+    /// `None` if its `let` has a mistake.
+    ty: Option<Type>,
     /// Why it cannot be assigned, if it cannot.
     fixed_as: Option<&'static str>,
 }
@@ -59,60 +65,78 @@ pub(crate) struct Checker<'s> {
     globals: HashMap<&'s str, (usize, Span, Global<'s>)>,
     /// Every name that the model declares at the top, for the message when one is used too early.
     declared: &'s [ast::Item<'s>],
-    instances: HashMap<(usize, Vec<Type>), Arc<Function>>,
+    instances: HashMap<(usize, Vec<Type>), Result<Arc<Function>>>,
     frame: Frame<'s>,
     depth: u32,
-    operations: u64,
-    limits: &'s Limits,
+    meter: Meter<'s>,
 }
 
 impl<'s> Checker<'s> {
     pub(crate) fn new(declared: &'s [ast::Item<'s>], limits: &'s Limits) -> Self {
         let (globals, instances) = Default::default();
-        Self { globals, declared, instances, frame: Frame::default(), depth: 0, operations: 0, limits }
+        Self { globals, declared, instances, frame: Frame::default(), depth: 0, meter: Meter::new(limits) }
     }
 
-    pub(crate) fn declare(&mut self, name: Name<'s>, global: Global<'s>) -> Fallible<()> {
+    pub(crate) fn declare(&mut self, name: Name<'s>, global: Global<'s>) -> Result<()> {
         self.refuse_shadowing(name)?;
         let order = self.globals.len();
         self.globals.insert(name.text, (order, name.span, global.clone()));
         // Names and whatever does not depend on the arguments are checked even if it is never called.
         if let Global::Function(function) = global {
-            self.instance(order, function, vec![Type::ANY; function.parameters.len()])?;
+            self.instance(order, function, vec![Type::Unknown; function.parameters.len()])?;
         }
         Ok(())
     }
 
-    pub(crate) fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Fallible<Rule> {
+    /// Makes ready for the declaration after one that has a mistake.
+    pub(crate) fn give_up_on(&mut self, item: &ast::Item<'s>) {
+        self.frame = Frame::default();
+        for name in item.names() {
+            let order = self.globals.len();
+            self.globals.entry(name.text).or_insert((order, name.span, Global::Failed)).2 = Global::Failed;
+        }
+    }
+
+    pub(crate) fn text(&mut self, text: &str) -> Result<Value> {
+        let length = text.chars().count();
+        self.meter.lease.grow(length * size_of::<Value>())?;
+        let (mut letters, mut items) = (text.chars(), Vec::with_capacity(length));
+        while items.len() < length {
+            self.meter.limits.check()?;
+            items.extend(letters.by_ref().take(1 << 20).map(|letter| Value::Int(letter as i64)));
+        }
+        Ok(items.into())
+    }
+
+    pub(crate) fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Result<Rule> {
         self.frame.owner = if is_start { Owner::Start } else { Owner::Move };
         let mut arguments = Vec::new();
         for (pattern, sequence) in &rule.arguments {
-            let source = self.source(sequence)?;
-            arguments.push((self.bind(pattern, source.ty.element(), Some("an argument"))?, source));
+            let sequence = self.sequence(sequence)?;
+            arguments.push((self.bind(pattern, sequence.element_type(), Some("an argument"))?, sequence));
         }
         let body = self.block(&rule.body)?;
-        let mut extent = Extent::of_block(&body);
+        let mut extent = block_extent(&body);
         extent.depth += arguments.len() as u32;
         within_bounds(extent, rule.name.span)?;
         let Frame { locals, has_cost, .. } = std::mem::take(&mut self.frame);
-        let types = locals.iter().map(|local| local.ty).collect();
+        let types = locals.into_iter().filter_map(|local| local.ty).collect();
         Ok(Rule { name: rule.name.text.into(), span: rule.name.span, arguments, types, body, has_cost })
     }
 
-    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
-        if self.depth > bounds::NESTING {
-            return Err(too_deep(span));
-        }
-        check(self).inspect(|_| self.depth -= 1)
+        let checked = if self.depth > bounds::NESTING { Err(too_deep(span)) } else { check(self) };
+        self.depth -= 1;
+        checked
     }
 
-    fn node(&mut self, op: Op, args: Vec<Expr>, ty: Type, span: Span) -> Fallible<Expr> {
-        crate::lang::load::count_operation(&mut self.operations, span, self.limits)?;
-        if ty.depth > bounds::DIMENSIONS {
-            return Err(Trouble::limit(span, "arrays are nested too deeply", bounds::DIMENSIONS));
+    fn node(&mut self, op: Op, ty: Type, span: Span) -> Result<Expr> {
+        self.meter.count_operation(span)?;
+        if ty.dimensions() > bounds::DIMENSIONS {
+            return Err(Error::limit(span, "arrays are nested too deeply", bounds::DIMENSIONS));
         }
-        let expr = Expr::new(op, args, ty, span);
+        let expr = Expr::new(op, ty, span);
         within_bounds(expr.extent, span).map(|()| expr)
     }
 
@@ -124,94 +148,93 @@ impl<'s> Checker<'s> {
         self.frame.locals.iter().rposition(|local| local.name.text == name)
     }
 
-    fn refuse_shadowing(&self, name: Name) -> Fallible<()> {
+    fn refuse_shadowing(&self, name: Name) -> Result<()> {
         // `_` may stand for any number of values that are not needed.
         let local = self.local(name.text).filter(|_| name.text != "_").map(|slot| self.frame.locals[slot].name.span);
         match local.or(self.global(name.text).map(|global| global.1)) {
-            Some(first) => Err(Trouble::at(name.span, format!("`{}` is already declared", brief(name.text)))
+            Some(first) => Err(Error::at(name.span, format!("`{}` is already declared", brief(name.text)))
                 .help("nothing may shadow a name while it lasts")
                 .related(first, "it is declared here")),
             None => Ok(()),
         }
     }
 
-    fn push_local(&mut self, name: Name<'s>, ty: Type, fixed_as: Option<&'static str>) -> Fallible<()> {
+    fn push_local(&mut self, name: Name<'s>, ty: Option<Type>, fixed_as: Option<&'static str>) -> Result<()> {
         self.refuse_shadowing(name)?;
         if self.frame.locals.len() == bounds::LOCALS {
-            return Err(Trouble::limit(name.span, "too many local names at once", bounds::LOCALS));
+            return Err(Error::limit(name.span, "too many local names at once", bounds::LOCALS));
         }
         self.frame.locals.push(Local { name, ty, fixed_as });
         Ok(())
     }
 
-    fn bind(&mut self, pattern: &ast::Pattern<'s>, ty: Type, fixed_as: Option<&'static str>) -> Fallible<Pattern> {
+    fn bind(&mut self, pattern: &ast::Pattern<'s>, ty: &Type, fixed_as: Option<&'static str>) -> Result<Pattern> {
         let (first, ty) = (self.frame.locals.len(), unpacked(pattern, ty)?);
-        pattern.names.iter().try_for_each(|&name| self.push_local(name, ty, fixed_as))?;
+        pattern.names.iter().try_for_each(|&name| self.push_local(name, Some(ty.clone()), fixed_as))?;
         Ok(Pattern { first, unpacks: pattern.unpacks.then_some(pattern.names.len()), span: pattern.span })
     }
 
     /// Runs `check` in a scope of its own.
-    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let outer = self.frame.locals.len();
-        check(self).inspect(|_| self.frame.locals.truncate(outer))
+        let checked = check(self);
+        self.frame.locals.truncate(outer);
+        checked
     }
 
-    fn read(&mut self, name: &str, span: Span) -> Fallible<Expr> {
+    fn read(&mut self, name: &str, span: Span) -> Result<Expr> {
         let (op, ty) = match (self.local(name), self.global(name).map(|global| &global.2)) {
-            (Some(slot), _) => (Op::Read(Variable::Local(slot)), self.frame.locals[slot].ty),
-            (_, Some(Global::Constant(value, ty))) => (Op::Constant(value.clone()), *ty),
-            (_, Some(&Global::State(index, ty))) => (Op::Read(Variable::State(index)), ty),
+            (Some(slot), _) => (
+                Op::Read(Variable::Local(slot)),
+                self.frame.locals[slot].ty.clone().ok_or_else(Error::already_reported)?,
+            ),
+            (_, Some(Global::Constant(value, ty))) => (Op::Constant(value.clone()), ty.clone()),
+            (_, Some(Global::State(index, ty))) => (Op::Read(Variable::State(*index)), ty.clone()),
+            (_, Some(Global::Failed)) => return Err(Error::already_reported()),
             (_, None) if !call::is_builtin(name) => return Err(self.unknown("name", name, span)),
-            _ => {
-                let trouble = Trouble::at(span, format!("`{}` is a function, not a value", brief(name)));
-                return Err(trouble.help(format!("call it: {}(...)", brief(name))));
+            (_, Some(Global::Function(_)) | None) => {
+                let error = Error::at(span, format!("`{}` is a function, not a value", brief(name)));
+                return Err(error.help(format!("call it: {}(...)", brief(name))));
             }
         };
-        self.node(op, Vec::new(), ty, span)
+        self.node(op, ty, span)
     }
 
-    fn unknown(&self, kind: &str, name: &str, span: Span) -> Trouble {
-        let declarations = self.declared.iter().flat_map(|item| match item {
-            ast::Item::Param(name, _)
-            | ast::Item::State(name, ..)
-            | ast::Item::Function(ast::Function { name, .. }) => std::slice::from_ref(name),
-            ast::Item::Const(pattern, _) => &pattern.names,
-            _ => &[],
-        });
+    fn unknown(&self, kind: &str, name: &str, span: Span) -> Error {
+        let declarations = self.declared.iter().flat_map(ast::Item::names);
         if let Some(later) = declarations.clone().find(|declared| declared.text == name) {
-            let trouble = Trouble::at(span, format!("`{}` is used before its declaration is complete", brief(name)));
-            return trouble.related(later.span, "it is declared here");
+            let error = Error::at(span, format!("`{}` is used before its declaration is complete", brief(name)));
+            return error.related(later.span, "it is declared here");
         }
         let locals = self.frame.locals.iter().rev().map(|local| local.name.text);
         let globals = declarations.map(|declared| declared.text).filter(|name| self.global(name).is_some());
-        let known = locals.chain(globals).chain(call::builtin_names()).chain(["true", "false"]);
-        Trouble::at(span, format!("unknown {kind} `{}`", brief(name))).suggest(name, known)
+        let known = locals.chain(globals).chain(builtin::names()).chain(["true", "false"]);
+        Error::at(span, format!("unknown {kind} `{}`", brief(name))).suggest(name, known)
     }
 }
 
 /// The type that each name of a pattern gets from a value of type `ty`.
-pub(crate) fn unpacked(pattern: &ast::Pattern, ty: Type) -> Fallible<Type> {
-    match ty.unify(Type::ANY.array()) {
-        _ if !pattern.unpacks => Ok(ty),
-        Some(row) => Ok(row.element()),
-        None => Err(Trouble::at(pattern.span, format!("this pattern unpacks an array, but gets {ty}"))),
+pub(crate) fn unpacked(pattern: &ast::Pattern, ty: &Type) -> Result<Type> {
+    match ty.unify(&Type::any_array()) {
+        _ if !pattern.unpacks => Ok(ty.clone()),
+        Some(row) => Ok(row.element().clone()),
+        None => Err(Error::at(pattern.span, format!("this pattern unpacks an array, but gets {ty}"))),
     }
 }
 
 /// Refuses a value to be kept whose type only `[]` has had a say in.
-pub(crate) fn refuse_unknown(expr: &Expr) -> Fallible<()> {
-    if expr.ty.base != Base::Unknown {
+pub(crate) fn refuse_unknown(expr: &Expr) -> Result<()> {
+    if expr.ty.is_known() {
         return Ok(());
     }
-    Err(Trouble::at(expr.span, "nothing says what the elements of this empty array are")
-        .help("write `[0; 0]` or `\"\"`"))
+    Err(Error::at(expr.span, "nothing says what the elements of this empty array are").help("write `[0; 0]` or `\"\"`"))
 }
 
-fn within_bounds(extent: Extent, span: Span) -> Fallible<()> {
+fn within_bounds(extent: Extent, span: Span) -> Result<()> {
     if extent.depth > bounds::NESTING {
         Err(too_deep(span))
     } else if u64::from(extent.size) > bounds::INLINED {
-        Err(Trouble::limit(span, "too many operations once every call is inlined", bounds::INLINED)
+        Err(Error::limit(span, "too many operations once every call is inlined", bounds::INLINED)
             .help("keep a result in a `let` rather than calling for it twice"))
     } else {
         Ok(())

@@ -1,25 +1,45 @@
 //! Which statements may stand where, and what may be assigned.
 
-use super::call::{STATEMENTS, count_arguments};
-use super::expression::{ARRAY, expect};
+use super::call::count_arguments;
+use super::expression::expect;
 use super::{Checker, Owner, refuse_unknown};
-use crate::lang::diagnostic::{Fallible, Span, Trouble, brief};
-use crate::lang::ir::{Block, Expr, Op, Rearrangement, Stmt, Type, Variable};
+use crate::lang::diagnostic::{Error, Errors, Result, brief};
+use crate::lang::ir::builtin::{InPlace, STATEMENTS};
+use crate::lang::ir::{Block, Expr, Op, Place, Rearrangement, Stmt, Variable};
+use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Form, Name};
+use crate::lang::types::{Shape, Type};
 
 impl<'s> Checker<'s> {
-    pub(super) fn block(&mut self, block: &'s [ast::Stmt<'s>]) -> Fallible<Block> {
-        self.scoped(|checker| block.iter().map(|statement| checker.statement(statement)).collect())
+    pub(super) fn block(&mut self, block: &'s [ast::Stmt<'s>]) -> Result<Block> {
+        self.scoped(|checker| {
+            let (mut checked, mut errors) = (Block::with_capacity(block.len()), Errors::default());
+            for statement in block {
+                let before = checker.frame.locals.len();
+                match (errors.keep(checker.statement(statement))?, statement) {
+                    (Some(statement), _) => checked.push(statement),
+                    // Its names are known from here on, but not their types.
+                    (None, ast::Stmt::Let(pattern, _)) => {
+                        checker.frame.locals.truncate(before);
+                        pattern.names.iter().for_each(|&name| drop(checker.push_local(name, None, None)));
+                    }
+                    (None, _) => {}
+                }
+            }
+            errors.finish(checked)
+        })
     }
 
-    fn inner_block(&mut self, block: &'s [ast::Stmt<'s>], head: &Expr, loops: u32) -> Fallible<Block> {
+    fn inner_block(&mut self, block: &'s [ast::Stmt<'s>], head: Span, loops: u32) -> Result<Block> {
         self.frame.loops += loops;
-        self.nested(head.span, |checker| checker.block(block)).inspect(|_| self.frame.loops -= loops)
+        let checked = self.nested(head, |checker| checker.block(block));
+        self.frame.loops -= loops;
+        checked
     }
 
-    fn statement(&mut self, statement: &'s ast::Stmt<'s>) -> Fallible<Stmt> {
+    fn statement(&mut self, statement: &'s ast::Stmt<'s>) -> Result<Stmt> {
         let owner = self.frame.owner;
-        let misplaced = |span, message| Err(Trouble::at(span, message));
+        let misplaced = |span, message| Err(Error::at(span, message));
         Ok(match statement {
             ast::Stmt::Require(expr) if owner == Owner::Function => {
                 return misplaced(expr.span, "`require` is not allowed in a function");
@@ -34,14 +54,14 @@ impl<'s> Checker<'s> {
             &ast::Stmt::Continue(span) if self.frame.loops == 0 => return misplaced(span, "`continue` outside a loop"),
             ast::Stmt::Break(_) => Stmt::Break,
             ast::Stmt::Continue(_) => Stmt::Continue,
-            ast::Stmt::Require(condition) => Stmt::Require(self.typed(condition, Type::BOOL)?),
+            ast::Stmt::Require(condition) => Stmt::Require(self.typed(condition, &Type::Bool)?),
             ast::Stmt::Cost(amount) => {
                 self.frame.has_cost = true;
-                Stmt::Cost(self.typed(amount, Type::INT)?)
+                Stmt::Cost(self.typed(amount, &Type::Int)?)
             }
             ast::Stmt::Return(value) => {
-                let value = self.typed(value, self.frame.returns.unwrap_or(Type::ANY))?;
-                self.frame.returns = Some(value.ty);
+                let value = self.typed(value, &self.frame.returns.clone().unwrap_or(Type::Unknown))?;
+                self.frame.returns = Some(value.ty.clone());
                 Stmt::Return(value)
             }
             ast::Stmt::Let(pattern, value) => {
@@ -49,82 +69,96 @@ impl<'s> Checker<'s> {
                 if !self.frame.is_generic {
                     refuse_unknown(&value)?;
                 }
-                Stmt::Let(self.bind(pattern, value.ty, None)?, value)
+                Stmt::Let { pattern: self.bind(pattern, &value.ty, None)?, value }
             }
-            ast::Stmt::Assign(place, operator, value) => {
-                let place = self.place(place)?;
+            ast::Stmt::Assign(target, operator, value) => {
+                let (place, old) = self.place(target)?;
+                let ty = old.ty.clone();
                 let value = match *operator {
-                    Some(operator) => self.arithmetic(operator, place.clone(), value, place.span.to(value.span))?,
+                    Some(operator) => self.arithmetic(operator, old, value, place.span.to(value.span))?,
                     None => self.value(value)?,
                 };
-                Stmt::Assign { value: expect(value, place.ty)?, place, is_checked: false }
+                Stmt::Assign { place, value: expect(value, &ty)?, is_checked: false }
             }
             ast::Stmt::If(condition, then, otherwise) => {
-                let condition = self.typed(condition, Type::BOOL)?;
-                let (then, otherwise) =
-                    (self.inner_block(then, &condition, 0)?, self.inner_block(otherwise, &condition, 0)?);
-                Stmt::If(condition, then, otherwise)
+                let (condition, mut errors) = (self.typed(condition, &Type::Bool)?, Errors::default());
+                let mut branch =
+                    |block| errors.keep(self.inner_block(block, condition.span, 0)).map(Option::unwrap_or_default);
+                let (then, otherwise) = (branch(then)?, branch(otherwise)?);
+                errors.finish(Stmt::If { condition, then, otherwise })?
             }
             ast::Stmt::While(condition, body) => {
-                let condition = self.typed(condition, Type::BOOL)?;
-                let body = self.inner_block(body, &condition, 1)?;
-                Stmt::While(condition, body)
+                let condition = self.typed(condition, &Type::Bool)?;
+                Stmt::While { body: self.inner_block(body, condition.span, 1)?, condition }
             }
-            ast::Stmt::For(pattern, source, body) => self.scoped(|checker| {
-                let source = checker.source(source)?;
-                let pattern = checker.bind(pattern, source.ty.element(), Some("a loop variable"))?;
-                let body = checker.inner_block(body, &source, 1)?;
-                Ok(Stmt::For(pattern, source, body))
+            ast::Stmt::For(pattern, sequence, body) => self.scoped(|checker| {
+                let sequence = checker.sequence(sequence)?;
+                let pattern = checker.bind(pattern, sequence.element_type(), Some("a loop variable"))?;
+                Ok(Stmt::For { pattern, body: checker.inner_block(body, sequence.span(), 1)?, sequence })
             })?,
             ast::Stmt::Call(name, arguments, span) => self.in_place(*name, arguments, *span)?,
         })
     }
 
-    fn in_place(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Fallible<Stmt> {
-        if self.is_declared(name.text) || !STATEMENTS.contains(&name.text) {
+    fn in_place(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<Stmt> {
+        let known = STATEMENTS.into_iter().find(|entry| entry.0 == name.text && !self.is_declared(name.text));
+        let Some((_, statement, count)) = known else {
             self.call(name, arguments, span)?;
-            let trouble = Trouble::at(span, format!("the result of `{}` is not used", brief(name.text)));
-            return Err(trouble.help("a function changes nothing; assign its result, or `require` it"));
-        }
-        count_arguments(name, if matches!(name.text, "swap" | "rotate") { 2 } else { 1 }, arguments.len(), span)?;
-        let first = self.place(&arguments[0])?;
-        let how = match name.text {
-            "reverse" => Rearrangement::Reverse,
-            "sort" => Rearrangement::Sort,
-            "rotate" => Rearrangement::Rotate(self.typed(&arguments[1], Type::INT)?),
-            _ => {
-                let second = expect(self.place(&arguments[1])?, first.ty)?;
-                let slice =
-                    [&first, &second].into_iter().find(|place| matches!(place.op, Op::Slice)).map(|place| place.span);
-                let refusal = |span| Err(Trouble::at(span, "`swap` takes variables or elements, not slices"));
-                return slice.map_or(Ok(Stmt::Swap(first, second)), refusal);
+            let error = Error::at(span, format!("the result of `{}` is not used", brief(name.text)));
+            return Err(error.help("a function changes nothing; assign its result, or `require` it"));
+        };
+        count_arguments(name, count, arguments.len(), span)?;
+        let (place, old) = self.place(&arguments[0])?;
+        let how = match statement {
+            InPlace::Reverse => Rearrangement::Reverse,
+            InPlace::Sort => Rearrangement::Sort,
+            InPlace::Rotate => Rearrangement::RotateLeft { by: self.typed(&arguments[1], &Type::Int)? },
+            InPlace::Swap => {
+                let (second, other) = self.place(&arguments[1])?;
+                expect(other, &old.ty)?;
+                let slice = [&place, &second].into_iter().find(|place| place.slice.is_some()).map(|place| place.span);
+                return match slice {
+                    Some(span) => Err(Error::at(span, "`swap` takes variables or elements, not slices")),
+                    None => Ok(Stmt::Swap { first: place, second }),
+                };
             }
         };
-        Ok(Stmt::Rearrange(expect(first, ARRAY)?, how))
+        expect(old, &Type::any_array()).map(|_| Stmt::Rearrange { place, how })
     }
 
-    fn place(&mut self, target: &'s ast::Expr<'s>) -> Fallible<Expr> {
-        let place = self.value(target)?;
-        let mut root = target;
-        while let (Form::Index, [array, index]) = (&root.form, &root.parts[..]) {
-            if matches!(index.form, Form::Range { .. }) && !std::ptr::eq(root, target) {
-                return Err(
-                    Trouble::at(root.span, "a part of a slice cannot be assigned").help("index the array itself")
-                );
-            }
+    /// The place, and the expression that reads it.
+    fn place(&mut self, target: &'s ast::Expr<'s>) -> Result<(Place, Expr)> {
+        let read = self.value(target)?;
+        let (mut root, slice) = match &read.op {
+            Op::Slice { array, range } => (&**array, Some(range.clone())),
+            _ => (&read, None),
+        };
+        let (mut indexes, mut written) = (Vec::new(), target);
+        while let Op::Index { array, index } = &root.op {
+            indexes.insert(0, (*index.clone(), root.span));
             root = array;
         }
-        let Form::Name(name) = root.form else {
-            return Err(Trouble::at(target.span, "only a state variable, a local, or a part of one can be changed"));
-        };
-        let refusal = match place.root() {
-            Some(Variable::Local(slot)) => self.frame.locals[slot].fixed_as.map(|what| format!("it is {what}")),
-            Some(Variable::State(_)) => {
-                (self.frame.owner == Owner::Function).then(|| "a function never writes the state".into())
+        while let Form::Index = written.form {
+            written = &written.parts[0];
+        }
+        let refused = |name, why: &str| Error::at(root.span, format!("`{}` cannot be changed: {why}", brief(name)));
+        Err(match (&root.op, &written.form) {
+            (Op::Slice { .. }, _) => {
+                Error::at(root.span, "a part of a slice cannot be assigned").help("index the array itself")
             }
-            None => Some("it is a constant".into()),
-        };
-        refusal
-            .map_or(Ok(place), |why| Err(Trouble::at(root.span, format!("`{}` cannot be changed: {why}", brief(name)))))
+            (&Op::Read(Variable::Local(slot)), Form::Name(name))
+                if let Some(what) = self.frame.locals[slot].fixed_as =>
+            {
+                refused(name, &format!("it is {what}"))
+            }
+            (Op::Read(Variable::State(_)), Form::Name(name)) if self.frame.owner == Owner::Function => {
+                refused(name, "a function never writes the state")
+            }
+            (&Op::Read(variable), _) => {
+                return Ok((Place { variable, indexes, slice, shape: Shape::new(), span: read.span }, read));
+            }
+            (_, Form::Name(name)) => refused(name, "it is a constant"),
+            _ => Error::at(target.span, "only a state variable, a local, or a part of one can be changed"),
+        })
     }
 }

@@ -1,8 +1,10 @@
 //! What is known of the lengths of arrays, and how that combines.
 
-use crate::lang::diagnostic::Fallible;
+use crate::lang::diagnostic::Result;
 use crate::lang::interpret::wrong_length;
-use crate::lang::ir::{Expr, Length, Op, Shape};
+use crate::lang::ir::Op;
+use crate::lang::source::Span;
+use crate::lang::types::{Length, Shape};
 use crate::lang::value::Value;
 
 pub(super) fn outer(shape: &[Length]) -> Length {
@@ -74,9 +76,9 @@ pub(super) fn length_between(low: &Op, high: &Op, inclusive: bool) -> Length {
 }
 
 /// Refuses lengths that differ, and says whether running must still compare them.
-pub(super) fn same_lengths(place: &Expr, value: &Expr) -> Fallible<bool> {
-    match join(&place.shape, &value.shape) {
-        (_, Some((wanted, given))) => Err(wrong_length(value.span, wanted, given)),
+pub(super) fn same_lengths(place: &[Length], value: &[Length], span: Span) -> Result<bool> {
+    match join(place, value) {
+        (_, Some((wanted, given))) => Err(wrong_length(span, wanted, given)),
         (shape, None) => Ok(shape.contains(&Length::Varies)),
     }
 }

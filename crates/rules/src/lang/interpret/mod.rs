@@ -7,17 +7,22 @@ mod moves;
 pub(crate) mod numbers;
 mod statement;
 
+use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason};
 
 pub(crate) use moves::Attempt;
 
 use crate::lang::bounds;
-use crate::lang::diagnostic::{Fallible, Span, Trouble};
-use crate::lang::ir::{Expr, Op, Pattern, Variable};
+use crate::lang::diagnostic::{Error, Result};
+use crate::lang::ir::{Expr, Pattern, Variable};
+use crate::lang::source::Span;
 use crate::lang::value::{Value, live_bytes};
 
 /// Steps between two looks at the limits.
 const POLL_STEPS: u64 = 1 << 14;
+
+/// Arrays up to here count as a part of the thread that runs them, and most moves make no more.
+const UNLEASED_BYTES: u64 = 64 << 10;
 
 pub(crate) struct Machine<'l> {
     limits: &'l Limits,
@@ -35,28 +40,29 @@ pub(crate) struct Machine<'l> {
     next_poll: u64,
     /// While a constant is worked out: where it stands, and the step that it may not pass.
     constant: Option<(Span, u64)>,
+    /// The thread's [`live_bytes`] that are not this machine's, and all of them when it last finished a constant.
     bytes_before: i64,
+    bytes_after: i64,
+    /// For the arrays that it has made.
+    lease: Option<Lease>,
 }
 
-pub(crate) fn wrong_pattern(pattern: Pattern, length: usize) -> Trouble {
+pub(crate) fn wrong_pattern(pattern: Pattern, length: usize) -> Error {
     let count = pattern.unpacks.unwrap_or(1);
-    Trouble::at(
-        pattern.span,
-        format!("this pattern unpacks an array of length {count}, but gets one of length {length}"),
-    )
+    Error::at(pattern.span, format!("this pattern unpacks an array of length {count}, but gets one of length {length}"))
 }
 
-pub(crate) fn wrong_length(span: Span, wanted: usize, given: usize) -> Trouble {
+pub(crate) fn wrong_length(span: Span, wanted: usize, given: usize) -> Error {
     let message = if wanted == given {
         "the rows of this array differ in length from those that it replaces".into()
     } else {
         format!("this has length {given}, but what it replaces has length {wanted}")
     };
-    Trouble::at(span, message).help("a variable keeps its length")
+    Error::at(span, message).help("a variable keeps its length")
 }
 
-pub(crate) fn as_length(count: i64, span: Span) -> Fallible<u64> {
-    count.try_into().map_err(|_| Trouble::at(span, format!("a length cannot be negative, but this is {count}")))
+pub(crate) fn as_length(count: i64, span: Span) -> Result<u64> {
+    count.try_into().map_err(|_| Error::at(span, format!("a length cannot be negative, but this is {count}")))
 }
 
 /// Sorts in stretches, so that the limits act on the longest arrays.
@@ -86,6 +92,8 @@ impl<'l> Machine<'l> {
             next_poll,
             constant: None,
             bytes_before,
+            bytes_after: bytes_before,
+            lease: None,
         }
     }
 
@@ -94,44 +102,76 @@ impl<'l> Machine<'l> {
         self.steps
     }
 
-    pub(crate) fn constant(&mut self, expr: &Expr) -> Fallible<Value> {
-        if let Op::Constant(value) = &expr.op {
-            return Ok(value.clone());
-        }
-        self.constant = Some((expr.span, self.steps + bounds::CONSTANT_STEPS));
-        let value = self.eval(expr);
+    pub(crate) fn constant(&mut self, expr: &Expr) -> Result<Value> {
+        expr.value().cloned().map_or_else(|| self.while_loading(expr.span, |machine| machine.eval(expr)), Ok)
+    }
+
+    /// Gives a long constant an index, since it will be searched.
+    pub(crate) fn index(&mut self, array: &Expr) -> Result<()> {
+        array.value().map_or(Ok(()), |value| self.while_loading(array.span, |machine| machine.build_index(value)))
+    }
+
+    fn while_loading<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        // The checker has leased the texts that it has made since.
+        self.bytes_before += (live_bytes() - self.bytes_after).max(0);
+        self.constant = Some((span, self.steps + bounds::CONSTANT_STEPS));
+        let result = work(self);
         self.base = 0;
         self.locals.clear();
         self.pending.clear();
-        value
+        self.bytes_after = live_bytes();
+        self.lease_for(0)?;
+        result
+    }
+
+    fn build_index(&mut self, array: &Value) -> Result<()> {
+        let length = array.items().len();
+        if length < Value::INDEXED_FROM || array.is_indexed() {
+            return Ok(());
+        }
+        self.poll(length as u64)?;
+        let limits = self.limits;
+        let mut work = 0;
+        array.build_index(|steps| {
+            work += steps;
+            if work < POLL_STEPS { Ok(()) } else { limits.check().map(|()| work = 0) }
+        })?;
+        self.tick(array.weight())
     }
 
     #[inline]
-    fn tick(&mut self, steps: u64) -> Fallible<()> {
+    fn tick(&mut self, steps: u64) -> Result<()> {
         self.steps += steps;
         if self.steps < self.next_poll { Ok(()) } else { self.poll(0) }
     }
 
     /// Checks the limits, with room for `coming` more elements.
     #[cold]
-    fn poll(&mut self, coming: u64) -> Fallible<()> {
+    fn poll(&mut self, coming: u64) -> Result<()> {
         self.next_poll = self.steps + POLL_STEPS;
         self.limits.check()?;
-        let bytes = (live_bytes() - self.bytes_before).max(0) as u64 + coming * size_of::<Value>() as u64;
         match self.constant {
             Some((span, last)) if self.steps > last => {
-                Err(Trouble::limit(span, "this constant takes too many steps to work out", bounds::CONSTANT_STEPS)
+                Err(Error::limit(span, "this constant takes too many steps to work out", bounds::CONSTANT_STEPS)
                     .help("does a loop never end? To gather rows by a key, use `group`"))
             }
-            _ if bytes > self.limits.memory().max(crate::lang::load::ALWAYS_AFFORDED) => Err(Reason::Memory.into()),
-            _ => Ok(()),
+            _ => Ok(self.lease_for(coming)?),
+        }
+    }
+
+    /// Leases what its arrays take now, and `coming` more elements.
+    fn lease_for(&mut self, coming: u64) -> Result<(), Reason> {
+        let bytes = (live_bytes() - self.bytes_before).max(0) as u64 + coming * size_of::<Value>() as u64;
+        match (bytes.saturating_sub(UNLEASED_BYTES), &mut self.lease) {
+            (0, None) => Ok(()),
+            (bytes, lease) => lease.get_or_insert_with(|| self.limits.budget().lease()).resize(bytes),
         }
     }
 
     /// Comes before making an array of `length` elements, or `weight` with those of its rows.
-    fn make_room(&mut self, length: u64, weight: u64, span: Span) -> Fallible<()> {
+    fn make_room(&mut self, length: u64, weight: u64, span: Span) -> Result<()> {
         if weight > bounds::CONSTANT_ELEMENTS {
-            return Err(Trouble::limit(span, "this array has too many elements", bounds::CONSTANT_ELEMENTS));
+            return Err(Error::limit(span, "this array has too many elements", bounds::CONSTANT_ELEMENTS));
         }
         self.steps += length;
         if self.steps < self.next_poll { Ok(()) } else { self.poll(length) }
@@ -153,7 +193,7 @@ impl<'l> Machine<'l> {
     }
 
     /// Slots are a stack, so all from the pattern's first on have gone out of scope.
-    fn bind(&mut self, pattern: Pattern, value: Value) -> Fallible<()> {
+    fn bind(&mut self, pattern: Pattern, value: Value) -> Result<()> {
         self.locals.resize(self.base + pattern.first, Value::Int(0));
         match pattern.unpacks {
             None => self.locals.push(value),

@@ -3,10 +3,12 @@
 use super::Machine;
 use super::statement::Flow;
 use crate::lang::bounds;
-use crate::lang::diagnostic::{Fallible, Span, Trouble, brief};
+use crate::lang::budget::with_stack;
+use crate::lang::diagnostic::{Error, Result, brief};
 use crate::lang::ir::{Expr, Program, Rule};
 use crate::lang::layout::Misfit;
-use crate::lang::literal::{Literal, Move};
+use crate::lang::literal::Literal;
+use crate::lang::source::Span;
 use crate::lang::value::Value;
 
 /// What came of one choice of a move's arguments.
@@ -26,7 +28,7 @@ pub(crate) enum Attempt<'a> {
 }
 
 /// Sees the values of a move's arguments, and what came of them.
-type Observe<'v> = dyn FnMut(&[Value], Attempt) -> Fallible<()> + 'v;
+type Observe<'v> = dyn FnMut(&[Value], Attempt) -> Result<()> + 'v;
 
 /// One rule being tried on one state.
 struct Trial<'a> {
@@ -39,21 +41,14 @@ struct Trial<'a> {
     only: Option<&'a [Value]>,
 }
 
-impl Rule {
-    pub(crate) fn label(&self, arguments: &[Value]) -> Move {
-        let arguments = arguments.iter().zip(&self.types).map(|(value, &ty)| Literal::new(value, ty)).collect();
-        Move { name: self.name.clone(), arguments }
-    }
-}
-
 impl Machine<'_> {
     /// Tries every choice of every move on a state, in the order of the text.
-    pub(crate) fn moves(
+    pub(crate) fn moves<'p>(
         &mut self,
-        program: &Program,
+        program: &'p Program,
         words: &[u64],
-        mut observe: impl FnMut(&Rule, &[Value], Attempt) -> Fallible<()>,
-    ) -> Fallible<()> {
+        mut observe: impl FnMut(&'p Rule, &[Value], Attempt) -> Result<()>,
+    ) -> Result<()> {
         let (values, mut made) = (Vec::from_iter(program.layout.unpack(words)), 0);
         self.choices = 0;
         program.moves.iter().try_for_each(|rule| {
@@ -73,38 +68,39 @@ impl Machine<'_> {
         rule: &Rule,
         arguments: &[Value],
         observe: &mut Observe,
-    ) -> Fallible<()> {
+    ) -> Result<()> {
         let values = Vec::from_iter(program.layout.unpack(words));
         self.choices = 0;
         self.try_rule(&Trial { program, rule, is_start: false, words, values: &values, only: Some(arguments) }, observe)
     }
 
     /// Tries every choice of `start`, or else the declared values.
-    pub(crate) fn starts(&mut self, program: &Program, mut observe: impl FnMut(Attempt)) -> Fallible<()> {
+    pub(crate) fn starts(&mut self, program: &Program, mut observe: impl FnMut(Attempt) -> Result<()>) -> Result<()> {
         let (values, mut words) = (&program.initial[..], vec![0; program.layout.words()]);
         for (field, value) in program.layout.fields.iter().zip(values) {
             field.pack(value, &mut words).expect("loading has packed the start values");
         }
         let Some(rule) = &program.start else {
-            observe(self.avoided(program, &words)?.map_or(Attempt::Made { words: &words, cost: 0 }, Attempt::Avoided));
-            return Ok(());
+            return observe(
+                self.avoided(program, &words)?.map_or(Attempt::Made { words: &words, cost: 0 }, Attempt::Avoided),
+            );
         };
         let mut made = 0;
         self.try_rule(&Trial { program, rule, is_start: true, words: &words, values, only: None }, &mut |_, attempt| {
-            count_successor(&mut made, attempt, rule.span).map(|()| observe(attempt))
+            count_successor(&mut made, attempt, rule.span).and_then(|()| observe(attempt))
         })
     }
 
     /// The goal or the estimate, on a state.
-    pub(crate) fn condition(&mut self, program: &Program, expr: &Expr, words: &[u64]) -> Fallible<i64> {
+    pub(crate) fn condition(&mut self, program: &Program, expr: &Expr, words: &[u64]) -> Result<i64> {
         self.enter(program, words);
-        self.int(expr).map_err(|trouble| in_state(trouble, program, &self.state))
+        with_stack(program.depth, || self.int(expr)).map_err(|error| in_state(error, program, &self.state))
     }
 
     /// The first `avoid` that holds in a state.
-    pub(crate) fn avoided(&mut self, program: &Program, words: &[u64]) -> Fallible<Option<Span>> {
+    pub(crate) fn avoided(&mut self, program: &Program, words: &[u64]) -> Result<Option<Span>> {
         self.enter(program, words);
-        self.first_avoid(program).map_err(|trouble| in_state(trouble, program, &self.state))
+        with_stack(program.depth, || self.first_avoid(program)).map_err(|error| in_state(error, program, &self.state))
     }
 
     fn enter(&mut self, program: &Program, words: &[u64]) {
@@ -112,7 +108,7 @@ impl Machine<'_> {
         self.state.extend(program.layout.unpack(words));
     }
 
-    fn first_avoid(&mut self, program: &Program) -> Fallible<Option<Span>> {
+    fn first_avoid(&mut self, program: &Program) -> Result<Option<Span>> {
         // These have slots of their own, above those of the move's arguments.
         let outer = std::mem::replace(&mut self.base, self.locals.len());
         let mut verdicts =
@@ -122,29 +118,28 @@ impl Machine<'_> {
         first
     }
 
-    fn try_rule(&mut self, trial: &Trial, observe: &mut Observe) -> Fallible<()> {
+    fn try_rule(&mut self, trial: &Trial, observe: &mut Observe) -> Result<()> {
         self.state.clear();
         self.state.extend_from_slice(trial.values);
-        self.choose(trial, 0, &mut Vec::new(), observe)
-            .map_err(|trouble| in_state(trouble, trial.program, trial.values))
+        with_stack(trial.program.depth, || self.choose(trial, 0, &mut Vec::new(), observe))
+            .map_err(|error| in_state(error, trial.program, trial.values))
     }
 
     /// Loops over the arguments from `level` on.
-    fn choose(&mut self, trial: &Trial, level: usize, next: &mut Vec<u64>, observe: &mut Observe) -> Fallible<()> {
+    fn choose(&mut self, trial: &Trial, level: usize, next: &mut Vec<u64>, observe: &mut Observe) -> Result<()> {
         let rule = trial.rule;
-        let Some((pattern, source)) = rule.arguments.get(level) else {
+        let Some((pattern, sequence)) = rule.arguments.get(level) else {
             let attempt = self.attempt(trial, next);
             self.state.clone_from_slice(trial.values);
             let arguments = &self.locals[..rule.types.len()];
-            let in_move = |trouble: Trouble| trouble.note(format!("in the move {}", brief(rule.label(arguments))));
+            let in_move = |error: Error| error.note(format!("in the move {}", brief(rule.label(arguments))));
             return observe(arguments, attempt.map_err(in_move)?);
         };
-        let in_arguments =
-            |trouble: Trouble| trouble.note(format!("in the arguments of the move {}", brief(&rule.name)));
-        let sequence = self.sequence(source).map_err(in_arguments)?;
-        self.choices = self.choices.saturating_add(sequence.length());
+        let in_arguments = |error: Error| error.note(format!("in the arguments of the move {}", brief(&rule.name)));
+        let items = self.sequence(sequence).map_err(in_arguments)?;
+        self.choices = self.choices.saturating_add(items.length());
         if self.choices > bounds::CHOICES {
-            return Err(Trouble::limit(source.span, "one state has too many moves to try", bounds::CHOICES));
+            return Err(Error::limit(sequence.span(), "one state has too many moves to try", bounds::CHOICES));
         }
         let mut visit = |machine: &mut Self, item| {
             machine.bind(*pattern, item).map_err(in_arguments)?;
@@ -153,11 +148,11 @@ impl Machine<'_> {
             }
             Ok(true)
         };
-        self.each_of(sequence, &mut visit).map(drop)
+        self.each_of(items, &mut visit).map(drop)
     }
 
     /// Runs the body, then checks the domains, then whether anything changed, then `avoid`.
-    fn attempt<'n>(&mut self, trial: &Trial, next: &'n mut Vec<u64>) -> Fallible<Attempt<'n>> {
+    fn attempt<'n>(&mut self, trial: &Trial, next: &'n mut Vec<u64>) -> Result<Attempt<'n>> {
         self.tick(1 + trial.values.len() as u64)?;
         self.cost = (!trial.rule.has_cost).into();
         if let Flow::Refuse(span) = self.block(&trial.rule.body)? {
@@ -176,11 +171,11 @@ impl Machine<'_> {
             }
         }
         if let Some((field, value)) = broken {
-            return Err(Trouble::at(
+            return Err(Error::at(
                 trial.rule.span,
                 format!("this move breaks the arrangement of `{}`", brief(&field.name)),
             )
-            .note(format!("it would become {}", brief(Literal::new(value, field.domain.ty))))
+            .note(format!("it would become {}", brief(Literal::new(value, &field.domain.ty()))))
             .related(field.span, "its elements may only change places"));
         }
         if next == trial.words && !trial.is_start {
@@ -192,12 +187,12 @@ impl Machine<'_> {
     }
 }
 
-fn count_successor(made: &mut usize, attempt: Attempt, span: Span) -> Fallible<()> {
+fn count_successor(made: &mut usize, attempt: Attempt, span: Span) -> Result<()> {
     if let Attempt::Made { words, .. } = attempt {
         *made += words.len();
     }
     if *made > bounds::SUCCESSOR_WORDS {
-        return Err(Trouble::limit(
+        return Err(Error::limit(
             span,
             "the successors of one state take too many 64-bit words",
             bounds::SUCCESSOR_WORDS,
@@ -206,6 +201,6 @@ fn count_successor(made: &mut usize, attempt: Attempt, span: Span) -> Fallible<(
     Ok(())
 }
 
-fn in_state(trouble: Trouble, program: &Program, values: &[Value]) -> Trouble {
-    trouble.note(format!("in the state {}", program.layout.describe(values.iter().cloned())))
+fn in_state(error: Error, program: &Program, values: &[Value]) -> Error {
+    error.note(format!("in the state {}", program.layout.describe(values.iter().cloned())))
 }

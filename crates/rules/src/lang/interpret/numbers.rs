@@ -3,7 +3,7 @@
 use num_integer::Integer;
 use num_prime::nt_funcs::{factorize64, is_prime64};
 
-use crate::lang::ir::Arithmetic;
+use crate::lang::operator::Arithmetic;
 
 pub(crate) const OVERFLOW: &str = "overflow";
 

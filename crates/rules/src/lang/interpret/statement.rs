@@ -5,8 +5,11 @@ use std::ops::Range;
 use super::expression::{arithmetic, place_in};
 use super::{Machine, sort, wrong_length};
 use crate::lang::bounds;
-use crate::lang::diagnostic::{Fallible, Span, Trouble};
-use crate::lang::ir::{Arithmetic, Expr, Length, Op, Rearrangement, Stmt, Variable};
+use crate::lang::diagnostic::{Error, Result};
+use crate::lang::ir::{Expr, Place, Rearrangement, Stmt, Variable};
+use crate::lang::operator::Arithmetic;
+use crate::lang::source::Span;
+use crate::lang::types::Length;
 use crate::lang::value::Value;
 
 /// How a statement ends.
@@ -20,15 +23,15 @@ pub(super) enum Flow {
 }
 
 /// A place whose indexes have been evaluated and are in range.
-struct Place {
+struct Location {
     root: Variable,
-    path: [usize; bounds::DIMENSIONS as usize],
+    path: [usize; bounds::DIMENSIONS],
     depth: usize,
     slice: Option<Range<usize>>,
 }
 
 impl Machine<'_> {
-    pub(super) fn block(&mut self, block: &[Stmt]) -> Fallible<Flow> {
+    pub(super) fn block(&mut self, block: &[Stmt]) -> Result<Flow> {
         for statement in block {
             match self.statement(statement)? {
                 Flow::Next => {}
@@ -39,7 +42,7 @@ impl Machine<'_> {
     }
 
     /// Runs a loop's body. Returns how the loop ends, if it does.
-    fn round(&mut self, body: &[Stmt]) -> Fallible<Option<Flow>> {
+    fn round(&mut self, body: &[Stmt]) -> Result<Option<Flow>> {
         self.tick(1)?;
         Ok(match self.block(body)? {
             Flow::Next | Flow::Continue => None,
@@ -48,35 +51,35 @@ impl Machine<'_> {
         })
     }
 
-    fn statement(&mut self, statement: &Stmt) -> Fallible<Flow> {
+    fn statement(&mut self, statement: &Stmt) -> Result<Flow> {
         self.steps += 1;
         match statement {
-            Stmt::Let(pattern, value) => self.eval(value).and_then(|value| self.bind(*pattern, value))?,
+            Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value))?,
             Stmt::Assign { place, value, is_checked } => self.assign(place, value, *is_checked)?,
-            Stmt::Swap(a, b) => self.swap(a, b)?,
-            Stmt::Rearrange(place, how) => self.rearrange(place, how)?,
+            Stmt::Swap { first, second } => self.swap(first, second)?,
+            Stmt::Rearrange { place, how } => self.rearrange(place, how)?,
             Stmt::Require(condition) if !self.truth(condition)? => return Ok(Flow::Refuse(condition.span)),
             Stmt::Require(_) => {}
             Stmt::Cost(amount) => match self.int(amount)? {
-                negative @ ..0 => return Err(Trouble::at(amount.span, format!("a negative cost, {negative}"))),
+                negative @ ..0 => return Err(Error::at(amount.span, format!("a negative cost, {negative}"))),
                 cost => self.cost = arithmetic(Arithmetic::Add, self.cost, cost, amount.span)?,
             },
             Stmt::Return(value) => return self.eval(value).map(Flow::Return),
             Stmt::Break => return Ok(Flow::Break),
             Stmt::Continue => return Ok(Flow::Continue),
-            Stmt::If(condition, then, otherwise) => {
+            Stmt::If { condition, then, otherwise } => {
                 return self.truth(condition).and_then(|truth| self.block(if truth { then } else { otherwise }));
             }
-            Stmt::While(condition, body) => {
+            Stmt::While { condition, body } => {
                 while self.truth(condition)? {
                     if let Some(flow) = self.round(body)? {
                         return Ok(flow);
                     }
                 }
             }
-            Stmt::For(pattern, source, body) => {
-                let mut end = None;
-                self.each(source, &mut |machine, item| {
+            Stmt::For { pattern, sequence, body } => {
+                let (items, mut end) = (self.sequence(sequence)?, None);
+                self.each_of(items, &mut |machine, item| {
                     machine.bind(*pattern, item)?;
                     end = machine.round(body)?;
                     Ok(end.is_none())
@@ -87,39 +90,53 @@ impl Machine<'_> {
         Ok(Flow::Next)
     }
 
-    fn place(&mut self, expr: &Expr) -> Fallible<Place> {
-        let root = expr.root().expect("the checker has made sure of a place");
-        let mut place = Place { root, path: [0; _], depth: 0, slice: None };
-        self.descend(expr, &mut place).map(|()| place)
+    fn locate_place(&mut self, place: &Place) -> Result<Location> {
+        let mut location = Location { root: place.variable, path: [0; _], depth: 0, slice: None };
+        for (index, span) in &place.indexes {
+            location.path[location.depth] = place_in(self.at(&location).items().len(), self.int(index)?, *span)?;
+            location.depth += 1;
+        }
+        if let Some(range) = &place.slice {
+            location.slice = Some(self.slice_in(self.at(&location).items().len(), range)?);
+        }
+        Ok(location)
     }
 
-    fn descend(&mut self, expr: &Expr, place: &mut Place) -> Fallible<()> {
-        let [array, index] = &expr.args[..] else { return Ok(()) };
-        self.descend(array, place)?;
-        let length = self.at(place).items().len();
-        if let Op::Slice = expr.op {
-            place.slice = Some(self.slice_in(length, index)?);
-        } else {
-            place.path[place.depth] = place_in(length, self.int(index)?, expr.span)?;
-            place.depth += 1;
+    /// What a place holds; for a slice, the whole array.
+    fn at(&self, place: &Location) -> &Value {
+        place.path[..place.depth].iter().fold(self.variable(place.root), |array, &index| &array.items()[index])
+    }
+
+    /// Makes room for the copies that a write must make of shared arrays: those round the place, and the one in it if
+    /// its elements are to be written.
+    fn make_room_to_write(&mut self, place: &Location, writes_elements: bool, span: Span) -> Result<()> {
+        let levels = place.depth + usize::from(writes_elements);
+        self.make_room(self.variable(place.root).shared_length(&place.path[..place.depth], levels), 0, span)
+    }
+
+    fn update<T>(&mut self, place: &Location, change: impl FnOnce(&mut Value) -> T) -> T {
+        self.variable_mut(place.root).update(&place.path[..place.depth], change)
+    }
+
+    /// `a += b`, without copying `a`.
+    fn append(&mut self, place: &Location, tails: &[Value], span: Span) -> Result<()> {
+        for tail in tails {
+            let (more, weight) = (tail.items().len(), self.variable(place.root).weight() + tail.weight());
+            self.make_room_to_write(place, true, span)?;
+            self.make_room((more + self.at(place).growth(more)) as u64, weight, span)?;
+            self.update(place, |array| array.append(tail));
         }
         Ok(())
     }
 
-    /// What a place holds; for a slice, the whole array.
-    fn at(&self, place: &Place) -> &Value {
-        place.path[..place.depth].iter().fold(self.variable(place.root), |array, &index| &array.items()[index])
-    }
-
-    fn update<T>(&mut self, place: &Place, change: impl FnOnce(&mut Value) -> T) -> T {
-        // An array that is shared is copied before it is written, which a loop could make it do for ever.
-        self.steps += self.variable(place.root).shared_length();
-        self.variable_mut(place.root).update(&place.path[..place.depth], change)
-    }
-
     #[inline(never)]
-    fn assign(&mut self, target: &Expr, source: &Expr, is_checked: bool) -> Fallible<()> {
-        let (value, place) = (self.eval(source)?, self.place(target)?);
+    fn assign(&mut self, target: &Place, source: &Expr, is_checked: bool) -> Result<()> {
+        let ((head, tails), place) = (self.operands_of_join(source)?, self.locate_place(target)?);
+        if !tails.is_empty() && !is_checked && place.slice.is_none() && head.is(self.at(&place)) {
+            drop(head);
+            return self.append(&place, &tails, source.span);
+        }
+        let value = if tails.is_empty() { head } else { self.join(head, &tails, source.span)? };
         let (old, new) = (self.at(&place).items(), value.items());
         let old = place.slice.clone().map_or(old, |range| &old[range]);
         // Within a constant an array may change its length, but a slice never can.
@@ -127,7 +144,8 @@ impl Machine<'_> {
         if (is_checked || place.slice.is_some()) && old.len() != new.len() || is_checked && !rows_agree() {
             return Err(wrong_length(source.span, old.len(), new.len()));
         }
-        self.steps += new.len() as u64;
+        self.steps += place.slice.as_ref().map_or(0, |range| range.len() as u64);
+        self.make_room_to_write(&place, place.slice.is_some(), target.span)?;
         self.update(&place, |old| match place.slice.clone() {
             Some(range) => old.edit(range, |items| items.clone_from_slice(value.items())),
             None => *old = value,
@@ -136,28 +154,33 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn swap(&mut self, a: &Expr, b: &Expr) -> Fallible<()> {
-        let (first, second) = (self.place(a)?, self.place(b)?);
+    fn swap(&mut self, a: &Place, b: &Place) -> Result<()> {
+        let (first, second) = (self.locate_place(a)?, self.locate_place(b)?);
         let (x, y) = (self.at(&first).clone(), self.at(&second).clone());
         if (a.shape.contains(&Length::Varies) || b.shape.contains(&Length::Varies)) && !x.has_shape_of(&y) {
             return Err(wrong_length(b.span, x.items().len(), y.items().len()));
         }
+        self.make_room_to_write(&first, false, a.span)?;
         self.update(&first, |old| *old = y);
+        self.make_room_to_write(&second, false, b.span)?;
         self.update(&second, |old| *old = x);
         Ok(())
     }
 
     #[inline(never)]
-    fn rearrange(&mut self, target: &Expr, how: &Rearrangement) -> Fallible<()> {
-        let place = self.place(target)?;
-        let by = if let Rearrangement::Rotate(by) = how { self.int(by)? } else { 0 };
+    fn rearrange(&mut self, target: &Place, how: &Rearrangement) -> Result<()> {
+        let place = self.locate_place(target)?;
+        let by = if let Rearrangement::RotateLeft { by } = how { self.int(by)? } else { 0 };
         let (range, limits) = (place.slice.clone().unwrap_or(0..self.at(&place).items().len()), self.limits);
         self.tick(range.len() as u64)?;
+        self.make_room_to_write(&place, true, target.span)?;
         let rearrange = |items: &mut [Value]| {
             match how {
                 Rearrangement::Reverse => items.reverse(),
                 Rearrangement::Sort => sort(items, limits)?,
-                Rearrangement::Rotate(_) => items.rotate_left(by.rem_euclid(items.len().max(1) as i64) as usize),
+                Rearrangement::RotateLeft { .. } => {
+                    items.rotate_left(by.rem_euclid(items.len().max(1) as i64) as usize)
+                }
             }
             Ok(())
         };

@@ -1,7 +1,7 @@
 //! The syntax tree.
 
-use crate::lang::diagnostic::Span;
-use crate::lang::ir::{Arithmetic, Comparison};
+use crate::lang::operator::{Arithmetic, Comparison};
+use crate::lang::source::Span;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Name<'s> {
@@ -91,7 +91,7 @@ pub(crate) enum Stmt<'s> {
 
 #[derive(Debug)]
 pub(crate) enum Domain<'s> {
-    Range(Expr<'s>),
+    Range { start: Expr<'s>, end: Expr<'s>, inclusive: bool },
     Bool,
     OneOf(Expr<'s>),
     Arrangement(Expr<'s>),
@@ -125,4 +125,19 @@ pub(crate) enum Item<'s> {
     Avoid(Expr<'s>),
     Estimate(Expr<'s>),
     Reversible,
+}
+
+impl<'s> Item<'s> {
+    /// The names that it gives to values and functions.
+    pub(crate) fn names(&self) -> &[Name<'s>] {
+        match self {
+            Self::Param(name, _) | Self::State(name, ..) | Self::Function(Function { name, .. }) => {
+                std::slice::from_ref(name)
+            }
+            Self::Const(pattern, _) => &pattern.names,
+            Self::Move(_) | Self::Start(_) | Self::Goal(_) | Self::Avoid(_) | Self::Estimate(_) | Self::Reversible => {
+                &[]
+            }
+        }
+    }
 }

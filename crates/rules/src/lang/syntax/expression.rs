@@ -4,8 +4,9 @@ use super::ast::{Expr, Form, Name};
 use super::lexer::{Kind, too_large};
 use super::parser::{Parser, too_deep};
 use crate::lang::bounds;
-use crate::lang::diagnostic::{Fallible, Span, Trouble};
-use crate::lang::ir::{Arithmetic, Comparison};
+use crate::lang::diagnostic::{Error, Result};
+use crate::lang::operator::{Arithmetic, Comparison};
+use crate::lang::source::Span;
 
 /// From the loosest to the tightest.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -25,17 +26,17 @@ pub(super) enum Level {
     Power,
 }
 
-fn node<'s>(form: Form<'s>, parts: Vec<Expr<'s>>, span: Span) -> Fallible<Expr<'s>> {
+fn node<'s>(form: Form<'s>, parts: Vec<Expr<'s>>, span: Span) -> Result<Expr<'s>> {
     let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
     if depth > bounds::NESTING { Err(too_deep(span)) } else { Ok(Expr { form, parts, span, depth }) }
 }
 
-impl<'s> Parser<'s, '_> {
-    pub(super) fn expression(&mut self) -> Fallible<Expr<'s>> {
+impl<'s> Parser<'s, '_, '_> {
+    pub(super) fn expression(&mut self) -> Result<Expr<'s>> {
         self.climb(Level::Or)
     }
 
-    pub(super) fn sequence(&mut self) -> Fallible<Expr<'s>> {
+    pub(super) fn sequence(&mut self) -> Result<Expr<'s>> {
         self.climb(Level::Range)
     }
 
@@ -59,7 +60,7 @@ impl<'s> Parser<'s, '_> {
     }
 
     /// An expression whose operators bind at least as tightly as `least`.
-    fn climb(&mut self, least: Level) -> Fallible<Expr<'s>> {
+    fn climb(&mut self, least: Level) -> Result<Expr<'s>> {
         self.nested(|parser| {
             let first = parser.token.span;
             let mut left = parser.prefixed(least)?;
@@ -81,7 +82,7 @@ impl<'s> Parser<'s, '_> {
         })
     }
 
-    fn comparison(&mut self, left: Expr<'s>, first: Span) -> Fallible<Expr<'s>> {
+    fn comparison(&mut self, left: Expr<'s>, first: Span) -> Result<Expr<'s>> {
         let (mut parts, mut comparisons) = (vec![left], Vec::new());
         while let Some(comparison) = Comparison::written(self.token.text).filter(|_| self.goes_on()) {
             self.advance()?;
@@ -99,12 +100,12 @@ impl<'s> Parser<'s, '_> {
             node(Form::Compare(comparisons.into()), parts, first.to(self.previous))?
         };
         if self.goes_on() && self.infix().is_some_and(|(level, _)| level == Level::Compare) {
-            return Err(Trouble::at(self.token.span, "`in` and `not in` do not chain").help("use `and`, or brackets"));
+            return Err(Error::at(self.token.span, "`in` and `not in` do not chain").help("use `and`, or brackets"));
         }
         Ok(whole)
     }
 
-    fn prefixed(&mut self, least: Level) -> Fallible<Expr<'s>> {
+    fn prefixed(&mut self, least: Level) -> Result<Expr<'s>> {
         let first = self.token.span;
         let (form, parts) = match self.token.text {
             "not" if least <= Level::Not => (Form::Not, vec![self.advance().and_then(|_| self.climb(Level::Not))?]),
@@ -134,7 +135,7 @@ impl<'s> Parser<'s, '_> {
         node(form, parts, first.to(self.previous))
     }
 
-    fn primary(&mut self) -> Fallible<Expr<'s>> {
+    fn primary(&mut self) -> Result<Expr<'s>> {
         let first = self.token.span;
         let (form, parts) = match (&self.token.kind, self.token.text) {
             (Kind::Fixed, "(") => return self.bracketed(")", Self::expression),
@@ -158,7 +159,7 @@ impl<'s> Parser<'s, '_> {
         node(form, parts, first.to(self.previous))
     }
 
-    fn array(&mut self) -> Fallible<(Form<'s>, Vec<Expr<'s>>)> {
+    fn array(&mut self) -> Result<(Form<'s>, Vec<Expr<'s>>)> {
         let mut parts = self.list("]", Self::maybe_generator)?;
         Ok(match &parts[..] {
             [Expr { form: Form::For(_), .. }] => (Form::Collect, parts),
@@ -170,13 +171,13 @@ impl<'s> Parser<'s, '_> {
         })
     }
 
-    fn maybe_generator(&mut self) -> Fallible<Expr<'s>> {
+    fn maybe_generator(&mut self) -> Result<Expr<'s>> {
         let element = self.expression()?;
         if self.is("for") { self.clauses(element) } else { Ok(element) }
     }
 
     /// The clauses of a generator, each wrapped round those after it.
-    fn clauses(&mut self, element: Expr<'s>) -> Fallible<Expr<'s>> {
+    fn clauses(&mut self, element: Expr<'s>) -> Result<Expr<'s>> {
         let first = element.span;
         let (form, head) = if self.eat("for")? {
             self.binding().map(|(pattern, sequence)| (Form::For(Box::new(pattern)), sequence))?

@@ -1,6 +1,7 @@
 //! Cuts text into tokens, one at a time as the parser asks.
 
-use crate::lang::diagnostic::{Fallible, Source, Span, Trouble, brief};
+use crate::lang::diagnostic::{Error, Result, brief};
+use crate::lang::source::{Source, Span};
 
 const RESERVED: [&str; 17] = [
     "and", "break", "continue", "cost", "else", "false", "for", "if", "in", "let", "not", "or", "require", "return",
@@ -41,8 +42,8 @@ pub(super) struct Lexer<'s> {
     at: usize,
 }
 
-pub(super) fn too_large(span: Span) -> Trouble {
-    Trouble::at(span, "this integer does not fit in 64 bits").help(format!("the largest is {}", i64::MAX))
+pub(super) fn too_large(span: Span) -> Error {
+    Error::at(span, "this integer does not fit in 64 bits").help(format!("the largest is {}", i64::MAX))
 }
 
 impl<'s> Lexer<'s> {
@@ -56,6 +57,13 @@ impl<'s> Lexer<'s> {
 
     pub(super) fn text_of(&self, span: Span) -> &'s str {
         &self.source.text[(span.start - self.source.first) as usize..(span.end - self.source.first) as usize]
+    }
+
+    /// The white space before a token, if nothing else stands before it on its line.
+    pub(super) fn indent_of(&self, span: Span) -> Option<usize> {
+        let before = &self.source.text[..(span.start - self.source.first) as usize];
+        let code = before.trim_end_matches(|letter: char| letter.is_whitespace() && letter != '\n');
+        (code.is_empty() || code.ends_with('\n')).then_some(before.len() - code.len())
     }
 
     fn span_from(&self, begin: usize) -> Span {
@@ -73,7 +81,7 @@ impl<'s> Lexer<'s> {
         self.rest().chars().next().inspect(|letter| self.at += letter.len_utf8())
     }
 
-    pub(super) fn next_token(&mut self) -> Fallible<Token<'s>> {
+    pub(super) fn next_token(&mut self) -> Result<Token<'s>> {
         let mut begins_line = false;
         loop {
             begins_line |=
@@ -99,7 +107,7 @@ impl<'s> Lexer<'s> {
         Ok(Token { kind, text: &self.source.text[begin..self.at], span: self.span_from(begin), begins_line })
     }
 
-    fn symbol(&mut self, first: char) -> Fallible<Kind> {
+    fn symbol(&mut self, first: char) -> Result<Kind> {
         let begin = self.at;
         let symbol = SYMBOLS.into_iter().find(|symbol| self.rest().starts_with(symbol));
         self.at += symbol.map_or(first.len_utf8(), str::len);
@@ -113,12 +121,12 @@ impl<'s> Lexer<'s> {
             (_, '–' | '—' | '−') => (format!("dash {first}"), "write a plain minus sign: -"),
             (_, '…') => ("ellipsis …".into(), "write two dots: .."),
             (_, '.') => ("`.`".into(), "there are only whole numbers, and a range has two dots"),
-            _ => return Err(Trouble::at(self.span_from(begin), format!("unexpected character {first:?}"))),
+            _ => return Err(Error::at(self.span_from(begin), format!("unexpected character {first:?}"))),
         };
-        Err(Trouble::at(self.span_from(begin), format!("unexpected {what}")).help(help))
+        Err(Error::at(self.span_from(begin), format!("unexpected {what}")).help(help))
     }
 
-    fn integer(&mut self) -> Fallible<Kind> {
+    fn integer(&mut self) -> Result<Kind> {
         let begin = self.at;
         let written = self.take_while(|letter| letter.is_alphanumeric() || letter == '_');
         let (digits, radix) = match written.split_at_checked(2) {
@@ -128,7 +136,7 @@ impl<'s> Lexer<'s> {
         };
         let span = self.span_from(begin);
         if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
-            return Err(Trouble::at(span, format!("`{}` is not a number", brief(written))));
+            return Err(Error::at(span, format!("`{}` is not a number", brief(written))));
         }
         u64::from_str_radix(&digits, radix)
             .ok()
@@ -137,16 +145,16 @@ impl<'s> Lexer<'s> {
             .ok_or_else(|| too_large(span))
     }
 
-    fn character(&mut self) -> Fallible<Kind> {
+    fn character(&mut self) -> Result<Kind> {
         let begin = self.at;
         let text = self.quoted('\'')?;
         text.parse().map(Kind::Char).map_err(|_| {
-            Trouble::at(self.span_from(begin), "single quotes hold exactly one character")
+            Error::at(self.span_from(begin), "single quotes hold exactly one character")
                 .help("a text takes double quotes")
         })
     }
 
-    fn quoted(&mut self, quote: char) -> Fallible<String> {
+    fn quoted(&mut self, quote: char) -> Result<String> {
         let (begin, mut text) = (self.at, String::new());
         self.take();
         loop {
@@ -157,22 +165,18 @@ impl<'s> Lexer<'s> {
                 Some(letter) if letter == quote => return Ok(text),
                 _ => {
                     self.at = before;
-                    let trouble = Trouble::at(self.span_from(begin), format!("this {quote} is not closed on its line"));
+                    let error = Error::at(self.span_from(begin), format!("this {quote} is not closed on its line"));
                     return Err(match text.chars().find(|letter| "“”‘’".contains(*letter)) {
-                        Some(curly) => {
-                            trouble.help(format!("the curly quote {curly} does not close it; write {quote}"))
-                        }
-                        None if quote == '"' => {
-                            trouble.help("a text of several lines stands between \"\"\" and \"\"\"")
-                        }
-                        None => trouble,
+                        Some(curly) => error.help(format!("the curly quote {curly} does not close it; write {quote}")),
+                        None if quote == '"' => error.help("a text of several lines stands between \"\"\" and \"\"\""),
+                        None => error,
                     });
                 }
             }
         }
     }
 
-    fn escape(&mut self, begin: usize) -> Fallible<char> {
+    fn escape(&mut self, begin: usize) -> Result<char> {
         let escaped = match self.take() {
             Some('n') => Some('\n'),
             Some('t') => Some('\t'),
@@ -184,15 +188,15 @@ impl<'s> Lexer<'s> {
             letter => letter.filter(|letter| matches!(letter, '\\' | '"' | '\'')),
         };
         escaped.ok_or_else(|| {
-            Trouble::at(self.span_from(begin), "unknown escape").help(r#"the escapes are \n \t \\ \" \' and \u{1f}"#)
+            Error::at(self.span_from(begin), "unknown escape").help(r#"the escapes are \n \t \\ \" \' and \u{1f}"#)
         })
     }
 
-    fn block(&mut self) -> Fallible<Kind> {
+    fn block(&mut self) -> Result<Kind> {
         let begin = self.at;
         self.at += BLOCK_QUOTES.len();
         let Some((inside, _)) = self.rest().split_once(BLOCK_QUOTES) else {
-            return Err(Trouble::at(self.span_from(begin), "this block of text is never closed"));
+            return Err(Error::at(self.span_from(begin), "this block of text is never closed"));
         };
         self.at += inside.len() + BLOCK_QUOTES.len();
         let is_blank = |line: &str| line.chars().all(char::is_whitespace);

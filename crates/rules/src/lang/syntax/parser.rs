@@ -1,55 +1,60 @@
 //! Parses declarations and statements, by recursive descent.
 
-use fewest_search::Limits;
-
 use super::ast::{Block, Domain, Expr, Form, Function, Item, Name, Pattern, Rule, Stmt};
 use super::lexer::{Kind, Lexer, Token};
 use crate::lang::bounds;
-use crate::lang::diagnostic::{Fallible, Source, Span, Trouble, brief};
-use crate::lang::ir::Arithmetic;
+use crate::lang::budget::Meter;
+use crate::lang::diagnostic::{Error, Errors, Result, brief};
+use crate::lang::operator::Arithmetic;
+use crate::lang::source::{Source, Span};
 
 const DECLARATIONS: [&str; 10] =
     ["param", "const", "state", "fn", "move", "start", "goal", "avoid", "estimate", "reversible"];
 
-pub(crate) fn parse_model<'s>(source: &'s Source, limits: &Limits) -> Fallible<Vec<Item<'s>>> {
-    let mut parser = Parser::new(source, limits)?;
-    parser.statements(Parser::item, |parser| parser.token.kind == Kind::End)
+pub(crate) fn parse_model<'s>(source: &'s Source, meter: &mut Meter) -> Result<Vec<Item<'s>>> {
+    let (mut parser, mut items, mut errors) = (Parser::new(source, meter)?, Vec::new(), Errors::default());
+    let is_last = |parser: &Parser| parser.token.kind == Kind::End;
+    while !is_last(&parser) {
+        let first = parser.token.span;
+        match errors.keep(parser.next_statement(Parser::item, is_last))? {
+            Some(item) => items.extend(item),
+            None => drop(errors.keep(parser.skip_declaration(first))?),
+        }
+    }
+    errors.finish(items)
 }
 
 /// Parses a text that is one expression, in which line ends mean nothing.
-pub(crate) fn parse_expression<'s>(source: &'s Source, limits: &Limits) -> Fallible<Expr<'s>> {
-    let mut parser = Parser { brackets: 1, ..Parser::new(source, limits)? };
+pub(crate) fn parse_expression<'s>(source: &'s Source, meter: &mut Meter) -> Result<Expr<'s>> {
+    let mut parser = Parser { brackets: 1, ..Parser::new(source, meter)? };
     let expr = parser.expression()?;
     if parser.token.kind == Kind::End { Ok(expr) } else { Err(parser.expected("an operator or the end")) }
 }
 
-pub(super) struct Parser<'s, 'l> {
+pub(super) struct Parser<'s, 'm, 'l> {
     lexer: Lexer<'s>,
     pub(super) token: Token<'s>,
     pub(super) previous: Span,
     /// Open `(` and `[`, inside which a line goes on.
     brackets: u32,
     depth: u32,
-    tokens: usize,
-    limits: &'l Limits,
+    tokens: u64,
+    meter: &'m mut Meter<'l>,
 }
 
-impl<'s, 'l> Parser<'s, 'l> {
-    fn new(source: &'s Source, limits: &'l Limits) -> Fallible<Self> {
+impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
+    fn new(source: &'s Source, meter: &'m mut Meter<'l>) -> Result<Self> {
         let mut lexer = Lexer::new(source);
         let (token, previous) = (lexer.next_token()?, Span { start: source.first, end: source.first });
-        Ok(Self { lexer, token, previous, brackets: 0, depth: 0, tokens: 0, limits })
+        Ok(Self { lexer, token, previous, brackets: 0, depth: 0, tokens: 0, meter })
     }
 
-    pub(super) fn advance(&mut self) -> Fallible<Token<'s>> {
+    pub(super) fn advance(&mut self) -> Result<Token<'s>> {
         self.tokens += 1;
-        if self.tokens.is_multiple_of(1024) {
-            self.limits.check()?;
-            crate::lang::load::afford(self.tokens as u64, self.limits)?;
-        }
+        self.meter.spend_operation()?;
         if self.tokens > bounds::TOKENS {
-            let trouble = Trouble::limit(self.token.span, "too many words and symbols", bounds::TOKENS);
-            return Err(trouble.help("give large data as a text, and read it with `lines`, `words` and `ints`"));
+            let error = Error::limit(self.token.span, "too many words and symbols", bounds::TOKENS);
+            return Err(error.help("give large data as a text, and read it with `lines`, `words` and `ints`"));
         }
         self.previous = self.token.span;
         Ok(std::mem::replace(&mut self.token, self.lexer.next_token()?))
@@ -69,26 +74,26 @@ impl<'s, 'l> Parser<'s, 'l> {
         self.token.kind != Kind::End && (self.brackets > 0 || !self.token.begins_line)
     }
 
-    pub(super) fn eat(&mut self, text: &str) -> Fallible<bool> {
+    pub(super) fn eat(&mut self, text: &str) -> Result<bool> {
         if self.is(text) { self.advance().map(|_| true) } else { Ok(false) }
     }
 
-    pub(super) fn expect(&mut self, text: &str) -> Fallible<()> {
+    pub(super) fn expect(&mut self, text: &str) -> Result<()> {
         if self.eat(text)? { Ok(()) } else { Err(self.expected(&format!("`{text}`"))) }
     }
 
     /// If the line has ended, the mistake is at its end rather than on some later line.
-    pub(super) fn expected(&self, what: &str) -> Trouble {
+    pub(super) fn expected(&self, what: &str) -> Error {
         let end = Span { start: self.previous.end, ..self.previous };
         let (span, found) = match self.token.kind {
             Kind::End => (end, "the end of the text".into()),
             _ if !self.goes_on() => (end, "the end of the line".into()),
             _ => (self.token.span, format!("`{}`", brief(self.token.text.lines().next().unwrap_or_default()))),
         };
-        Trouble::at(span, format!("expected {what}, found {found}"))
+        Error::at(span, format!("expected {what}, found {found}"))
     }
 
-    pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    pub(super) fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.depth += 1;
         if self.depth > bounds::NESTING {
             return Err(too_deep(self.token.span));
@@ -97,17 +102,17 @@ impl<'s, 'l> Parser<'s, 'l> {
     }
 
     /// Parses what stands between the bracket at hand and its partner.
-    pub(super) fn bracketed<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    pub(super) fn bracketed<T>(&mut self, close: &str, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let open = self.advance()?;
         self.brackets += 1;
         let inside = parse(self)?;
         if !self.is(close) {
             let is_far = self.token.begins_line || self.token.kind == Kind::End;
-            let trouble = self.expected(&format!("`{close}`"));
+            let error = self.expected(&format!("`{close}`"));
             return Err(if is_far {
-                trouble.related(open.span, format!("this `{}` is not closed", open.text))
+                error.related(open.span, format!("this `{}` is not closed", open.text))
             } else {
-                trouble
+                error
             });
         }
         self.brackets -= 1;
@@ -115,7 +120,7 @@ impl<'s, 'l> Parser<'s, 'l> {
     }
 
     /// Items with commas between, and maybe after, up to `close`.
-    pub(super) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Fallible<T>) -> Fallible<Vec<T>> {
+    pub(super) fn list<T>(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items = Vec::new();
         while !self.is(close) {
             items.push(item(self)?);
@@ -126,20 +131,20 @@ impl<'s, 'l> Parser<'s, 'l> {
         Ok(items)
     }
 
-    fn parenthesised<T>(&mut self, item: impl FnMut(&mut Self) -> Fallible<T>) -> Fallible<Vec<T>> {
+    fn parenthesised<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.bracketed(")", |parser| parser.list(")", item))
     }
 
-    pub(super) fn name(&mut self) -> Fallible<Name<'s>> {
+    pub(super) fn name(&mut self) -> Result<Name<'s>> {
         if self.token.kind == Kind::Name {
             return self.advance().map(|token| Name { text: token.text, span: token.span });
         }
-        let trouble = self.expected("a name");
+        let error = self.expected("a name");
         let is_word = self.token.kind == Kind::Fixed && self.token.text.starts_with(char::is_alphabetic);
-        Err(if is_word { trouble.help(format!("`{}` is a reserved word", self.token.text)) } else { trouble })
+        Err(if is_word { error.help(format!("`{}` is a reserved word", self.token.text)) } else { error })
     }
 
-    pub(super) fn pattern(&mut self) -> Fallible<Pattern<'s>> {
+    pub(super) fn pattern(&mut self) -> Result<Pattern<'s>> {
         let (first, unpacks) = (self.token.span, self.is("["));
         let names =
             if unpacks { self.bracketed("]", |parser| parser.list("]", Self::name))? } else { vec![self.name()?] };
@@ -147,45 +152,70 @@ impl<'s, 'l> Parser<'s, 'l> {
     }
 
     /// `PATTERN in SEQUENCE`.
-    pub(super) fn binding(&mut self) -> Fallible<(Pattern<'s>, Expr<'s>)> {
+    pub(super) fn binding(&mut self) -> Result<(Pattern<'s>, Expr<'s>)> {
         let pattern = self.pattern()?;
         self.expect("in")?;
         Ok((pattern, self.sequence()?))
     }
 
     /// `= EXPR`.
-    fn definition(&mut self) -> Fallible<Expr<'s>> {
+    fn definition(&mut self) -> Result<Expr<'s>> {
         self.expect("=")?;
         self.expression()
     }
 
     /// A keyword, and the expression that must begin on its line.
-    fn operand(&mut self) -> Fallible<Expr<'s>> {
+    fn operand(&mut self) -> Result<Expr<'s>> {
         self.advance()?;
         if self.goes_on() { self.expression() } else { Err(self.expected("an expression")) }
     }
 
-    fn statements<T>(
-        &mut self,
-        statement: fn(&mut Self) -> Fallible<T>,
-        is_last: fn(&Self) -> bool,
-    ) -> Fallible<Vec<T>> {
+    fn statements<T>(&mut self, statement: fn(&mut Self) -> Result<T>, is_last: fn(&Self) -> bool) -> Result<Vec<T>> {
         let mut statements = Vec::new();
-        loop {
-            while self.eat(";")? {}
-            if is_last(self) {
-                return Ok(statements);
-            }
-            statements.push(statement(self)?);
-            let follows_block = self.lexer.text_of(self.previous) == "}";
-            if self.goes_on() && !follows_block && !self.is(";") && !is_last(self) {
-                let trouble = self.expected("the end of the statement");
-                return Err(if self.is("=") { trouble.help("`==` compares") } else { trouble });
-            }
+        while let Some(next) = self.next_statement(statement, is_last)? {
+            statements.push(next);
         }
+        Ok(statements)
     }
 
-    fn item(&mut self) -> Fallible<Item<'s>> {
+    /// A statement or a declaration, with what ends it. `None` if there are no more.
+    fn next_statement<T>(
+        &mut self,
+        statement: fn(&mut Self) -> Result<T>,
+        is_last: fn(&Self) -> bool,
+    ) -> Result<Option<T>> {
+        while self.eat(";")? {}
+        if is_last(self) {
+            return Ok(None);
+        }
+        let next = statement(self)?;
+        let follows_block = self.lexer.text_of(self.previous) == "}";
+        if self.goes_on() && !follows_block && !self.is(";") && !is_last(self) {
+            let error = self.expected("the end of the statement");
+            return Err(if self.is("=") { error.help("`==` compares") } else { error });
+        }
+        Ok(Some(next))
+    }
+
+    /// After a mistake in the declaration that begins at `first`, goes on to the next: a keyword that begins a line, is
+    /// indented no further, and is not being assigned.
+    fn skip_declaration(&mut self, first: Span) -> Result<()> {
+        (self.brackets, self.depth) = (0, 0);
+        let indent = self.lexer.indent_of(first).unwrap_or(0);
+        let is_next = |parser: &Self| {
+            parser.token.span.start > first.start
+                && DECLARATIONS.contains(&parser.token.text)
+                && parser.lexer.indent_of(parser.token.span).is_some_and(|its| its <= indent)
+                && !parser.following().ends_with('=')
+        };
+        while self.token.kind != Kind::End && !is_next(self) {
+            // What the lexer refuses on the way may only follow from the mistake.
+            self.advance().map(drop).or_else(|error| if error.is_fault() { Ok(()) } else { Err(error) })?;
+        }
+        Ok(())
+    }
+
+    fn item(&mut self) -> Result<Item<'s>> {
         Ok(match self.token.text {
             "goal" => Item::Goal(self.operand()?),
             "avoid" => Item::Avoid(self.operand()?),
@@ -202,20 +232,20 @@ impl<'s, 'l> Parser<'s, 'l> {
                 _ => Item::Reversible,
             },
             word => {
-                let trouble = Trouble::at(self.token.span, format!("expected a declaration, found `{}`", brief(word)));
-                let trouble = trouble.help(format!("a declaration begins with one of: {}", DECLARATIONS.join(", ")));
-                return Err(self.after_line_end(trouble.suggest(word, DECLARATIONS.into_iter())));
+                let error = Error::at(self.token.span, format!("expected a declaration, found `{}`", brief(word)));
+                let error = error.help(format!("a declaration begins with one of: {}", DECLARATIONS.join(", ")));
+                return Err(self.after_line_end(error.suggest(word, DECLARATIONS.into_iter())));
             }
         })
     }
 
     /// Adds advice if the line begins with an operator.
-    fn after_line_end(&self, trouble: Trouble) -> Trouble {
+    fn after_line_end(&self, error: Error) -> Error {
         let is_operator = self.token.begins_line && self.infix().is_some();
-        if is_operator { trouble.help("a line goes on after an operator, not before one") } else { trouble }
+        if is_operator { error.help("a line goes on after an operator, not before one") } else { error }
     }
 
-    fn domain(&mut self) -> Fallible<Domain<'s>> {
+    fn domain(&mut self) -> Result<Domain<'s>> {
         let is_call = self.following() == "(";
         let argument = |parser: &mut Self| {
             parser.advance()?;
@@ -231,32 +261,34 @@ impl<'s, 'l> Parser<'s, 'l> {
                 Ok(Domain::Array(Box::new(element), parser.expression()?))
             }),
             _ => match self.sequence()? {
-                range @ Expr { form: Form::Range { .. }, .. } => Ok(Domain::Range(range)),
-                other => Err(Trouble::at(other.span, "expected a domain").help(
+                Expr { form: Form::Range { inclusive }, mut parts, .. } => {
+                    Ok(Domain::Range { start: parts.remove(0), end: parts.remove(0), inclusive })
+                }
+                other => Err(Error::at(other.span, "expected a domain").help(
                     "a domain is `lo..hi`, `lo..=hi`, `bool`, `one_of(ARRAY)`, `arrangement(ARRAY)` or `[DOMAIN; n]`",
                 )),
             },
         }
     }
 
-    fn function(&mut self) -> Fallible<Function<'s>> {
+    fn function(&mut self) -> Result<Function<'s>> {
         let name = self.name()?;
         let parameters = if self.is("(") { self.parenthesised(Self::name)? } else { return Err(self.expected("`(`")) };
         let body = if self.is("{") { self.block()? } else { vec![Stmt::Return(self.definition()?)] };
         Ok(Function { name, parameters, body })
     }
 
-    fn rule(&mut self) -> Fallible<Rule<'s>> {
+    fn rule(&mut self) -> Result<Rule<'s>> {
         let name = self.name()?;
         let arguments = if self.is("(") { self.parenthesised(Self::binding)? } else { Vec::new() };
         Ok(Rule { name, arguments, body: self.block()? })
     }
 
-    fn block(&mut self) -> Fallible<Block<'s>> {
+    fn block(&mut self) -> Result<Block<'s>> {
         let open = self.token.span;
         if !self.eat("{")? {
-            let trouble = self.expected("`{`");
-            return Err(if self.is("=") { trouble.help("`==` compares") } else { trouble });
+            let error = self.expected("`{`");
+            return Err(if self.is("=") { error.help("`==` compares") } else { error });
         }
         let is_last = |parser: &Self| {
             // A declaration's keyword may be a variable too, but not with a name after it.
@@ -268,7 +300,7 @@ impl<'s, 'l> Parser<'s, 'l> {
         if self.eat("}")? { Ok(body) } else { Err(self.expected("`}`").related(open, "this `{` is not closed")) }
     }
 
-    fn statement(&mut self) -> Fallible<Stmt<'s>> {
+    fn statement(&mut self) -> Result<Stmt<'s>> {
         Ok(match self.token.text {
             "require" => Stmt::Require(self.operand()?),
             "cost" => Stmt::Cost(self.operand()?),
@@ -293,7 +325,7 @@ impl<'s, 'l> Parser<'s, 'l> {
             }
             _ if self.token.kind == Kind::Name => self.assignment_or_call()?,
             word => {
-                return Err(self.after_line_end(Trouble::at(
+                return Err(self.after_line_end(Error::at(
                     self.token.span,
                     format!("expected a statement, found `{}`", brief(word)),
                 )));
@@ -301,7 +333,7 @@ impl<'s, 'l> Parser<'s, 'l> {
         })
     }
 
-    fn assignment_or_call(&mut self) -> Fallible<Stmt<'s>> {
+    fn assignment_or_call(&mut self) -> Result<Stmt<'s>> {
         let (first, target) = (self.token.text, self.expression()?);
         let operator = self.token.text.strip_suffix('=').filter(|_| self.token.kind == Kind::Fixed && self.goes_on());
         match (operator.map(|symbol| (symbol, Arithmetic::written(symbol))), target) {
@@ -311,7 +343,7 @@ impl<'s, 'l> Parser<'s, 'l> {
             }
             (_, Expr { form: Form::Call(name), parts, span, .. }) => Ok(Stmt::Call(name, parts, span)),
             (_, Expr { form: Form::Compare(_), span, .. }) => {
-                Err(Trouble::at(span, "a comparison is not a statement").help("`=` assigns, and `require` tests"))
+                Err(Error::at(span, "a comparison is not a statement").help("`=` assigns, and `require` tests"))
             }
             _ => Err(self
                 .expected("an assignment")
@@ -320,7 +352,7 @@ impl<'s, 'l> Parser<'s, 'l> {
     }
 }
 
-pub(crate) fn too_deep(span: Span) -> Trouble {
-    Trouble::limit(span, "brackets, blocks, calls or chained operators are nested too deeply", bounds::NESTING)
+pub(crate) fn too_deep(span: Span) -> Error {
+    Error::limit(span, "brackets, blocks, calls or chained operators are nested too deeply", bounds::NESTING)
         .help("for a long sum or list of cases, loop over an array")
 }

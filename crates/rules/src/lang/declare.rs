@@ -1,0 +1,232 @@
+//! What declarations mean. Each is checked and folded in turn, since it may depend on the values of those before.
+
+use std::sync::Arc;
+
+use fewest_search::Limits;
+use fewest_search::memory::Lease;
+use foldhash::HashMap;
+
+use super::bounds::{self, grouped};
+use super::check::{Checker, Global, refuse_unknown, unpacked};
+use super::diagnostic::{Error, Errors, Result, brief};
+use super::domain::{Coding, Domain};
+use super::fold::Folder;
+use super::interpret::{as_length, sort, wrong_pattern};
+use super::ir::{Expr, Pattern, Program, Rule};
+use super::literal::Literal;
+use super::source::Span;
+use super::syntax::ast::{self, Item, Name};
+use super::types::{Length, Type};
+use super::value::Value;
+
+/// A value given for a parameter.
+pub(super) struct Setting<'s> {
+    pub(super) text: &'s str,
+    /// The text as an expression. It need not parse if the parameter takes a text.
+    pub(super) expr: Result<ast::Expr<'s>>,
+}
+
+pub(super) type Settings<'s> = HashMap<&'s str, Setting<'s>>;
+
+/// The program, and how many operations it has.
+pub(super) fn program<'s>(
+    items: &'s [Item<'s>],
+    settings: &'s Settings<'s>,
+    limits: &'s Limits,
+) -> Result<(Program, u64)> {
+    let (checker, folder, lease) = (Checker::new(items, limits), Folder::new(limits), limits.budget().lease());
+    let (program, moves) = Default::default();
+    let mut declarer = Declarer { checker, folder, settings, program, moves, bits: 0, limits, lease };
+    let mut errors = Errors::default();
+    for item in items {
+        if errors.keep(declarer.item(item))?.is_none() {
+            declarer.checker.give_up_on(item);
+            declarer.folder.reset();
+        }
+    }
+    declarer.program.measure_depth();
+    errors.finish((declarer.program, declarer.folder.operations()))
+}
+
+pub(super) fn refuse_unknown_parameter(name: &str, items: &[Item]) -> Result<()> {
+    let known: Vec<&str> =
+        items.iter().filter_map(|item| if let Item::Param(name, _) = item { Some(name.text) } else { None }).collect();
+    if known.contains(&name) {
+        return Ok(());
+    }
+    let note =
+        if known.is_empty() { "it has no parameters".into() } else { format!("it has: {}", brief(known.join(", "))) };
+    let error = Error::plain(format!("the model has no parameter `{}` to set", brief(name)));
+    Err(error.note(note).suggest(name, known.into_iter()))
+}
+
+struct Declarer<'s> {
+    checker: Checker<'s>,
+    folder: Folder<'s>,
+    settings: &'s Settings<'s>,
+    program: Program,
+    moves: HashMap<&'s str, Span>,
+    bits: u64,
+    limits: &'s Limits,
+    /// For the values of domains.
+    lease: Lease,
+}
+
+fn refuse_second(what: &str, first: Option<Span>, second: Span) -> Result<()> {
+    first.map_or(Ok(()), |first| {
+        Err(Error::at(second, format!("there is already {what}")).related(first, "the first is here"))
+    })
+}
+
+impl<'s> Declarer<'s> {
+    fn item(&mut self, item: &'s Item<'s>) -> Result<()> {
+        let span_of = |expr: &Option<Expr>| expr.as_ref().map(|expr| expr.span);
+        match item {
+            Item::Param(name, default) => self.parameter(*name, default)?,
+            Item::Const(pattern, value) => self.constants(pattern, value)?,
+            Item::State(name, domain, start) => self.state(*name, domain, start)?,
+            Item::Function(function) => self.checker.declare(function.name, Global::Function(function))?,
+            Item::Move(rule) => {
+                let first = self.moves.insert(rule.name.text, rule.name.span);
+                refuse_second(&format!("a move `{}`", brief(rule.name.text)), first, rule.name.span)?;
+                let rule = self.rule(rule, false)?;
+                self.program.is_weighted |= rule.has_cost;
+                self.program.moves.push(rule);
+            }
+            Item::Start(rule) => {
+                refuse_second("a `start`", self.program.start.as_ref().map(|first| first.span), rule.name.span)?;
+                self.program.start = Some(self.rule(rule, true)?);
+            }
+            Item::Goal(goal) => {
+                refuse_second("a goal", span_of(&self.program.goal), goal.span)?;
+                self.program.goal = Some(self.condition(goal, &Type::Bool)?);
+            }
+            Item::Estimate(estimate) => {
+                refuse_second("an estimate", span_of(&self.program.estimate), estimate.span)?;
+                self.program.estimate = Some(self.condition(estimate, &Type::Int)?);
+            }
+            Item::Avoid(condition) => {
+                let condition = self.condition(condition, &Type::Bool)?;
+                self.program.avoids.push(condition);
+            }
+            Item::Reversible => self.program.is_reversible = true,
+        }
+        Ok(())
+    }
+
+    fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Result<Rule> {
+        self.folder.rule(self.checker.rule(rule, is_start)?)
+    }
+
+    fn condition(&mut self, expr: &'s ast::Expr<'s>, ty: &Type) -> Result<Expr> {
+        self.folder.condition(&self.checker.typed(expr, ty)?)
+    }
+
+    fn constant(&mut self, expr: &'s ast::Expr<'s>, ty: &Type) -> Result<Value> {
+        self.folder.constant(&self.checker.typed(expr, ty)?)
+    }
+
+    fn parameter(&mut self, name: Name<'s>, default: &'s ast::Expr<'s>) -> Result<()> {
+        let default = self.checker.typed(default, &Type::Unknown)?;
+        refuse_unknown(&default)?;
+        let ty = &default.ty;
+        let value = match self.settings.get(name.text) {
+            None => self.folder.constant(&default)?,
+            Some(setting) if ty.is_text() => self.checker.text(setting.text)?,
+            Some(setting) => {
+                let takes = format!("the parameter `{}` takes {ty}", brief(name.text));
+                let value = setting.expr.as_ref().map_err(Error::clone).and_then(|expr| self.constant(expr, ty));
+                value.map_err(|error| error.related(name.span, takes))?
+            }
+        };
+        self.checker.declare(name, Global::Constant(value, default.ty))
+    }
+
+    fn constants(&mut self, pattern: &'s ast::Pattern<'s>, value: &'s ast::Expr<'s>) -> Result<()> {
+        let expr = self.checker.typed(value, &Type::Unknown)?;
+        refuse_unknown(&expr)?;
+        let (ty, value) = (unpacked(pattern, &expr.ty)?, self.folder.constant(&expr)?);
+        let values = if pattern.unpacks { value.items() } else { std::slice::from_ref(&value) };
+        if values.len() != pattern.names.len() {
+            let pattern = Pattern { first: 0, unpacks: Some(pattern.names.len()), span: pattern.span };
+            return Err(wrong_pattern(pattern, values.len()));
+        }
+        let mut named = pattern.names.iter().zip(values).filter(|(name, _)| !pattern.unpacks || name.text != "_");
+        named.try_for_each(|(&name, value)| self.checker.declare(name, Global::Constant(value.clone(), ty.clone())))
+    }
+
+    fn state(&mut self, name: Name<'s>, domain: &'s ast::Domain<'s>, start: &'s ast::Expr<'s>) -> Result<()> {
+        let domain = self.domain(domain)?;
+        self.bits = self.bits.saturating_add((domain.leaves() as u64).saturating_mul(domain.coding().bits().into()));
+        if self.bits > bounds::STATE_BITS {
+            let what = format!("with this variable a state takes {} bits", grouped(self.bits));
+            return Err(Error::limit(name.span, &what, bounds::STATE_BITS));
+        }
+        let (ty, shape) = (domain.ty(), domain.lengths().into_iter().map(Length::Fixed).collect());
+        let value = self.constant(start, &ty)?;
+        if value.weight() > bounds::ARRAY_ELEMENTS {
+            return Err(Error::limit(name.span, "this variable has too many elements", bounds::ARRAY_ELEMENTS));
+        }
+        let outside = |domain: &Domain| {
+            Error::at(start.span, format!("the start value of `{}` is outside its domain", brief(name.text)))
+                .note(format!("the value is {}", brief(Literal::new(&value, &ty))))
+                .note(format!("the domain is {}", domain.describe()))
+        };
+        if !domain.has_lengths_of(&value) {
+            return Err(outside(&domain));
+        }
+        let (layout, index) = (Arc::make_mut(&mut self.program.layout), self.program.initial.len());
+        layout.add(name.text, name.span, domain);
+        let field = &layout.fields[layout.fields.len() - 1];
+        field.pack(&value, &mut vec![0; layout.words()]).map_err(|_| outside(&field.domain))?;
+        self.checker.declare(name, Global::State(index, ty))?;
+        self.folder.states.push(shape);
+        self.program.initial.push(value);
+        Ok(())
+    }
+
+    fn domain(&mut self, domain: &'s ast::Domain<'s>) -> Result<Domain> {
+        Ok(match domain {
+            ast::Domain::Bool => Domain::Scalar { ty: Type::Bool, coding: Coding::Range(0, 1) },
+            ast::Domain::Range { start, end, inclusive } => {
+                let (low, end) = (self.constant(start, &Type::Int)?.int(), self.constant(end, &Type::Int)?.int());
+                let high = end.checked_sub((!inclusive).into()).filter(|&high| low <= high);
+                let coding = high.map_or(Coding::Listed(Vec::new()), |high| Coding::Range(low, high));
+                Domain::Scalar { ty: Type::Int, coding }
+            }
+            ast::Domain::OneOf(values) => {
+                let (ty, mut values) = self.sorted_values(values)?;
+                values.dedup();
+                Domain::Scalar { ty, coding: Coding::of(values) }
+            }
+            ast::Domain::Arrangement(values) => {
+                let (ty, mut values) = self.sorted_values(values)?;
+                let (length, counts) = (values.len(), values.chunk_by(i64::eq).map(|run| run.len() as u64).collect());
+                values.dedup();
+                Domain::Arrangement { ty, coding: Coding::of(values), counts, length }
+            }
+            ast::Domain::Array(element, length) => {
+                let element = Box::new(self.domain(element)?);
+                let count = as_length(self.constant(length, &Type::Int)?.int(), length.span)?;
+                if element.ty().dimensions() == bounds::DIMENSIONS {
+                    return Err(Error::limit(length.span, "arrays are nested too deeply", bounds::DIMENSIONS));
+                }
+                Domain::Array { element, length: count.try_into().unwrap_or(usize::MAX) }
+            }
+        })
+    }
+
+    /// The type of a flat sequence's elements, and those in order.
+    fn sorted_values(&mut self, sequence: &'s ast::Expr<'s>) -> Result<(Type, Vec<i64>)> {
+        let array = self.checker.elements(sequence)?;
+        refuse_unknown(&array)?;
+        if array.ty.element().is_array() {
+            return Err(Error::at(sequence.span, format!("expected a flat array, found {}", array.ty)));
+        }
+        let items = self.folder.constant(&array)?;
+        self.lease.grow(2 * size_of::<i64>() * items.items().len())?;
+        let mut values: Vec<i64> = items.items().iter().map(Value::int).collect();
+        sort(&mut values, self.limits)?;
+        Ok((array.ty.element().clone(), values))
+    }
+}

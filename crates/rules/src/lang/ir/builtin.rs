@@ -1,0 +1,143 @@
+//! Every built-in name. The checker and folding work from these tables, and each back end matches on what they declare
+//! without a catch-all, so a built-in that one of them lacks does not compile.
+
+use crate::lang::diagnostic::Result;
+use crate::lang::types::Type::{self, Bool, Char, Int};
+
+/// What is known of a built-in's result before it runs.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Gives {
+    Scalar,
+    /// A flat array of this length.
+    Row(usize),
+    /// The elements of its first operand, in another order.
+    Reordering,
+    /// Something to loop over, which is not a value.
+    Sequence,
+    /// An array whose lengths depend on its operands, so those must be constant.
+    Constant,
+}
+
+/// What [`Builtin`] needs to know of its operands.
+pub(crate) trait Typed {
+    fn ty(&self) -> &Type;
+}
+
+/// An operand has one type, or one of a list. A type may name the operands before it.
+macro_rules! builtins {
+    ($($variant:ident $name:literal ($($operand:ident: $wanted:expr),+) -> $result:expr, $gives:expr;)*) => {
+        /// A call of a function that evaluates all its operands first, in their order.
+        #[derive(Clone, Debug)]
+        pub(crate) enum Builtin<E> {
+            $($variant { $($operand: E),+ },)*
+        }
+
+        /// Each function's name, and how many operands it takes.
+        pub(crate) const FUNCTIONS: &[(&str, usize)] = &[$(($name, [$(stringify!($operand)),+].len())),*];
+
+        impl<E: Typed> Builtin<E> {
+            /// The call of the function `name`, if there is one, and the type of its result. `next` gives the next
+            /// operand, which must have one of the types that it is shown.
+            pub(crate) fn call(name: &str, mut next: impl FnMut(&[Type]) -> Result<E>) -> Result<Option<(Self, Type)>> {
+                Ok(match name {
+                    $($name => {
+                        $(let $operand = next($wanted.as_ref())?;)+
+                        let result = $result;
+                        Some((Self::$variant { $($operand),+ }, result))
+                    })*
+                    _ => None,
+                })
+            }
+
+            pub(crate) fn gives(&self) -> Gives {
+                match self {
+                    $(Self::$variant { .. } => $gives,)*
+                }
+            }
+
+            pub(crate) fn operands(&self) -> Vec<&E> {
+                match self {
+                    $(Self::$variant { $($operand),+ } => vec![$($operand),+],)*
+                }
+            }
+
+            pub(crate) fn try_map(&self, mut change: impl FnMut(&E) -> Result<E>) -> Result<Self> {
+                Ok(match self {
+                    $(Self::$variant { $($operand),+ } => Self::$variant { $($operand: change($operand)?),+ },)*
+                })
+            }
+        }
+    };
+}
+
+builtins! {
+    Abs "abs" (number: Int) -> Int, Gives::Scalar;
+    Gcd "gcd" (left: Int, right: Int) -> Int, Gives::Scalar;
+    Isqrt "isqrt" (number: Int) -> Int, Gives::Scalar;
+    Popcount "popcount" (number: Int) -> Int, Gives::Scalar;
+    IsPrime "is_prime" (number: Int) -> Bool, Gives::Scalar;
+    PrimeFactors "prime_factors" (number: Int) -> Int.array(), Gives::Sequence;
+    Divisors "divisors" (number: Int) -> Int.array(), Gives::Sequence;
+    Len "len" (array: Type::any_array()) -> Int, Gives::Scalar;
+    Reversed "reversed" (array: Type::any_array()) -> array.ty().clone(), Gives::Reordering;
+    Sorted "sorted" (array: Type::any_array()) -> array.ty().clone(), Gives::Reordering;
+    Find "find" (array: Type::any_array(), wanted: array.ty().element()) -> Int, Gives::Scalar;
+    Locate "locate" (grid: Type::any_array().array(), wanted: grid.ty().element().element()) -> Int.array(), Gives::Row(2);
+    Inside "inside" (grid: Type::any_array().array(), row: Int, column: Int) -> Bool, Gives::Scalar;
+    Int "int" (value: [Bool, Char]) -> Int, Gives::Scalar;
+    Ord "ord" (letter: Char) -> Int, Gives::Scalar;
+    Chr "chr" (code: Int) -> Char, Gives::Scalar;
+    Lines "lines" (text: Type::text()) -> Type::text().array(), Gives::Constant;
+    Words "words" (text: Type::text()) -> Type::text().array(), Gives::Constant;
+    Ints "ints" (text: Type::text()) -> Int.array(), Gives::Constant;
+    Group "group" (rows: Int.array().array(), count: Int) -> Int.array().array().array(), Gives::Constant;
+}
+
+impl AsRef<[Type]> for Type {
+    fn as_ref(&self) -> &[Type] {
+        std::slice::from_ref(self)
+    }
+}
+
+/// A function of a sequence or a generator, whose elements it evaluates only as far as it must.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reducer {
+    All,
+    Any,
+    Count,
+    Sum,
+    Min,
+    Max,
+}
+
+/// Each with the types of its elements and its result.
+pub(crate) const REDUCERS: [(&str, Reducer, Type, Type); 6] = [
+    ("all", Reducer::All, Bool, Bool),
+    ("any", Reducer::Any, Bool, Bool),
+    ("count", Reducer::Count, Bool, Int),
+    ("sum", Reducer::Sum, Int, Int),
+    ("min", Reducer::Min, Int, Int),
+    ("max", Reducer::Max, Int, Int),
+];
+
+/// A statement that is written as a call, and changes a variable in place.
+#[derive(Clone, Copy)]
+pub(crate) enum InPlace {
+    Swap,
+    Reverse,
+    Sort,
+    Rotate,
+}
+
+/// Each with how many arguments it takes.
+pub(crate) const STATEMENTS: [(&str, InPlace, usize); 4] = [
+    ("swap", InPlace::Swap, 2),
+    ("reverse", InPlace::Reverse, 1),
+    ("sort", InPlace::Sort, 1),
+    ("rotate", InPlace::Rotate, 2),
+];
+
+pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    let functions = FUNCTIONS.iter().map(|entry| entry.0);
+    functions.chain(REDUCERS.map(|entry| entry.0)).chain(STATEMENTS.map(|entry| entry.0))
+}

@@ -1,0 +1,73 @@
+//! A whole model.
+
+use std::sync::Arc;
+
+use super::tree::{Block, Expr, Pattern, Sequence, block_extent};
+use crate::lang::budget;
+use crate::lang::layout::Layout;
+use crate::lang::literal::{Literal, Move};
+use crate::lang::source::Span;
+use crate::lang::types::Type;
+use crate::lang::value::Value;
+
+/// A family of moves, or `start`. The names of its arguments are its first slots.
+pub(crate) struct Rule {
+    pub(crate) name: String,
+    pub(crate) span: Span,
+    pub(crate) arguments: Vec<(Pattern, Sequence)>,
+    /// The type of each name in its arguments.
+    pub(crate) types: Vec<Type>,
+    pub(crate) body: Block,
+    pub(crate) has_cost: bool,
+}
+
+impl Rule {
+    pub(crate) fn label(&self, arguments: &[Value]) -> Move {
+        let arguments = arguments.iter().zip(&self.types).map(|(value, ty)| Literal::new(value, ty)).collect();
+        Move { name: self.name.clone(), arguments }
+    }
+
+    /// What [`Self::label`] takes on the heap.
+    pub(crate) fn label_bytes(&self, arguments: &[Value]) -> usize {
+        self.name.len() + arguments.iter().zip(&self.types).map(|(value, ty)| Literal::bytes(value, ty)).sum::<usize>()
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) initial: Vec<Value>,
+    pub(crate) start: Option<Rule>,
+    pub(crate) moves: Vec<Rule>,
+    pub(crate) goal: Option<Expr>,
+    pub(crate) avoids: Vec<Expr>,
+    pub(crate) estimate: Option<Expr>,
+    pub(crate) is_reversible: bool,
+    /// Whether any move has a `cost`.
+    pub(crate) is_weighted: bool,
+    /// How deeply running it can recurse.
+    pub(crate) depth: u32,
+}
+
+impl Program {
+    /// Sets `depth`, once all its parts are there.
+    pub(crate) fn measure_depth(&mut self) {
+        let conditions = self.avoids.iter().chain(&self.goal).chain(&self.estimate);
+        let deepest_condition = conditions.map(|condition| condition.extent.depth).max().unwrap_or(0);
+        // Each argument is a loop round the later ones, the body and `avoid`.
+        let of_rule = |rule: &Rule| {
+            let sequences = rule.arguments.iter().map(|(_, sequence)| sequence.extent().depth);
+            rule.arguments.len() as u32
+                + sequences.fold(block_extent(&rule.body).depth.max(deepest_condition), u32::max)
+        };
+        self.depth = self.moves.iter().chain(&self.start).map(of_rule).fold(deepest_condition, u32::max);
+    }
+}
+
+impl Drop for Program {
+    /// Dropping a tree recurses too.
+    fn drop(&mut self) {
+        let Self { start, moves, goal, avoids, estimate, .. } = self;
+        budget::with_stack(self.depth, || (*start, *moves, *goal, *avoids, *estimate) = Default::default());
+    }
+}

@@ -1,0 +1,79 @@
+//! States as callers hold them.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use crate::lang::layout::Layout;
+use crate::lang::literal::Literal;
+use crate::lang::{Error, Result};
+
+/// A state of a model, packed.
+///
+/// Another model takes it only if it has the same variables, and these values lie in its domains; otherwise that is an
+/// error. As JSON it is an object of its variables.
+#[derive(Clone)]
+pub struct State {
+    layout: Arc<Layout>,
+    words: Box<[u64]>,
+}
+
+impl State {
+    pub(crate) fn new(layout: &Arc<Layout>, words: impl Into<Box<[u64]>>) -> Self {
+        Self { layout: Arc::clone(layout), words: words.into() }
+    }
+
+    /// The name and value of each variable, in the order of the text.
+    pub fn values(&self) -> Vec<(&str, Literal)> {
+        self.layout.literals(self.layout.unpack(&self.words)).collect()
+    }
+
+    /// Its words as `layout` packs them. Both back ends trust the words that they get, and this is the only way in.
+    pub(crate) fn words_in(&self, layout: &Arc<Layout>) -> Result<Cow<'_, [u64]>> {
+        if Arc::ptr_eq(&self.layout, layout) {
+            return Ok(Cow::Borrowed(&self.words));
+        }
+        let mut words = vec![0; layout.words()];
+        let mut fields = layout.fields.iter().zip(&self.layout.fields).zip(self.layout.unpack(&self.words));
+        let fits = layout.fields.len() == self.layout.fields.len()
+            && fields.all(|((ours, theirs), value)| {
+                (&ours.name, ours.domain.ty()) == (&theirs.name, theirs.domain.ty())
+                    && ours.domain.has_lengths_of(&value)
+                    && ours.pack(&value, &mut words).is_ok()
+            });
+        let foreign = || {
+            Error::plain("this state is another model's, and does not fit this one's variables")
+                .note(format!("the state is {}", self.layout.describe(self.layout.unpack(&self.words))))
+        };
+        fits.then_some(words.into()).ok_or_else(foreign)
+    }
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        self.words == other.words && (Arc::ptr_eq(&self.layout, &other.layout) || self.layout == other.layout)
+    }
+}
+
+impl Eq for State {}
+
+impl Hash for State {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.words.hash(hasher);
+    }
+}
+
+impl fmt::Debug for State {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_map().entries(self.values()).finish()
+    }
+}
+
+impl Serialize for State {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.values())
+    }
+}
