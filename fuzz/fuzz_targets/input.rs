@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../src/input/decode.rs"]
+#[path = "../../src/cli/input/decode.rs"]
 mod decode;
 
 use std::time::Duration;

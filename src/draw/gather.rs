@@ -6,8 +6,8 @@ use std::hash::Hash;
 use fewest_search::Outcome;
 
 use super::{Arrow, Block, Node, Picture};
-use crate::exit::Failure;
-use crate::output::{counted, grouped, harmless};
+use crate::cli::exit::Failure;
+use crate::cli::output::{counted, grouped, harmless};
 
 /// A search is drawn whole up to this many states.
 const MOST_STATES: usize = 60;

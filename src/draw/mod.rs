@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use gather::{of_layers, of_outcome};
 
-use crate::exit::Failure;
+use crate::cli::exit::Failure;
 
 /// One part of what a state shows.
 #[derive(Clone)]

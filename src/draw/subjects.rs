@@ -6,8 +6,9 @@ use fewest_rules::{Literal, Model, Move, Solver, State};
 
 use super::gather::{MOST_MOVES, Subject, of_route};
 use super::{Block, Picture};
-use crate::exit::Failure;
-use crate::output::{counted, state};
+use crate::cli::exit::Failure;
+use crate::cli::output::counted;
+use crate::text::state;
 
 pub(crate) struct Numbers {
     pub(crate) from: u64,

@@ -2,7 +2,7 @@
 
 use super::layout::{self, LINE, Layout, MARGIN, PADDING, Rect, block_size, cell_width, text_width};
 use super::{Arrow, Block, Node, Picture, escape};
-use crate::output::counted;
+use crate::cli::output::counted;
 
 const PAPER: &str = "#ffffff";
 const INK: &str = "#1f2328";

@@ -7,8 +7,8 @@ use fewest_search::{Outcome, Paths, Reason, Solution, Stop};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Out, counted, harmless, json, stopped_by, styled};
-use crate::exit::{Ran, Status};
+use crate::cli::exit::{Ran, Status};
+use crate::cli::output::{Out, counted, harmless, json, stopped_by, styled};
 
 /// One step in JSON.
 #[derive(Serialize)]

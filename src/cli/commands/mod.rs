@@ -16,12 +16,12 @@ use std::io::Write;
 use clap::CommandFactory;
 use fewest_search::{Engine, Limits, Options, Report, Stop};
 
-use crate::args::{Cli, Command, SearchFlags};
+use crate::cli::args::{Cli, Command, SearchFlags};
+use crate::cli::exit::{Failure, Ran, Status};
+use crate::cli::output::progress::Meter;
+use crate::cli::output::{self, Out, counted, grouped};
 use crate::draw::Picture;
-use crate::exit::{Failure, Ran, Status};
-use crate::output::answer::Answer;
-use crate::output::progress::Meter;
-use crate::output::{self, Out, counted, grouped};
+use crate::text::answer::Answer;
 
 pub(crate) fn run(command: &Command, out: &mut Out) -> Ran {
     let (ran, json) = match command {
@@ -40,7 +40,7 @@ pub(crate) fn run(command: &Command, out: &mut Out) -> Ran {
             clap_complete::generate(*shell, &mut Cli::command(), "fewest", &mut script);
             return Ok(out.write_all(&script).map(|()| Status::Answered)?);
         }
-        Command::Man => return Ok(crate::manual::write(out).map(|()| Status::Answered)?),
+        Command::Man => return Ok(crate::cli::manual::write(out).map(|()| Status::Answered)?),
     };
     // A stop outside a search is an answer like any other stop, with nothing known.
     match ran {

@@ -5,8 +5,8 @@ use fewest_search::Limits;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::exit::Failure;
-use crate::output::state::GRID_MARGIN;
+use crate::cli::exit::Failure;
+use crate::text::state::GRID_MARGIN;
 
 /// What a move takes once it is read, beside its text.
 const BYTES_PER_MOVE: u64 = 256;

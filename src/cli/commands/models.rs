@@ -4,10 +4,10 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::args::Models;
-use crate::exit::{Failure, Ran, Status};
+use crate::cli::args::Models;
+use crate::cli::exit::{Failure, Ran, Status};
+use crate::cli::output::{Out, json::Object};
 use crate::gallery::{self, MODELS, summary};
-use crate::output::{Out, json::Object};
 
 pub(super) fn run(args: &Models, out: &mut Out) -> Ran {
     let unknown = |name| Failure::Bad(format!("there is no built-in model `{name}`; {}", gallery::hint(name)));

@@ -7,12 +7,12 @@ use fewest_search::{Limits, Outcome, Problem, Solution};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::args::{EngineName, Relabel};
+use crate::cli::args::{EngineName, Relabel};
+use crate::cli::exit::{Failure, Ran};
+use crate::cli::input;
+use crate::cli::output::{Out, json::Object};
 use crate::draw::subjects::Texts;
-use crate::exit::{Failure, Ran};
-use crate::input;
-use crate::output::answer::{Answer, Columns, JsonStep, Steps};
-use crate::output::{Out, json::Object};
+use crate::text::answer::{Answer, Columns, JsonStep, Steps};
 
 /// Longer texts are not repeated after each move.
 const LONGEST_SHOWN: usize = 1000;

@@ -5,7 +5,7 @@ use fewest_puzzles::relabel::{self, Alphabet};
 use fewest_puzzles::{factors, prime_path};
 use fewest_search::Limits;
 
-use crate::args::ProblemName;
+use crate::cli::args::ProblemName;
 
 const DIGITS: [u8; 6] = *b"123456";
 const LONGEST_TEXT: usize = 110;

@@ -1,7 +1,6 @@
 //! The one reader of users' files. Whatever way a file was saved, it comes out as UTF-8 with LF line ends.
 
 mod decode;
-pub(crate) mod moves;
 mod source;
 
 use std::io::{self, BufRead, Read};
@@ -9,7 +8,7 @@ use std::path::Path;
 
 use fewest_search::{Limits, Reason};
 
-use crate::exit::Failure;
+use crate::cli::exit::Failure;
 use decode::Decoder;
 use source::Source;
 

@@ -4,18 +4,18 @@ use std::cmp::Reverse;
 use std::io::Write;
 
 use super::model::print_state;
-use crate::args::Replay;
-use crate::exit::{Failure, Ran, Status};
-use crate::input;
-use crate::output::answer::headline;
-use crate::output::state::{Json, to_json};
-use crate::output::{Out, counted, harmless, json::Object};
+use crate::cli::args::Replay;
+use crate::cli::exit::{Failure, Ran, Status};
+use crate::cli::input;
+use crate::cli::output::{Out, counted, harmless, json::Object};
+use crate::text::answer::headline;
+use crate::text::state::{Json, to_json};
 
 pub(super) fn run(args: &Replay, out: &mut Out) -> Ran {
     let limits = args.limits.begin();
     let model = args.model.load(&limits)?;
     let name = input::name(&args.moves);
-    let script = input::moves::parse(&name, &input::read_whole(&args.moves, &limits)?, &limits)?;
+    let script = crate::moves_file::parse(&name, &input::read_whole(&args.moves, &limits)?, &limits)?;
     let solver = args.model.solver(&model, &limits)?;
 
     // Unless the file names its start, the moves get the benefit of every start.

@@ -1,9 +1,7 @@
 //! Everything that is printed: answers on standard output, the rest on standard error.
 
-pub(crate) mod answer;
 pub(crate) mod json;
 pub(crate) mod progress;
-pub(crate) mod state;
 
 use std::borrow::Cow;
 use std::fmt::Display;

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind};
 
 use fewest_search::Reason;
 
-use crate::output;
+use crate::cli::output;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {

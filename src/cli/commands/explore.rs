@@ -6,11 +6,12 @@ use anstyle::AnsiColor;
 use fewest_search::{End, Reason};
 
 use super::model::print_state;
-use crate::args::Explore;
+use crate::cli::args::Explore;
+use crate::cli::exit::{Ran, Status};
+use crate::cli::output::{self, Out, counted, grouped, json::Object};
 use crate::draw;
-use crate::exit::{Ran, Status};
-use crate::output::answer::{headline, reason_name};
-use crate::output::{self, Out, counted, grouped, json::Object, state};
+use crate::text::answer::{headline, reason_name};
+use crate::text::state;
 
 /// The longest bar of the histogram, in characters.
 const BAR: u64 = 48;

@@ -6,11 +6,11 @@ use fewest_rules::{Counterexample, Model, Move};
 use serde_json::{Value, json};
 
 use super::model::{backend_name, print_state};
-use crate::args::Check;
-use crate::exit::{Ran, Status};
-use crate::output::answer::headline;
-use crate::output::state::{Json, to_json};
-use crate::output::{Out, counted, grouped, harmless, json::Object};
+use crate::cli::args::Check;
+use crate::cli::exit::{Ran, Status};
+use crate::cli::output::{Out, counted, grouped, harmless, json::Object};
+use crate::text::answer::headline;
+use crate::text::state::{Json, to_json};
 
 pub(super) fn run(args: &Check, out: &mut Out) -> Ran {
     let limits = args.limits.begin();

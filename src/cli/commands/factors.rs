@@ -7,12 +7,12 @@ use fewest_puzzles::factors::{self, Question};
 use fewest_search::{Error, Limits, Outcome, Problem, Reason, Report, Solution};
 use serde_json::json;
 
-use crate::args::{EngineName, Factors};
+use crate::cli::args::{EngineName, Factors};
+use crate::cli::exit::{Failure, Ran};
+use crate::cli::output::progress::Meter;
+use crate::cli::output::{self, Out, json::Object};
 use crate::draw;
-use crate::exit::{Failure, Ran};
-use crate::output::answer::{Answer, Columns, JsonStep, Steps};
-use crate::output::progress::Meter;
-use crate::output::{self, Out, json::Object};
+use crate::text::answer::{Answer, Columns, JsonStep, Steps};
 
 pub(super) fn run(args: &Factors, out: &mut Out) -> Ran {
     let question = Question::new(args.from, args.to).map_err(Failure::bad)?.count(args.count);

@@ -5,8 +5,8 @@ use std::time::Duration;
 use fewest_search::{Cancel, Limits};
 use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::args::LimitFlags;
-use crate::exit::Status;
+use crate::cli::args::LimitFlags;
+use crate::cli::exit::Status;
 
 /// How long after Ctrl-C the program may take to report, before it is taken to be stuck on a full pipe.
 const GRACE: Duration = Duration::from_secs(1);

@@ -6,11 +6,13 @@ use std::path::Path;
 use fewest_rules::{Backend, Model, Solver, State};
 use fewest_search::{Limits, Store};
 
-use crate::args::ModelFlags;
-use crate::exit::Failure;
-use crate::output::answer::{Answer, Columns};
-use crate::output::{Out, state};
-use crate::{gallery, input};
+use crate::cli::args::ModelFlags;
+use crate::cli::exit::Failure;
+use crate::cli::input;
+use crate::cli::output::Out;
+use crate::gallery;
+use crate::text::answer::{Answer, Columns};
+use crate::text::state;
 
 impl ModelFlags {
     pub(super) fn load(&self, limits: &Limits) -> Result<Model, Failure> {
@@ -73,6 +75,6 @@ pub(super) fn backend_name(solver: &Solver) -> &'static str {
 
 /// A state under a heading of its own.
 pub(super) fn print_state(heading: &str, model: &Model, shown: &State, out: &mut Out) -> io::Result<()> {
-    writeln!(out, "{}", crate::output::harmless(heading))?;
+    writeln!(out, "{}", crate::cli::output::harmless(heading))?;
     state::lines(&model.values(shown)).iter().try_for_each(|line| Columns::default().row(out, "", line))
 }

@@ -10,8 +10,8 @@ pub(crate) use cases::{Case, Generator};
 pub(crate) use child::{Ending, Program};
 pub(crate) use shrink::shrink;
 
-use crate::args::ProblemName;
-use crate::exit::Failure;
+use crate::cli::args::ProblemName;
+use crate::cli::exit::Failure;
 
 /// An input on which the program failed.
 pub(crate) struct Finding {

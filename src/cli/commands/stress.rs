@@ -5,18 +5,18 @@ use std::io::{self, Write};
 use fewest_search::Limits;
 use serde_json::json;
 
-use crate::args::Stress;
-use crate::exit::{Failure, Ran, Status};
-use crate::output::answer::{Columns, headline};
-use crate::output::{Out, counted, harmless, json::Object};
-use crate::stress::{self, Ending, Finding, Generator, Program};
+use crate::cli::args::Stress;
+use crate::cli::exit::{Failure, Ran, Status};
+use crate::cli::output::{Out, counted, harmless, json::Object};
+use crate::cli::stress::{self, Ending, Finding, Generator, Program};
+use crate::text::answer::{Columns, headline};
 
 /// How much of a program's output is shown.
 const SHOWN_LINES: usize = 20;
 const SHOWN_LETTERS: usize = 200;
 
 pub(super) fn run(args: &Stress, out: &mut Out) -> Ran {
-    let limits = Limits::default().cancel_with(crate::limits::on_ctrl_c());
+    let limits = Limits::default().cancel_with(crate::cli::limits::on_ctrl_c());
     let program = Program { command: &args.command, time_limit: args.time_limit, limits };
     let (mut generator, mut cases) = (Generator::new(args.problem, args.seed), 0);
     for run in 1..=args.runs {

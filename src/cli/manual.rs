@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::CommandFactory;
 use clap_mangen::Man;
 
-use crate::args::Cli;
+use crate::cli::args::Cli;
 
 pub(crate) fn write(out: &mut dyn Write) -> io::Result<()> {
     let mut command = Cli::command().disable_help_subcommand(true);

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use fewest_search::Limits;
 
-use crate::exit::Failure;
+use crate::cli::exit::Failure;
 
 /// A hundred times the longest right output.
 const MOST_OUTPUT: usize = 1 << 20;

@@ -4,8 +4,8 @@ use std::mem::discriminant;
 use std::time::{Duration, Instant};
 
 use super::{Finding, Program, trial};
-use crate::args::ProblemName;
-use crate::exit::Failure;
+use crate::cli::args::ProblemName;
+use crate::cli::exit::Failure;
 
 /// Shrinking begins no new run after this long, or after this many times the time limit if that is longer.
 const PATIENCE: Duration = Duration::from_secs(20);

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use fewest_puzzles::judge::{Error, Judge};
 
-use crate::args::ProblemName;
-use crate::exit::{Failure, Ran, Status};
-use crate::input::{self, Reader};
-use crate::output::{self, Out};
+use crate::cli::args::ProblemName;
+use crate::cli::exit::{Failure, Ran, Status};
+use crate::cli::input::{self, Reader};
+use crate::cli::output::{self, Out};
 
-pub(super) fn run(args: &crate::args::Judge, out: &mut Out) -> Ran {
+pub(super) fn run(args: &crate::cli::args::Judge, out: &mut Out) -> Ran {
     let limits = match args.problem {
         ProblemName::RainyDay | ProblemName::PrimePath => args.limits.begin_needing(0),
         ProblemName::NumberTransformation | ProblemName::Uva11730 => args.limits.begin(),

@@ -5,12 +5,12 @@ use std::io;
 use fewest_rules::{Model, Move, State};
 use fewest_search::Solution;
 
-use crate::args::Solve;
+use crate::cli::args::Solve;
+use crate::cli::exit::Ran;
+use crate::cli::output::{Out, json::Object};
 use crate::draw;
-use crate::exit::Ran;
-use crate::output::answer::{Columns, JsonStep, Steps};
-use crate::output::state::{self, Json};
-use crate::output::{Out, json::Object};
+use crate::text::answer::{Columns, JsonStep, Steps};
+use crate::text::state::{self, Json};
 
 pub(super) fn run(args: &Solve, out: &mut Out) -> Ran {
     let limits = args.search.limits.begin();

@@ -1,0 +1,4 @@
+//! Answers for people.
+
+pub(crate) mod answer;
+pub(crate) mod state;
