@@ -1,11 +1,17 @@
 //! The built-in models.
 
+use fewest_rules::Model;
+use fewest_search::Limits;
+use serde::Serialize;
+
+use crate::Error;
+
 macro_rules! gallery {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../models/", $name, ".few")))),*] };
 }
 
 /// Each name, with its text.
-pub(crate) const MODELS: &[(&str, &str)] = &gallery![
+const MODELS: &[(&str, &str)] = &gallery![
     "add-or-double" "amphipods" "blizzards" "bridge-and-torch" "burnt-pancake" "combination-lock" "crucible"
     "generators-and-chips" "hanoi" "hill-climb" "keys-and-doors" "klotski" "knight" "lattice-paths" "lights-out"
     "missionaries" "number-transformation" "pancake" "pocket-cube" "prime-path" "relabel-by-map" "relabel"
@@ -13,21 +19,43 @@ pub(crate) const MODELS: &[(&str, &str)] = &gallery![
     "water-jugs" "weighted-graph" "weighted-grid" "word-ladder"
 ];
 
-pub(crate) fn text(name: &str) -> Option<&'static str> {
-    MODELS.iter().find(|model| model.0 == name).map(|model| model.1)
+/// A built-in model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Entry {
+    /// What it is asked for by.
+    pub name: &'static str,
+    /// What it is for, in one line.
+    pub summary: &'static str,
+    /// Its `.few` text.
+    pub text: &'static str,
 }
 
-/// The first line of a model says what it is for.
-pub(crate) fn summary(text: &str) -> &str {
-    text.lines().next().unwrap_or_default().trim_start_matches("# ")
+impl Entry {
+    /// Loads it, with settings as for [`Model::load`].
+    pub fn load(&self, settings: &[(&str, &str)], limits: &Limits) -> Result<Model, Error> {
+        Ok(Model::load(&format!("{}.few", self.name), self.text, settings, limits)?)
+    }
 }
 
-/// Advice for someone who asked for a model that is not here.
-pub(crate) fn hint(name: &str) -> String {
+/// Every built-in model.
+pub fn all() -> impl Iterator<Item = Entry> {
+    let summary = |text: &'static str| text.lines().next().unwrap_or_default().trim_start_matches("# ");
+    MODELS.iter().map(move |&(name, text)| Entry { name, summary: summary(text), text })
+}
+
+/// The built-in model of this name.
+pub fn find(name: &str) -> Result<Entry, Error> {
+    all().find(|entry| entry.name == name).ok_or_else(|| {
+        let hint = suggestion(name).map(|hint| format!("; {hint}")).unwrap_or_default();
+        Error::input(format!("there is no built-in model `{name}`{hint}"))
+    })
+}
+
+/// Advice for someone who may have misspelt a name.
+pub(crate) fn suggestion(name: &str) -> Option<String> {
     let likeness = |known: &str| strsim::normalized_damerau_levenshtein(name, known);
     let names = MODELS.iter().map(|model| model.0).filter(|known| name.len() < 100 && likeness(known) >= 0.6);
-    match names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-        Some(known) => format!("did you mean the built-in model `{known}`?"),
-        None => "`fewest models` lists the built-in ones".into(),
-    }
+    let closest = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    Some(format!("did you mean the built-in model `{closest}`?"))
 }

@@ -5,6 +5,7 @@
 #[path = "../../src/cli/input/decode.rs"]
 mod decode;
 
+use std::io::Read;
 use std::time::Duration;
 
 use fewest_puzzles::judge::{Judge, Problem};
@@ -13,8 +14,9 @@ use fewest_rules::Move;
 use fewest_search::Limits;
 
 fn decoded(bytes: &[u8], chunk: usize) -> Option<String> {
-    let (mut decoder, mut text) = (decode::Decoder::default(), Vec::new());
-    bytes.chunks(chunk).chain([&[][..]]).try_for_each(|bytes| decoder.decode(bytes, &mut text)).ok()?;
+    let (first, rest) = bytes.split_at(chunk.min(bytes.len()));
+    let mut text = Vec::new();
+    decode::Text::new(first.chain(rest)).ok()?.read_to_end(&mut text).ok()?;
     Some(String::from_utf8(text).expect("the decoder gives UTF-8"))
 }
 

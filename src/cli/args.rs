@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, StyledStr, TypedValueParser};
+use clap::error::ContextValue;
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use fewest_puzzles::judge::Problem;
-use fewest_search::{Engine, Store};
 
-use crate::draw::Target;
+use super::output::picture::Target;
+use crate::judge::Problem;
+use crate::words::printable;
+use crate::{Engine, Store};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +24,7 @@ Exit status: 0 answered, 1 proved unreachable (or a failed check, replay or stre
 
 /// The fewest moves from here to there, and which they are.
 #[derive(Parser)]
-#[command(name = "fewest", version, after_help = EXAMPLES)]
+#[command(name = "fewest", bin_name = "fewest", version, after_help = EXAMPLES)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -122,8 +124,8 @@ pub(crate) struct Solve {
     #[arg(long, value_name = "N", value_parser = whole_number)]
     pub(crate) max_cost: Option<u64>,
     /// How visited states are kept
-    #[arg(long, default_value = "auto")]
-    pub(crate) store: StoreName,
+    #[arg(long, default_value = "auto", value_parser = one_of(Store::ALL, Store::name))]
+    pub(crate) store: Store,
     #[command(flatten)]
     pub(crate) search: SearchFlags,
 }
@@ -136,8 +138,8 @@ pub(crate) struct Explore {
     #[arg(long, value_name = "N", value_parser = whole_number)]
     pub(crate) depth: Option<u64>,
     /// How visited states are kept
-    #[arg(long, default_value = "auto")]
-    pub(crate) store: StoreName,
+    #[arg(long, default_value = "auto", value_parser = one_of(Store::ALL, Store::name))]
+    pub(crate) store: Store,
     #[command(flatten)]
     pub(crate) search: SearchFlags,
 }
@@ -226,8 +228,8 @@ pub(crate) struct SearchFlags {
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Target::new))]
     pub(crate) draw: Option<Target>,
     /// The order in which states are visited; one that could be wrong is refused
-    #[arg(long, default_value = "auto")]
-    pub(crate) engine: EngineName,
+    #[arg(long, default_value = "auto", value_parser = one_of(Engine::ALL, Engine::name))]
+    pub(crate) engine: Engine,
     #[command(flatten)]
     pub(crate) limits: LimitFlags,
 }
@@ -273,42 +275,36 @@ impl From<ProblemName> for Problem {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum EngineName {
-    Auto,
-    Bfs,
-    Bidirectional,
-    Dijkstra,
-    Astar,
+/// The command on this process's arguments. If they are wrong, or ask for help, it says so and exits.
+pub(crate) fn parse() -> Command {
+    Cli::try_parse().unwrap_or_else(|error| without_controls(error).exit()).command
 }
 
-impl From<EngineName> for Engine {
-    fn from(name: EngineName) -> Self {
-        match name {
-            EngineName::Auto => Self::Auto,
-            EngineName::Bfs => Self::BreadthFirst,
-            EngineName::Bidirectional => Self::Bidirectional,
-            EngineName::Dijkstra => Self::Dijkstra,
-            EngineName::Astar => Self::AStar,
-        }
+/// An error quotes the faulty argument, on its own and inside tips, and that must not steer the terminal.
+fn without_controls(mut error: clap::Error) -> clap::Error {
+    let parts = Vec::from_iter(error.context().map(|(kind, value)| (kind, value.clone())));
+    let quoted = Vec::from_iter(
+        parts.iter().filter_map(|(_, value)| if let ContextValue::String(text) = value { Some(text) } else { None }),
+    );
+    let mended = |tip: &StyledStr| {
+        quoted.iter().fold(tip.ansi().to_string(), |tip, &text| tip.replace(text, &printable(text))).into()
+    };
+    for (kind, value) in &parts {
+        match value {
+            ContextValue::String(text) => error.insert(*kind, ContextValue::String(printable(text).into())),
+            ContextValue::StyledStrs(tips) => {
+                error.insert(*kind, ContextValue::StyledStrs(tips.iter().map(mended).collect()))
+            }
+            _ => None,
+        };
     }
+    error
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum StoreName {
-    Auto,
-    Hash,
-    Dense,
-}
-
-impl From<StoreName> for Store {
-    fn from(name: StoreName) -> Self {
-        match name {
-            StoreName::Auto => Self::Auto,
-            StoreName::Hash => Self::Hash,
-            StoreName::Dense => Self::Dense,
-        }
-    }
+/// One of the library's choices, by the name that the library gives it.
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(all.iter().map(|&choice| name(choice)));
+    names.try_map(move |given| all.iter().copied().find(|&choice| name(choice) == given).ok_or("no such choice"))
 }
 
 fn setting(text: &str) -> Result<(String, String), &'static str> {

@@ -1,11 +1,8 @@
-//! How the program ends: its exit statuses, and the failures that lead to them.
+//! How the program ends: its exit statuses, and the errors that lead to them.
 
-use std::fmt::Display;
-use std::io::{self, ErrorKind};
+use std::io;
 
-use fewest_search::Reason;
-
-use crate::cli::output;
+use crate::Reason;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -24,9 +21,9 @@ impl From<Reason> for Status {
 }
 
 #[derive(Debug)]
-pub(crate) enum Failure {
+pub(crate) enum Error {
     /// Bad input, with the message.
-    Bad(String),
+    Input(String),
     /// A mistake in a model, or a fault while running it.
     Model(fewest_rules::Error),
     /// A limit acted before the search began.
@@ -35,41 +32,25 @@ pub(crate) enum Failure {
     Output(io::Error),
 }
 
-pub(crate) type Ran = Result<Status, Failure>;
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
-impl Failure {
-    pub(crate) fn bad(message: impl Display) -> Self {
-        Self::Bad(message.to_string())
-    }
-
-    pub(crate) fn report(self) -> Status {
-        match self {
-            Self::Bad(message) => output::error(message),
-            Self::Model(error) => output::diagnostic(&error),
-            Self::Stopped(reason) => {
-                output::error(output::stopped_by(reason));
-                return reason.into();
-            }
-            Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => return Status::Answered,
-            Self::Output(error) => output::error(format_args!("cannot write the output: {error}")),
-        }
-        Status::BadInput
-    }
-}
-
-impl From<io::Error> for Failure {
+impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Self::Output(error)
     }
 }
 
-impl From<fewest_rules::Error> for Failure {
-    fn from(error: fewest_rules::Error) -> Self {
-        error.stopped().map_or(Self::Model(error), Self::Stopped)
+impl From<crate::Error> for Error {
+    fn from(error: crate::Error) -> Self {
+        match error {
+            crate::Error::Model(error) => Self::Model(error),
+            crate::Error::Input { message, .. } => Self::Input(message),
+            crate::Error::Stopped(reason) => Self::Stopped(reason),
+        }
     }
 }
 
-impl From<Reason> for Failure {
+impl From<Reason> for Error {
     fn from(reason: Reason) -> Self {
         Self::Stopped(reason)
     }

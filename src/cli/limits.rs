@@ -1,15 +1,8 @@
 //! Turns the limit flags, the machine's free memory and Ctrl-C into [`Limits`].
 
-use std::time::Duration;
-
-use fewest_search::{Cancel, Limits};
-use sysinfo::{MemoryRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
-
-use crate::cli::args::LimitFlags;
-use crate::cli::exit::Status;
-
-/// How long after Ctrl-C the program may take to report, before it is taken to be stuck on a full pipe.
-const GRACE: Duration = Duration::from_secs(1);
+use super::args::LimitFlags;
+use super::{free_memory, signals};
+use crate::Limits;
 
 const ALWAYS_FREE: u64 = 16 << 20;
 
@@ -28,7 +21,7 @@ impl LimitFlags {
         // Past the address space, an allocation that we do not count could fail and abort, so a flag cannot lift that.
         let default = || if bytes <= ALWAYS_FREE { ALWAYS_FREE } else { most_of_free_memory() };
         let memory = self.max_memory.unwrap_or_else(default).min(self.most_of_address_space());
-        limits.max_memory(memory).cancel_with(on_ctrl_c())
+        limits.max_memory(memory).cancel_with(signals::on_ctrl_c()).shared()
     }
 
     pub(crate) fn threads(&self) -> usize {
@@ -45,30 +38,8 @@ impl LimitFlags {
     }
 }
 
-pub(crate) fn on_ctrl_c() -> Cancel {
-    let cancel = Cancel::default();
-    let switch = cancel.clone();
-    // Without the handler Ctrl-C still ends the program, only with no report.
-    let _ = ctrlc::set_handler(move || {
-        switch.cancel();
-        std::thread::sleep(GRACE);
-        std::process::exit(Status::Interrupted as i32);
-    });
-    cancel
-}
-
 fn most_of_free_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let container = sysinfo::get_current_pid().ok().and_then(|us| {
-        let nothing = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::Some(&[us]), false, nothing);
-        system.process(us)?.cgroup_limits()
-    });
-    // The container's file cache counts as used, but is given up on demand.
-    let in_container = container.or_else(|| system.cgroup_limits()).map(|c| c.total_memory.saturating_sub(c.rss));
-    let in_machine = Some(system.available_memory()).filter(|&free| free > 0);
-    in_container.into_iter().chain(in_machine).min().map_or(u64::MAX, |free| free / 5 * 4)
+    free_memory::bytes().map_or(u64::MAX, |free| free / 5 * 4)
 }
 
 /// What `ulimit -v` and `ulimit -d` allow.

@@ -1,27 +1,31 @@
-//! The `fewest` command: arguments, input and rendering around the three libraries.
+//! The `fewest` command: arguments, files, signals and the terminal, around the library. No part of this is promised to
+//! Rust callers.
 
-#![forbid(unsafe_code)]
+mod exit;
+mod free_memory;
+
+mod input;
+mod output;
+mod signals;
 
 mod args;
-mod commands;
-pub(crate) mod exit;
-mod input;
+
 mod limits;
 mod manual;
-pub(crate) mod output;
 mod stress;
+
+mod commands;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
-
-pub(crate) fn main() -> ExitCode {
-    let command = args::Cli::parse().command;
+/// Runs the command on this process's arguments.
+pub fn main() -> ExitCode {
+    let command = args::parse();
     let mut out = output::stdout();
     let ran = commands::run(&command, &mut out);
-    // What was answered before a failure goes out first.
+    // What was answered before an error goes out first.
     let flushed = out.flush();
-    let status = ran.and_then(|status| Ok(flushed.map(|()| status)?)).unwrap_or_else(exit::Failure::report);
+    let status = ran.and_then(|status| Ok(flushed.map(|()| status)?)).unwrap_or_else(output::report);
     ExitCode::from(status as u8)
 }

@@ -1,9 +1,10 @@
 //! Writes a picture in Graphviz's DOT, for those who want to lay it out or style it themselves.
 
+use super::picture::{Block, Node, Picture, escape};
 use super::svg::{ACCENT, TINT};
-use super::{Block, Node, Picture, escape};
 
-pub(super) fn render(Picture { title, nodes, arrows, notes }: &Picture) -> String {
+pub(super) fn render(picture: &Picture) -> String {
+    let Picture { title, nodes, arrows, notes, .. } = picture;
     let heading = Vec::from_iter([title].into_iter().chain(notes).map(|line| escape(line))).join("<br/>");
     let mut lines = vec![
         format!("graph [rankdir=LR, bgcolor=white, fontname=monospace, labelloc=t, label=<{heading}>]"),
@@ -11,14 +12,16 @@ pub(super) fn render(Picture { title, nodes, arrows, notes }: &Picture) -> Strin
         "edge [fontname=monospace, color=gray50]".into(),
     ];
     for (id, node) in nodes.iter().enumerate() {
-        let marked = if node.is_on_solution {
+        let marked = if node.is_gap {
+            ", color=white".into()
+        } else if node.is_on_solution {
             format!(r#", style="rounded,filled", color="{ACCENT}", fillcolor="{TINT}""#)
         } else {
             String::new()
         };
         lines.push(format!("n{id} [label=<{}>, peripheries={}{marked}]", table(node), 1 + u8::from(node.is_goal)));
     }
-    for column in 0..nodes.iter().map(|node| node.column + 1).max().unwrap_or(0) {
+    for column in 0..picture.columns() {
         let members = (0..nodes.len()).filter(|&id| nodes[id].column == column);
         lines.push(format!("{{ rank=same; {} }}", Vec::from_iter(members.map(|id| format!("n{id}"))).join("; ")));
     }
@@ -51,7 +54,7 @@ fn table(node: &Node) -> String {
             )
         }
     };
-    let roles = Some(node.roles().join(", ")).filter(|roles| !roles.is_empty()).map(|roles| format!("<i>{roles}</i>"));
+    let roles = Some(node.remark()).filter(|roles| !roles.is_empty()).map(|roles| format!("<i>{roles}</i>"));
     let rows = roles.into_iter().chain(node.caption.iter().map(block)).map(|cell| format!("<tr><td>{cell}</td></tr>"));
     format!(r#"<table border="0">{}</table>"#, String::from_iter(rows))
 }

@@ -1,8 +1,7 @@
 //! Writes a picture as SVG. It brings its own background, so it reads the same on light and dark pages.
 
-use super::layout::{self, LINE, Layout, MARGIN, PADDING, Rect, block_size, cell_width, text_width};
-use super::{Arrow, Block, Node, Picture, escape};
-use crate::cli::output::counted;
+use super::layout::{self, LINE, MARGIN, PADDING, Rect, Stroke, block_size, cell_width, text_width};
+use super::picture::{Arrow, Block, Node, Picture, escape};
 
 const PAPER: &str = "#ffffff";
 const INK: &str = "#1f2328";
@@ -34,24 +33,11 @@ pub(super) fn render(picture: &Picture) -> String {
         format!(r#"<rect width="{width}" height="{height}" rx="8" fill="{PAPER}"/>"#),
         text(MARGIN, MARGIN, &picture.title, INK, r#" text-anchor="start" font-weight="bold""#),
     ];
-    for (moves, column) in layout.columns.iter().enumerate() {
-        parts.push(text(
-            column.x + column.box_width / 2.0,
-            MARGIN + 1.5 * LINE,
-            &counted(moves, "move"),
-            FAINT,
-            r#" font-size="11""#,
-        ));
-    }
+    let headings = picture.headings.iter().zip(&layout.headings);
+    parts.extend(headings.map(|(heading, &(x, y))| text(x, y, heading, FAINT, r#" font-size="11""#)));
     // The solution comes first in the list, and goes on top.
-    parts.extend(
-        picture
-            .arrows
-            .iter()
-            .zip(&layout.labels)
-            .rev()
-            .map(|(arrow, &label)| draw_arrow(arrow, label, picture, &layout)),
-    );
+    let arrows = picture.arrows.iter().zip(&layout.labels).zip(&layout.paths).rev();
+    parts.extend(arrows.map(|((arrow, &label), strokes)| draw_arrow(arrow, label, strokes)));
     parts.extend(picture.nodes.iter().zip(&layout.boxes).map(|(node, &rect)| draw_node(node, rect)));
     for (place, note) in picture.notes.iter().enumerate() {
         parts.push(text(MARGIN, layout.bottom + LINE * place as f64, note, FAINT, r#" text-anchor="start""#));
@@ -72,45 +58,44 @@ fn rect(Rect { x, y, width, height }: Rect, attributes: &str) -> String {
     format!(r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.1}" {attributes}/>"#)
 }
 
-/// A curve that leaves and arrives level.
-fn bend((from_x, from_y): (f64, f64), (x, y): (f64, f64)) -> String {
-    let half = (from_x + x) / 2.0;
-    format!("C{half:.1} {from_y:.1} {half:.1} {y:.1} {x:.1} {y:.1}")
+fn path(strokes: &[Stroke]) -> String {
+    let mut at = (0.0, 0.0);
+    let written = |&stroke: &Stroke| {
+        let (from_x, from_y) = at;
+        let curve = |via: f64, (x, y): (f64, f64)| format!("C{via:.1} {from_y:.1} {via:.1} {y:.1} {x:.1} {y:.1}");
+        let (to, command) = match stroke {
+            Stroke::Begin((x, y)) => ((x, y), format!("M{x:.1} {y:.1}")),
+            Stroke::Across(x) => ((x, from_y), format!("H{x:.1}")),
+            Stroke::Down(y) => ((from_x, y), format!("V{y:.1}")),
+            Stroke::Bend(to) => (to, curve((from_x + to.0) / 2.0, to)),
+            Stroke::Loop { turn, to } => (to, curve(turn, to)),
+        };
+        at = to;
+        command
+    };
+    strokes.iter().map(written).collect()
 }
 
-fn draw_arrow(arrow: &Arrow, label: Rect, picture: &Picture, layout: &Layout) -> String {
-    let (from, to, column) =
-        (layout.boxes[arrow.from], layout.boxes[arrow.to], layout.columns[picture.nodes[arrow.from].column]);
-    let (start, y, gap) = ((from.right(), from.middle()), label.middle(), column.gap);
-    let onward = if picture.nodes[arrow.to].column == picture.nodes[arrow.from].column {
-        let row = layout.side_rows[arrow.to];
-        let turn = gap + (14.0 + (row - y).abs() / 6.0).min((column.end - gap) / 2.0);
-        let door = row.clamp(to.y + PADDING, to.y + to.height - PADDING);
-        format!(
-            "C{turn:.1} {y:.1} {turn:.1} {row:.1} {gap:.1} {row:.1}H{:.1}{}H{:.1}",
-            label.x,
-            bend((label.x, row), (to.right() + 10.0, door)),
-            to.right() + 2.0
-        )
-    } else {
-        format!("{}H{:.1}", bend((gap, y), (to.x - 10.0, to.middle())), to.x - 2.0)
-    };
+fn draw_arrow(arrow: &Arrow, label: Rect, strokes: &[Stroke]) -> String {
     let (class, stroke, thickness, marker, ink) = if arrow.is_on_solution {
         ("move solution", ACCENT, 2.5, "marked", ACCENT)
     } else {
         ("move", RULE, 1.2, "plain", INK)
     };
-    let path = format!("M{:.1} {:.1}{}H{gap:.1}{onward}", start.0, start.1, bend(start, (label.x, y)));
+    let path = path(strokes);
+    let backing = rect(label, &format!(r#"rx="4" fill="{PAPER}""#));
+    let words = backing + &text(label.x + label.width / 2.0, label.middle(), &arrow.label, ink, "");
     format!(
-        r#"<g class="{class}"><path d="{path}" fill="none" stroke="{stroke}" stroke-width="{thickness}" marker-end="url(#{marker})"/>{}{}</g>"#,
-        rect(label, &format!(r#"rx="4" fill="{PAPER}""#)),
-        text(label.x + label.width / 2.0, y, &arrow.label, ink, ""),
+        r#"<g class="{class}"><path d="{path}" fill="none" stroke="{stroke}" stroke-width="{thickness}" marker-end="url(#{marker})"/>{}</g>"#,
+        if arrow.label.is_empty() { "" } else { &words },
     )
 }
 
 fn draw_node(node: &Node, place: Rect) -> String {
     let (fill, stroke, thickness) = if node.is_on_solution { (TINT, ACCENT, 2.0) } else { (PAPER, RULE, 1.2) };
-    let mut parts = rect(place, &format!(r#"rx="7" fill="{fill}" stroke="{stroke}" stroke-width="{thickness}""#));
+    let frame =
+        if node.is_gap { format!(r#"fill="{PAPER}" stroke-dasharray="4 4""#) } else { format!(r#"fill="{fill}""#) };
+    let mut parts = rect(place, &format!(r#"rx="7" {frame} stroke="{stroke}" stroke-width="{thickness}""#));
     let (centre, mut y) = (place.x + place.width / 2.0, place.y + PADDING);
     if node.is_goal {
         let inner = Rect { x: place.x + 3.5, y: place.y + 3.5, width: place.width - 7.0, height: place.height - 7.0 };
@@ -124,14 +109,15 @@ fn draw_node(node: &Node, place: Rect) -> String {
         };
         y += height;
     }
-    let roles = node.roles().join(" ");
-    if !roles.is_empty() {
-        parts += &text(centre, place.y - 9.0, &node.roles().join(", "), ACCENT, r#" font-size="11""#);
+    let remark = node.remark();
+    if !remark.is_empty() {
+        parts += &text(centre, place.y - 9.0, &remark, ACCENT, r#" font-size="11""#);
     }
-    format!(
-        r#"<g class="{}">{parts}</g>"#,
-        format!("state {roles}{}", if node.is_on_solution { " solution" } else { "" }).replace("  ", " ").trim()
-    )
+    let classes = [if node.is_gap { "gap" } else { "state" }]
+        .into_iter()
+        .chain(node.roles())
+        .chain(node.is_on_solution.then_some("solution"));
+    format!(r#"<g class="{}">{parts}</g>"#, Vec::from_iter(classes).join(" "))
 }
 
 fn draw_grid(rows: &[Vec<String>], left: f64, top: f64) -> String {

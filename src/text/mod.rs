@@ -1,4 +1,52 @@
-//! Answers for people.
+//! Reports as text, for people, and as JSON.
 
-pub(crate) mod answer;
+mod answer;
+mod check;
+pub(crate) mod columns;
+mod exploration;
+mod replay;
 pub(crate) mod state;
+mod style;
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+pub use style::Style;
+
+use crate::report::{Answer, Check, Exploration, Replay};
+
+mod sealed {
+    /// Keeps [`super::View`] free to grow.
+    pub trait Sealed {}
+}
+
+/// The ways in which a report can be written. Both write in small pieces, so give them a buffered writer.
+pub trait View: Serialize + sealed::Sealed {
+    /// Writes it for people. Users' text in it cannot steer a terminal.
+    fn write_text(&self, out: impl Write, style: Style) -> io::Result<()>;
+
+    /// Writes it as one line of JSON.
+    fn write_json(&self, out: impl Write) -> io::Result<()> {
+        json_line(self, out)
+    }
+}
+
+macro_rules! views {
+    ($($report:ty => $text:path),*) => {
+        $(impl sealed::Sealed for $report {}
+
+        impl View for $report {
+            fn write_text(&self, mut out: impl Write, style: Style) -> io::Result<()> {
+                $text(self, &mut out, style)
+            }
+        })*
+    };
+}
+
+views!(Answer => answer::write, Exploration => exploration::write, Check => check::write, Replay => replay::write);
+
+pub(crate) fn json_line(value: &(impl Serialize + ?Sized), mut out: impl Write) -> io::Result<()> {
+    serde_json::to_writer(&mut out, value)?;
+    writeln!(out)
+}

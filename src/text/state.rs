@@ -1,7 +1,12 @@
-//! A model's states and moves, for people and as JSON.
+//! A model's states, for people.
 
-use fewest_rules::{Literal, Model, State};
-use serde::ser::{Serialize, Serializer};
+use std::io::{self, Write};
+
+use fewest_rules::{Literal, State};
+
+use super::columns::Columns;
+use super::style::Style;
+use crate::words::printable;
 
 /// A state is shown whole if its line is at most this wide, and its grids at most this tall.
 const WIDEST: usize = 72;
@@ -10,37 +15,11 @@ const TALLEST: usize = 16;
 /// Begins each row of a grid, so that `replay` can tell it from a move however the file is indented.
 pub(crate) const GRID_MARGIN: &str = "| ";
 
-/// Something of a model's, as JSON. A character is a one-letter string, and an array of characters a string.
-pub(crate) struct Json<T>(pub(crate) T);
-
-impl Serialize for Json<&Literal> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            Literal::Int(number) => number.serialize(serializer),
-            Literal::Bool(truth) => truth.serialize(serializer),
-            Literal::Char(letter) => letter.serialize(serializer),
-            Literal::Text(text) => text.serialize(serializer),
-            Literal::Array(items) => Json(&items[..]).serialize(serializer),
-            other => serializer.collect_str(other),
-        }
-    }
-}
-
-impl Serialize for Json<&[Literal]> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(Json))
-    }
-}
-
-impl Serialize for Json<(&Model, &State)> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (model, state) = self.0;
-        serializer.collect_map(model.values(state).iter().map(|(name, value)| (name, Json(value))))
-    }
-}
-
-pub(crate) fn to_json(model: &Model, state: &State) -> serde_json::Value {
-    serde_json::json!(Json((model, state)))
+/// A state under a heading of its own.
+pub(super) fn write(heading: &str, state: &State, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    writeln!(out, "{}", printable(heading))?;
+    let columns = Columns::fitting([""].into_iter(), style);
+    lines(&state.values()).iter().try_for_each(|line| columns.row(out, "", line))
 }
 
 /// The cells of a grid, row by row: an array of two or more flat rows. Booleans are `#` and `.`.
@@ -70,7 +49,7 @@ fn grid_lines(value: &Literal) -> Option<Vec<String>> {
 }
 
 /// A whole state: its flat variables on one line, then each grid under its name.
-pub(crate) fn lines(values: &[(&str, Literal)]) -> Vec<String> {
+pub(super) fn lines(values: &[(&str, Literal)]) -> Vec<String> {
     let (mut flat, mut lines) = (Vec::new(), Vec::new());
     for (name, value) in values {
         match grid_lines(value) {
@@ -81,12 +60,12 @@ pub(crate) fn lines(values: &[(&str, Literal)]) -> Vec<String> {
     (!flat.is_empty()).then(|| flat.join(", ")).into_iter().chain(lines).collect()
 }
 
-pub(crate) fn is_wide(lines: &[String]) -> bool {
+pub(super) fn is_wide(lines: &[String]) -> bool {
     lines.len() > TALLEST || lines.iter().any(|line| line.chars().count() > WIDEST)
 }
 
 /// The parts of a state that differ from the one before.
-pub(crate) fn changes(before: &[(&str, Literal)], after: &[(&str, Literal)]) -> Vec<String> {
+pub(super) fn changes(before: &[(&str, Literal)], after: &[(&str, Literal)]) -> Vec<String> {
     fn gather(name: String, before: &Literal, after: &Literal, changes: &mut Vec<String>) {
         let first = changes.len();
         match (before, after) {

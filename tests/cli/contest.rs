@@ -90,13 +90,42 @@ fn relabel_names_its_alphabet_and_drops_long_states() {
 fn every_command_has_an_example_completions_and_a_manual_entry() {
     let (manual, completions) = (run("fewest man").says(0, ".TH fewest 1").out, run("fewest completions bash").out);
     for command in "judge relabel factors solve explore check replay models stress completions man".split(' ') {
-        assert!(
-            run(&format!("fewest {command} --help"))
-                .says(0, "Example:")
-                .out
-                .split("Example:")
-                .any(|text| text.contains(&format!("fewest {command}")))
-        );
+        let help = run(&format!("fewest {command} --help")).out;
+        let (_, example) = help.split_once("Example:\n").unwrap();
+        assert!(example.contains(&format!("fewest {command}")), "{example}");
         assert!(manual.contains(&format!("FEWEST {}", command.to_uppercase())) && completions.contains(command));
     }
+    let plain = ["\\fB", "\\fI", "\\fR", "\\"].into_iter().fold(manual, |page, markup| page.replace(markup, ""));
+    for synopsis in [
+        "fewest stress [--seed N] [--runs N] [--time-limit TIME] [--json] PROBLEM -- COMMAND...\n",
+        "fewest check [--set NAME=VALUE]... [--interpret]",
+        "[--threads N] PROBLEM [FILE]\n",
+    ] {
+        assert!(plain.contains(synopsis), "{synopsis}");
+    }
+}
+
+#[test]
+fn errors_about_arguments_cannot_steer_the_terminal() {
+    for line in [
+        "factors 6 X",
+        "X",
+        "judge X",
+        "solve hanoi --X",
+        "solve hanoi --engine X",
+        "solve hanoi X",
+        "solve --json=X",
+        "solve X",
+    ] {
+        let line = line.replace('X', "\"$(printf 'a\\033]0;b\\007\\r')\"");
+        let ran = run(&format!("CLICOLOR_FORCE=1 fewest {line}")).says(2, "a\\u{1b}]0;b\\u{7}\\r");
+        assert!(!ran.err.contains(['\x07', '\r']) && !ran.err.contains("\x1b]"), "{line}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_program_can_be_loaded_at_a_random_address() {
+    const POSITION_INDEPENDENT: u16 = 3;
+    assert_eq!(std::fs::read(crate::FEWEST).unwrap()[16..18], POSITION_INDEPENDENT.to_ne_bytes());
 }

@@ -30,6 +30,39 @@ fn six_to_twelve_is_the_textbook_figure() {
 }
 
 #[test]
+fn with_costs_the_routes_that_lose_are_drawn_too() {
+    let text = picture(&Folder::new(), "solve weighted-graph");
+    let svg = Document::parse(&text).unwrap();
+    let mut moves = texts(&svg, "move");
+    moves.sort_unstable();
+    assert_eq!(
+        moves,
+        ["go(1, 2) +2", "go(1, 4) +4", "go(2, 1) +1", "go(3, 5) +5", "go(3, 9) +9", "go(4, 3) +3", "go(4, 9) +9"]
+    );
+    assert!(
+        text.contains("goal, cost 11")
+            && text.contains("A route of only 2 moves costs 13.")
+            && !text.contains("lead back")
+    );
+}
+
+#[test]
+fn a_long_solution_has_both_its_ends() {
+    let folder = Folder::new().with("m.few", "state n: 0..=500 = 0\nmove up { n += 1; cost 2 }\ngoal n == 500");
+    for (line, start, goal, words) in [
+        ("factors 6 1000000", "6", "1000000", "Only the solution"),
+        ("solve add-or-double --set from=0 --set to=200 --set doubling=false", "0", "200", ">200 moves</text>"),
+        ("solve m.few --no-steps", "0", "500", "neighbours are drawn; the search"),
+        ("solve m.few", "0", "500", "goal, cost 1000"),
+    ] {
+        let text = picture(&folder, line);
+        let svg = Document::parse(&text).unwrap();
+        assert_eq!((texts(&svg, "start"), texts(&svg, "goal")), (vec![start], vec![goal]), "{line}");
+        assert!(text.contains(words), "{line}");
+    }
+}
+
+#[test]
 fn users_text_stays_text() {
     let folder = Folder::new().with("from", "<&\"'\x07").with("to", "&&\"'\x07");
     let text = picture(&folder, "relabel @from @to");
@@ -44,14 +77,18 @@ fn users_text_stays_text() {
 fn nothing_overlaps_or_leaves_the_page_and_omissions_are_stated() {
     let cases = [
         ("solve lights-out", "Only the solution and its neighbours"),
-        ("solve hanoi --set discs=7", "last 67 moves are left out"),
+        ("solve hanoi --set discs=7", "middle 47 moves are left out"),
+        ("factors 6 1000000", "start"),
+        ("solve crucible", "goal, cost"),
+        ("solve two-way-graph", "goal, cost"),
+        ("solve bridge-and-torch", "goal, cost"),
         ("solve sokoban", "class=\"cell\""),
         ("explore hanoi", "Only the nearest 60 states are drawn, leaving out 183 more"),
         ("factors 6 13", "unreachable"),
     ];
     for (line, words) in cases {
         let text = picture(&Folder::new(), line);
-        assert!(text.contains(words), "{line}");
+        assert!(text.contains(words) && !text.contains(" 0 more"), "{line}");
         let svg = Document::parse(&text).unwrap();
         let number = |node: Node, name| node.attribute(name).unwrap().parse::<f64>().unwrap();
         let frames = of_class(&svg, "state")
@@ -62,6 +99,7 @@ fn nothing_overlaps_or_leaves_the_page_and_omissions_are_stated() {
                 .map(|(at, size)| (number(rect, at), number(rect, at) + number(rect, size)))
         }));
         let page = ["width", "height"].map(|size| number(svg.root_element(), size));
+        assert!(page[0] < 2000.0, "{line}");
         for (place, one) in boxes.iter().enumerate() {
             assert!((0..2).all(|axis| one[axis].0 >= 0.0 && one[axis].1 <= page[axis]), "{line}");
             assert!(

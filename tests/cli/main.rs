@@ -12,7 +12,7 @@ mod stopping;
 mod stress;
 mod terminal;
 
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -57,6 +57,16 @@ impl Folder {
             .env("TERM", "xterm")
             .stdin(Stdio::null());
         command.env_remove("NO_COLOR").env_remove("CLICOLOR").env_remove("CLICOLOR_FORCE");
+        // Whatever runs the tests may ignore these, and `fewest` would inherit that.
+        let reset_signals = || {
+            for signal in [libc::SIGINT, libc::SIGHUP] {
+                // SAFETY: this sets no handler.
+                unsafe { libc::signal(signal, libc::SIG_DFL) };
+            }
+            Ok(())
+        };
+        // SAFETY: `signal` may be called between `fork` and `exec`.
+        unsafe { command.pre_exec(reset_signals) };
         command
     }
 

@@ -123,6 +123,21 @@ fn replay_names_the_first_illegal_move_and_why() {
 }
 
 #[test]
+fn replay_passes_over_any_prose_round_a_printed_solution_but_over_no_move() {
+    let printed = run("fewest solve pancake --set 'stack=[3, 1, 4, 2]' --count").out;
+    let replay =
+        |text: String| Folder::new().with("moves", text).run("fewest replay pancake --set 'stack=[3, 1, 4, 2]' moves");
+    for prose in ["bounds: two (of three) were used", "verified", "took 3 ms", "see flip(3) above"] {
+        replay(format!("{prose}\n{printed}{prose}\n")).says(0, "4 legal moves, cost 4: the goal is met");
+    }
+    replay(printed.split_once('\n').unwrap().1.into()).says(0, "the goal is met");
+    replay(format!("{printed}flip(2)\n")).says(2, "announces 4 moves, but 5 follow");
+    replay(format!("{printed}flip\n")).says(2, "announces 4 moves, but 5 follow");
+    replay(printed.replacen("flip(4)", "flip(4", 1)).says(2, "expected one move");
+    replay("flip(3)\nthen the rest\n".into()).says(2, "line 2: expected one move");
+}
+
+#[test]
 fn pasted_data_works_at_real_sizes() {
     let rows = |side: usize, cell: &dyn Fn(usize, usize) -> char| {
         String::from_iter((0..side).flat_map(|r| (0..side).map(move |c| cell(r, c)).chain(['\n'])))

@@ -11,8 +11,13 @@ use crate::{Folder, run};
 const ENDLESS_MOVE: &str = "state n: 0..=9 = 0\nmove go { n += 1; while n > 2 { } }\ngoal n == 9";
 const SLOW_CONSTANT: &str = "const x = sum(len([d for d in divisors(i)]) for i in 10 ** 15..10 ** 16)";
 
+const UNROLLED_SORTS: &str = "state x: 0..9 = 0
+    move go { let b = [i * 7919 % 1000003 + x for i in 0..900_000]; for k in 0..300 { rotate(b, 1234); sort(b) }; x = 1 }
+    goal x == 1";
+
 /// Something endless in each phase.
-const ENDLESS: [&str; 7] = [
+const ENDLESS: [&str; 8] = [
+    "solve sorts.few --native",
     "solve move.few --interpret",
     "solve move.few --native",
     "solve constant.few",
@@ -23,7 +28,10 @@ const ENDLESS: [&str; 7] = [
 ];
 
 fn endless_files() -> Folder {
-    let folder = Folder::new().with("move.few", ENDLESS_MOVE).with("constant.few", SLOW_CONSTANT);
+    let folder = Folder::new()
+        .with("move.few", ENDLESS_MOVE)
+        .with("constant.few", SLOW_CONSTANT)
+        .with("sorts.few", UNROLLED_SORTS);
     folder.run("mkfifo fifo");
     folder
 }
@@ -48,6 +56,16 @@ fn ctrl_c_acts_in_every_phase() {
         assert_eq!(output.status.code(), Some(130), "{line}");
         assert!(String::from_utf8(output.stdout).unwrap().contains(r#""reason":"interrupted""#), "{line}");
     }
+}
+
+#[test]
+fn an_inherited_choice_to_ignore_ctrl_c_is_kept() {
+    let line = "trap '' INT; exec fewest solve move.few --timeout 1s --json";
+    let folder = endless_files();
+    let child = folder.command(line).stdout(Stdio::piped()).spawn().unwrap();
+    std::thread::sleep(Duration::from_millis(400));
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait_with_output().unwrap().status.code(), Some(3));
 }
 
 #[test]

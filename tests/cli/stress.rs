@@ -75,3 +75,53 @@ fn no_child_is_left_behind() {
         "{pids}"
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn processes_that_it_did_not_start_are_left_alone() {
+    // The shell hands `fewest` two children: one reads its output, and one leaves an orphan while it runs.
+    let folder = Folder::new().with("slow.sh", "sleep 0.3; echo wrong");
+    let others = "mkfifo pipe; cat pipe > log & (sleep 0.1; (sleep 2; echo alive > orphan) &) &";
+    let ran = folder.run(&format!("{others} exec fewest stress number-transformation --runs 2 -- sh slow.sh > pipe"));
+    assert_eq!((ran.status, folder.read("orphan").as_str()), (1, "alive\n"));
+    assert!(folder.read("log").starts_with("wrong answer"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_signal_ends_the_contestant_too() {
+    use std::os::unix::process::ExitStatusExt;
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    for (signal, before) in
+        [Signal::TERM, Signal::HUP, Signal::INT].into_iter().flat_map(|signal| [(signal, ""), (signal, "sleep 1 &")])
+    {
+        let folder = Folder::new().with("hang.sh", "setsid sleep 100 & echo $$ $! > draft; mv draft pids; wait");
+        let line = format!("{before} exec fewest stress rainy-day --time-limit 50s -- sh hang.sh > /dev/null");
+        let mut child = folder.command(&line).spawn().unwrap();
+        while !folder.path("pids").exists() {
+            assert!(child.try_wait().unwrap().is_none());
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        let status = child.wait().unwrap();
+        assert_eq!(status.code().or(status.signal()), Some(if signal == Signal::INT { 130 } else { signal.as_raw() }));
+        assert!(
+            folder.read("pids").split_whitespace().all(|pid| !std::path::Path::new("/proc").join(pid).exists()),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_program_that_cannot_be_run_gets_advice() {
+    for (file, typed, advice) in [
+        ("good", "good", "is written `-- ./good`"),
+        ("good.cpp", "good", "`g++ -O2 -o good good.cpp`, and then write `-- ./good`"),
+        ("good.cpp", "./good.cpp", "`g++ -O2 -o ./good ./good.cpp`, and then write `-- ./good`"),
+        ("good.py", "good.py", "write `-- python3 good.py`"),
+    ] {
+        Folder::new().with(file, "").run(&format!("fewest stress rainy-day -- {typed}")).says(2, advice);
+    }
+}

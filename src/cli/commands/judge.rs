@@ -4,14 +4,13 @@ use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use fewest_puzzles::judge::{Error, Judge};
-
 use crate::cli::args::ProblemName;
-use crate::cli::exit::{Failure, Ran, Status};
-use crate::cli::input::{self, Reader};
+use crate::cli::exit::{Error, Result, Status};
+use crate::cli::input;
 use crate::cli::output::{self, Out};
+use crate::judge::{self, Judge};
 
-pub(super) fn run(args: &crate::cli::args::Judge, out: &mut Out) -> Ran {
+pub(super) fn run(args: &crate::cli::args::Judge, out: &mut Out) -> Result<Status> {
     let limits = match args.problem {
         ProblemName::RainyDay | ProblemName::PrimePath => args.limits.begin_needing(0),
         ProblemName::NumberTransformation | ProblemName::Uva11730 => args.limits.begin(),
@@ -20,11 +19,11 @@ pub(super) fn run(args: &crate::cli::args::Judge, out: &mut Out) -> Ran {
     let is_watched = io::stdout().is_terminal();
     let out = RefCell::new(out);
     // Whoever feeds us may be waiting for the answers so far. If this fails, so will the next write.
-    let reader = Reader::open(path, &limits).before_waiting(|| drop(out.borrow_mut().flush()));
+    let reader = input::open(path, &limits, || drop(out.borrow_mut().flush()))?;
     let mut judge = Judge::new(args.problem.into(), reader).strict(args.strict).limits(limits);
 
     let mut line = Vec::new();
-    let mut failure = None;
+    let mut ending = None;
     for answer in judge.by_ref() {
         match answer {
             Ok(answer) => {
@@ -35,7 +34,7 @@ pub(super) fn run(args: &crate::cli::args::Judge, out: &mut Out) -> Ran {
                     out.borrow_mut().flush()?;
                 }
             }
-            Err(error) => failure = Some(error),
+            Err(error) => ending = Some(error),
         }
     }
     out.borrow_mut().flush()?;
@@ -43,13 +42,13 @@ pub(super) fn run(args: &crate::cli::args::Judge, out: &mut Out) -> Ran {
     if let Some(warning) = judge.warning() {
         output::warning(format_args!("{name}, {warning}"));
     }
-    match failure {
+    match ending {
         None => Ok(Status::Answered),
-        Some(Error::Read(error)) => Err(input::failure(path, error)),
-        Some(Error::Stopped { line, reason, .. }) => {
+        Some(judge::Error::Read(error)) => Err(input::error(path, error)),
+        Some(judge::Error::Stopped { line, reason, .. }) => {
             output::error(format_args!("{name}, line {line}: {}", output::stopped_by(reason)));
             Ok(reason.into())
         }
-        Some(error) => Err(Failure::Bad(format!("{name}, {error}"))),
+        Some(error) => Err(Error::Input(format!("{name}, {error}"))),
     }
 }

@@ -1,80 +1,74 @@
-//! What the commands on models share: loading one, and saying how it was run.
+//! The commands on a model: `solve`, `explore`, `check` and `replay`.
 
-use std::io::{self, Write};
-use std::path::Path;
-
-use fewest_rules::{Backend, Model, Solver, State};
-use fewest_search::{Limits, Store};
-
-use crate::cli::args::ModelFlags;
-use crate::cli::exit::Failure;
+use super::{models, print};
+use crate::cli::args::{Check, Explore, ModelFlags, Replay, Solve};
+use crate::cli::exit::{Error, Result, Status};
 use crate::cli::input;
 use crate::cli::output::Out;
-use crate::gallery;
-use crate::text::answer::{Answer, Columns};
-use crate::text::state;
+use crate::report::Ending;
+use crate::{Backend, Limits, Model, Options, Solver, gallery};
+
+pub(super) fn solve(args: &Solve, out: &mut Out) -> Result<Status> {
+    let limits = args.search.limits.begin();
+    let solver = args.model.solver(&limits)?;
+    let &Solve { store, count, max_cost, .. } = args;
+    let answer = solver.solve(&Options { store, count, max_cost, ..args.search.options() }, &limits)?;
+    args.search.answer(answer, out, |answer| solver.draw(answer, &limits))
+}
+
+pub(super) fn explore(args: &Explore, out: &mut Out) -> Result<Status> {
+    let limits = args.search.limits.begin();
+    let solver = args.model.solver(&limits)?;
+    let explored = solver.explore(args.depth, &Options { store: args.store, ..args.search.options() }, &limits)?;
+    print::report(&explored, args.search.json, out)?;
+    let status = match explored.ending {
+        Ending::Explored => Status::Answered,
+        Ending::Stopped { reason } => reason.into(),
+    };
+    args.search.draw(status, out, || solver.draw_layers(&explored, &limits))
+}
+
+pub(super) fn check(args: &Check, out: &mut Out) -> Result<Status> {
+    let limits = args.limits.begin();
+    let check = args.model.solver(&limits)?.check(args.max_states, &args.limits.options(), &limits)?;
+    print::report(&check, args.json, out)?;
+    Ok(if check.passed { Status::Answered } else { Status::No })
+}
+
+pub(super) fn replay(args: &Replay, out: &mut Out) -> Result<Status> {
+    let limits = args.limits.begin();
+    let (solver, moves) = (args.model.solver(&limits)?, input::read_whole(&args.moves, &limits)?);
+    let replay = solver.replay(&input::name(&args.moves), &moves.text, &limits)?;
+    print::report(&replay, args.json, out)?;
+    Ok(if replay.legal && (replay.goal || !replay.has_goal) { Status::Answered } else { Status::No })
+}
 
 impl ModelFlags {
-    pub(super) fn load(&self, limits: &Limits) -> Result<Model, Failure> {
-        let (name, text) = read(&self.model, limits)?;
-        let values: Vec<String> =
-            self.settings.iter().map(|(_, value)| input::value(value, limits)).collect::<Result<_, _>>()?;
-        let settings: Vec<_> =
-            self.settings.iter().zip(&values).map(|((name, _), value)| (name.as_str(), value.as_str())).collect();
-        Ok(Model::load(&name, &text, &settings, limits)?)
-    }
-
-    pub(super) fn solver<'m>(&self, model: &'m Model, limits: &Limits) -> Result<Solver<'m>, Failure> {
+    /// For a file, or else a built-in model.
+    fn solver(&self, limits: &Limits) -> Result<Solver> {
+        let (path, name) = (&self.model, self.model.to_string_lossy());
+        let built_in = gallery::all().find(|entry| entry.name == name && (!path.exists() || path.is_dir()));
+        let file =
+            built_in.is_none().then(|| input::read_whole(path, limits)).transpose().map_err(|error| match error {
+                Error::Input(message) if path != "-" && !path.exists() => {
+                    Error::Input(format!("{message}; {}", models::advice(name.trim_end_matches(".few"))))
+                }
+                other => other,
+            })?;
+        let values: Vec<_> =
+            self.settings.iter().map(|(_, value)| input::value(value, limits)).collect::<Result<_>>()?;
+        let settings =
+            Vec::from_iter(self.settings.iter().zip(&values).map(|((name, _), value)| (&**name, &*value.text)));
+        let model = match built_in {
+            Some(entry) => entry.load(&settings, limits)?,
+            None => Model::load(&input::name(path), file.as_ref().map_or("", |file| &file.text), &settings, limits)
+                .map_err(crate::Error::from)?,
+        };
         let backend = match (self.interpret, self.native) {
             (true, _) => Backend::Interpreter,
             (_, true) => Backend::Native,
-            _ => Backend::Auto,
+            (false, false) => Backend::Auto,
         };
-        Ok(Solver::new(model, backend, limits)?)
+        Ok(Solver::new(model, backend))
     }
-}
-
-/// A file, or else a built-in model.
-fn read(path: &Path, limits: &Limits) -> Result<(String, String), Failure> {
-    let name = path.to_string_lossy();
-    match gallery::text(&name) {
-        Some(text) if !path.exists() || path.is_dir() => Ok((format!("{name}.few"), text.into())),
-        _ => input::read_whole(path, limits).map(|text| (input::name(path), text)).map_err(|failure| match failure {
-            Failure::Bad(message) if path != "-" && !path.exists() => {
-                Failure::Bad(format!("{message}; {}", gallery::hint(name.trim_end_matches(".few"))))
-            }
-            other => other,
-        }),
-    }
-}
-
-impl Answer {
-    /// Adds the domains that an answer depends on, and how it was reached.
-    pub(super) fn describe_model_run<T>(&mut self, solver: &Solver, report: &fewest_search::Report<T>) {
-        let domains = solver.binding_domains();
-        for (name, domain) in &domains {
-            self.notes.push(format!(
-                "note: this holds within the domain of {name}, {domain}; whatever leaves it was dropped"
-            ));
-        }
-        let store = if report.store == Store::Dense { "dense" } else { "hash" };
-        // Which back end ran depends on timing, so only JSON says it, and the text is the same on every run.
-        self.describe_run(report, &format!(" ({store} store)"));
-        let names: Vec<_> = domains.iter().map(|&(name, _)| name).collect();
-        self.fields.extend([
-            ("store", store.into()),
-            ("backend", backend_name(solver).into()),
-            ("bounded_by", names.into()),
-        ]);
-    }
-}
-
-pub(super) fn backend_name(solver: &Solver) -> &'static str {
-    if solver.backend() == Backend::Native { "native" } else { "interpreter" }
-}
-
-/// A state under a heading of its own.
-pub(super) fn print_state(heading: &str, model: &Model, shown: &State, out: &mut Out) -> io::Result<()> {
-    writeln!(out, "{}", crate::cli::output::harmless(heading))?;
-    state::lines(&model.values(shown)).iter().try_for_each(|line| Columns::default().row(out, "", line))
 }

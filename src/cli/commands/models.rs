@@ -5,31 +5,32 @@ use std::io::Write;
 use serde_json::json;
 
 use crate::cli::args::Models;
-use crate::cli::exit::{Failure, Ran, Status};
-use crate::cli::output::{Out, json::Object};
-use crate::gallery::{self, MODELS, summary};
+use crate::cli::exit::{Error, Result, Status};
+use crate::cli::output::Out;
+use crate::gallery::{self, Entry};
+use crate::text::json_line;
 
-pub(super) fn run(args: &Models, out: &mut Out) -> Ran {
-    let unknown = |name| Failure::Bad(format!("there is no built-in model `{name}`; {}", gallery::hint(name)));
-    let chosen =
-        args.name.as_deref().map(|name| gallery::text(name).map(|text| (name, text)).ok_or_else(|| unknown(name)));
+pub(super) fn run(args: &Models, out: &mut Out) -> Result<Status> {
+    let unknown = |name| Error::Input(format!("there is no built-in model `{name}`; {}", advice(name)));
+    let chosen = args.name.as_deref().map(|name| gallery::find(name).map_err(|_| unknown(name)));
     match (chosen.transpose()?, args.json) {
-        (Some((_, text)), false) => out.write_all(text.as_bytes())?,
-        (Some((name, text)), true) => {
-            Object::begin(out, "model")?
-                .field("name", name)?
-                .field("summary", summary(text))?
-                .field("text", text)?
-                .end()?;
+        (Some(entry), false) => out.write_all(entry.text.as_bytes())?,
+        (Some(Entry { name, summary, text }), true) => {
+            json_line(&json!({ "status": "model", "name": name, "summary": summary, "text": text }), out)?;
         }
         (None, false) => {
-            let width = MODELS.iter().map(|model| model.0.len()).max().unwrap_or(0);
-            MODELS.iter().try_for_each(|(name, text)| writeln!(out, "{name:width$}  {}", summary(text)))?;
+            let width = gallery::all().map(|entry| entry.name.len()).max().unwrap_or(0);
+            gallery::all().try_for_each(|entry| writeln!(out, "{:width$}  {}", entry.name, entry.summary))?;
         }
         (None, true) => {
-            let models = MODELS.iter().map(|(name, text)| json!({ "name": name, "summary": summary(text) }));
-            Object::begin(out, "listed")?.list("models", models)?.end()?;
+            let models = gallery::all().map(|entry| json!({ "name": entry.name, "summary": entry.summary }));
+            json_line(&json!({ "status": "listed", "models": Vec::from_iter(models) }), out)?;
         }
     }
     Ok(Status::Answered)
+}
+
+/// For someone who asked for a model that is not here.
+pub(super) fn advice(name: &str) -> String {
+    gallery::suggestion(name).unwrap_or_else(|| "`fewest models` lists the built-in ones".into())
 }

@@ -2,21 +2,25 @@
 
 use std::io::{self, Write};
 
-use fewest_search::Limits;
 use serde_json::json;
 
+use crate::Limits;
 use crate::cli::args::Stress;
-use crate::cli::exit::{Failure, Ran, Status};
-use crate::cli::output::{Out, counted, harmless, json::Object};
+use crate::cli::exit::{Error, Result, Status};
+use crate::cli::output::{self, Out};
+use crate::cli::signals;
 use crate::cli::stress::{self, Ending, Finding, Generator, Program};
-use crate::text::answer::{Columns, headline};
+use crate::text::columns::Columns;
+use crate::text::json_line;
+use crate::words::{counted, printable};
 
 /// How much of a program's output is shown.
 const SHOWN_LINES: usize = 20;
 const SHOWN_LETTERS: usize = 200;
 
-pub(super) fn run(args: &Stress, out: &mut Out) -> Ran {
-    let limits = Limits::default().cancel_with(crate::cli::limits::on_ctrl_c());
+pub(super) fn run(args: &Stress, out: &mut Out) -> Result<Status> {
+    stress::take_charge().map_err(|error| Error::Input(format!("cannot start a process: {error}")))?;
+    let limits = Limits::default().cancel_with(signals::on_ctrl_c());
     let program = Program { command: &args.command, time_limit: args.time_limit, limits };
     let (mut generator, mut cases) = (Generator::new(args.problem, args.seed), 0);
     for run in 1..=args.runs {
@@ -29,17 +33,13 @@ pub(super) fn run(args: &Stress, out: &mut Out) -> Ran {
             } else {
                 print_text(args, run, &finding, out)?
             }
-            return Ok(if let Some(Failure::Stopped(reason)) = interruption { reason.into() } else { Status::No });
+            return Ok(if let Some(Error::Stopped(reason)) = interruption { reason.into() } else { Status::No });
         }
     }
     if args.json {
-        Object::begin(out, "passed")?
-            .field("runs", args.runs)?
-            .field("cases", cases)?
-            .field("seed", args.seed)?
-            .end()?;
+        json_line(&json!({ "status": "passed", "runs": args.runs, "cases": cases, "seed": args.seed }), out)?;
     } else {
-        headline(
+        output::style().headline(
             out,
             &format!("passed: {} in {}, seed {}", counted(cases, "case"), counted(args.runs, "run"), args.seed),
         )?;
@@ -63,17 +63,19 @@ fn print_json(args: &Stress, run: u64, finding: &Finding, out: &mut Out) -> io::
     let solution = finding.culprit().solution().map(|(start, steps)| {
         json!({ "start": start, "steps": Vec::from_iter(steps.iter().map(|(by, state)| json!({ "move": by, "state": state }))) })
     });
-    let mut object = Object::begin(out, "failed")?;
-    object.field("verdict", verdict(args, finding.run.ending).0)?.field("runs", run)?.field("seed", args.seed)?;
-    object
-        .field("input", &finding.input)?
-        .field("expected", &finding.expected)?
-        .field("actual", &finding.run.output)?;
-    object.field("stderr", &finding.run.errors)?.field("solution", solution)?.end()
+    let Finding { input, expected, run: ran, .. } = finding;
+    let failed = json!({
+        "status": "failed", "verdict": verdict(args, ran.ending).0, "runs": run, "seed": args.seed,
+        "input": input, "expected": expected, "actual": ran.output, "stderr": ran.errors, "solution": solution,
+    });
+    json_line(&failed, out)
 }
 
 fn print_text(args: &Stress, run: u64, finding: &Finding, out: &mut Out) -> io::Result<()> {
-    headline(out, &format!("{}, found in run {run} with seed {}", verdict(args, finding.run.ending).1, args.seed))?;
+    output::style().headline(
+        out,
+        &format!("{}, found in run {run} with seed {}", verdict(args, finding.run.ending).1, args.seed),
+    )?;
     write!(out, "\ninput:\n{}\nexpected output:\n{}", finding.input, finding.expected)?;
     excerpt("actual output", &finding.run.output, out)?;
     if !finding.run.errors.is_empty() {
@@ -84,7 +86,7 @@ fn print_text(args: &Stress, run: u64, finding: &Finding, out: &mut Out) -> io::
         return writeln!(out, "\nour moves{which}: there is no way");
     };
     writeln!(out, "\nour moves{which}:")?;
-    let columns = Columns::fitting(steps.iter().map(|step| &step.0));
+    let columns = Columns::fitting(steps.iter().map(|step| &step.0), output::style());
     columns.row(out, "", &start)?;
     steps.iter().try_for_each(|(by, state)| columns.row(out, by, state))
 }
@@ -93,7 +95,7 @@ fn excerpt(heading: &str, text: &str, out: &mut Out) -> io::Result<()> {
     writeln!(out, "\n{heading}:{}", if text.is_empty() { " none" } else { "" })?;
     for line in text.lines().take(SHOWN_LINES) {
         let head: String = line.chars().take(SHOWN_LETTERS).collect();
-        writeln!(out, "{}{}", harmless(&head), if head.len() < line.len() { "..." } else { "" })?;
+        writeln!(out, "{}{}", printable(&head), if head.len() < line.len() { "..." } else { "" })?;
     }
     match text.lines().count().saturating_sub(SHOWN_LINES) {
         0 => Ok(()),

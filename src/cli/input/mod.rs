@@ -3,74 +3,32 @@
 mod decode;
 mod source;
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 use std::path::Path;
 
-use fewest_search::{Limits, Reason};
+use fewest_search::memory::{Lease, List};
 
-use crate::cli::exit::Failure;
-use decode::Decoder;
+use crate::cli::exit::{Error, Result};
+use crate::{Limits, Reason};
+use decode::Text;
 use source::Source;
 
 /// The largest file that is read whole, in bytes of UTF-8.
 const LARGEST_FILE: u64 = 256 << 20;
 
-/// Carries a limit through [`io::Error`].
-#[derive(Debug, thiserror::Error)]
-#[error("stopped by a limit")]
-struct Stopped(Reason);
+/// A small file is read whatever the limit.
+const ALWAYS_AFFORDED: u64 = 1 << 20;
 
-pub(crate) struct Reader<'a> {
-    source: Source,
-    decoder: Decoder,
-    text: Vec<u8>,
-    at: usize,
-    ended: bool,
-    /// Comes out after the text before it.
-    fault: Option<io::Error>,
-    before_waiting: Box<dyn FnMut() + 'a>,
+/// A text, which counts against the memory limit while it is held.
+pub(crate) struct Whole {
+    pub(crate) text: String,
+    _lease: Lease,
 }
 
-impl<'a> Reader<'a> {
-    /// Reads a file, or standard input if the path is `-`.
-    pub(crate) fn open(path: &Path, limits: &Limits) -> Self {
-        let (source, decoder) = (Source::open(path, limits), Decoder::default());
-        Self { source, decoder, text: Vec::new(), at: 0, ended: false, fault: None, before_waiting: Box::new(|| ()) }
-    }
-
-    /// Sets what to do before asking for more input, which may take a while to come.
-    pub(crate) fn before_waiting(self, action: impl FnMut() + 'a) -> Self {
-        Self { before_waiting: Box::new(action), ..self }
-    }
-}
-
-impl BufRead for Reader<'_> {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.at == self.text.len() && !self.ended {
-            if let Some(fault) = self.fault.take() {
-                return Err(fault);
-            }
-            (self.before_waiting)();
-            let bytes = self.source.next_chunk()?;
-            self.text.clear();
-            self.at = 0;
-            self.fault = self.decoder.decode(&bytes, &mut self.text).err();
-            self.ended = bytes.is_empty() && self.fault.is_none();
-        }
-        Ok(&self.text[self.at..])
-    }
-
-    fn consume(&mut self, amount: usize) {
-        self.at += amount;
-    }
-}
-
-impl Read for Reader<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let amount = self.fill_buf()?.read(buffer)?;
-        self.consume(amount);
-        Ok(amount)
-    }
+/// Reads a file, or standard input if the path is `-`. `before_waiting` is called before asking for more input, which
+/// may take a while to come.
+pub(crate) fn open<'a>(path: &Path, limits: &Limits, before_waiting: impl FnMut() + 'a) -> Result<Text<Source<'a>>> {
+    Text::new(Source::open(path, limits, before_waiting)).map_err(|cause| error(path, cause))
 }
 
 /// How a message names the file.
@@ -79,42 +37,46 @@ pub(crate) fn name(path: &Path) -> String {
 }
 
 /// What an error in reading `path` means for the program.
-pub(crate) fn failure(path: &Path, error: io::Error) -> Failure {
-    match error.downcast::<Stopped>() {
-        Ok(Stopped(reason)) => Failure::Stopped(reason),
-        Err(error) if error.kind() == io::ErrorKind::OutOfMemory => Failure::Stopped(Reason::Memory),
-        Err(error) if error.kind() == io::ErrorKind::InvalidData => Failure::Bad(format!("{}, {error}", name(path))),
-        Err(error) => Failure::Bad(format!("cannot read {}: {error}", name(path))),
+pub(crate) fn error(path: &Path, error: io::Error) -> Error {
+    match error.downcast::<Reason>() {
+        Ok(reason) => Error::Stopped(reason),
+        Err(error) if error.kind() == io::ErrorKind::OutOfMemory => Error::Stopped(Reason::Memory),
+        Err(error) if error.kind() == io::ErrorKind::InvalidData => Error::Input(format!("{}, {error}", name(path))),
+        Err(error) => Error::Input(format!("cannot read {}: {error}", name(path))),
     }
 }
 
-pub(crate) fn read_whole(path: &Path, limits: &Limits) -> Result<String, Failure> {
-    let most = LARGEST_FILE.min(limits.memory().max(1 << 20));
-    let mut text = String::new();
-    let read = Reader::open(path, limits).take(most + 1).read_to_string(&mut text);
-    match read.map_err(|error| failure(path, error))? as u64 {
-        size if size > LARGEST_FILE => {
-            Err(Failure::Bad(format!("{} is larger than the limit of {} MiB", name(path), LARGEST_FILE >> 20)))
+pub(crate) fn read_whole(path: &Path, limits: &Limits) -> Result<Whole> {
+    let budget = limits.clone().max_memory(limits.memory().max(limits.budget().used() + ALWAYS_AFFORDED)).budget();
+    let (mut reader, mut bytes) = (open(path, limits, || ())?, List::new(&budget));
+    while let chunk @ [_, ..] = reader.fill_buf().map_err(|cause| error(path, cause))? {
+        let length = bytes.extend(chunk).map(|()| chunk.len())?;
+        reader.consume(length);
+        if bytes.len() as u64 > LARGEST_FILE {
+            return Err(Error::Input(format!("{} is larger than the limit of {} MiB", name(path), LARGEST_FILE >> 20)));
         }
-        size if size > most => Err(Failure::Stopped(Reason::Memory)),
-        _ => Ok(text),
     }
+    let (mut text, mut lease) = (String::from_utf8(bytes.take()).expect("the decoder gives UTF-8"), budget.lease());
+    text.shrink_to_fit();
+    lease.grow(text.len())?;
+    Ok(Whole { text, _lease: lease })
 }
 
 /// An argument as typed, or for `@FILE` the file less its final line breaks. `@@` is a leading `@`.
-pub(crate) fn value(argument: &str, limits: &Limits) -> Result<String, Failure> {
+pub(crate) fn value(argument: &str, limits: &Limits) -> Result<Whole> {
+    let typed = |text: &str| Ok(Whole { text: text.into(), _lease: limits.budget().lease() });
     match argument.strip_prefix('@') {
-        None => Ok(argument.into()),
-        Some(escaped) if escaped.starts_with('@') => Ok(escaped.into()),
+        None => typed(argument),
+        Some(escaped) if escaped.starts_with('@') => typed(escaped),
         Some(path) => {
-            let mut text = read_whole(path.as_ref(), limits).map_err(|failure| match failure {
-                Failure::Bad(message) if !Path::new(path).exists() => {
-                    Failure::Bad(format!("{message}; a value that begins with @ is written @@"))
+            let mut file = read_whole(path.as_ref(), limits).map_err(|error| match error {
+                Error::Input(message) if !Path::new(path).exists() => {
+                    Error::Input(format!("{message}; a value that begins with @ is written @@"))
                 }
                 other => other,
             })?;
-            text.truncate(text.trim_end_matches('\n').len());
-            Ok(text)
+            file.text.truncate(file.text.trim_end_matches('\n').len());
+            Ok(file)
         }
     }
 }

@@ -6,18 +6,19 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender, sync_channel};
 use std::time::Duration;
 
-use fewest_search::Limits;
-
-use super::Stopped;
+use crate::Limits;
 
 const CHUNK: usize = 1 << 16;
 const POLL: Duration = Duration::from_millis(20);
 
 type Chunk = io::Result<Vec<u8>>;
 
-pub(super) struct Source {
+pub(crate) struct Source<'a> {
     feed: Feed,
     limits: Limits,
+    chunk: io::Cursor<Vec<u8>>,
+    has_ended: bool,
+    before_waiting: Box<dyn FnMut() + 'a>,
 }
 
 enum Feed {
@@ -26,18 +27,22 @@ enum Feed {
     Thread(Receiver<Chunk>),
 }
 
-impl Source {
-    pub(super) fn open(path: &Path, limits: &Limits) -> Self {
+impl<'a> Source<'a> {
+    pub(super) fn open(path: &Path, limits: &Limits, before_waiting: impl FnMut() + 'a) -> Self {
+        let feed = plain_file(path).map_or_else(|| Feed::Thread(read_on_thread(path)), Feed::File);
         Self {
-            feed: plain_file(path).map_or_else(|| Feed::Thread(read_on_thread(path)), Feed::File),
+            feed,
             limits: limits.clone(),
+            chunk: Default::default(),
+            has_ended: false,
+            before_waiting: Box::new(before_waiting),
         }
     }
 
     /// The next bytes; none at the end.
-    pub(super) fn next_chunk(&mut self) -> Chunk {
+    fn next_chunk(&mut self) -> Chunk {
         loop {
-            self.limits.check().map_err(|reason| io::Error::other(Stopped(reason)))?;
+            self.limits.check().map_err(io::Error::other)?;
             match &mut self.feed {
                 Feed::File(file) => {
                     let mut chunk = Vec::with_capacity(CHUNK);
@@ -50,6 +55,17 @@ impl Source {
                 },
             }
         }
+    }
+}
+
+impl Read for Source<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.chunk.position() == self.chunk.get_ref().len() as u64 && !self.has_ended {
+            (self.before_waiting)();
+            self.chunk = io::Cursor::new(self.next_chunk()?);
+            self.has_ended = self.chunk.get_ref().is_empty();
+        }
+        self.chunk.read(buffer)
     }
 }
 

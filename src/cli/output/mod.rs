@@ -1,14 +1,16 @@
 //! Everything that is printed: answers on standard output, the rest on standard error.
 
-pub(crate) mod json;
+pub(crate) mod picture;
 pub(crate) mod progress;
 
-use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{BufWriter, StdoutLock, Write};
+use std::io::{BufWriter, ErrorKind, StdoutLock, Write};
 
-use anstyle::{AnsiColor, Style};
-use fewest_search::Reason;
+use anstyle::AnsiColor;
+
+use super::exit::{Error, Status};
+use crate::words::{counted, printable};
+use crate::{Reason, Style};
 
 pub(crate) type Out = BufWriter<StdoutLock<'static>>;
 
@@ -16,10 +18,31 @@ pub(crate) fn stdout() -> Out {
     BufWriter::with_capacity(1 << 16, std::io::stdout().lock())
 }
 
-/// A style if standard output takes colour, which follows the terminal and `NO_COLOR`; else none.
-pub(crate) fn styled(style: Style) -> Style {
-    let choice = anstream::AutoStream::choice(&std::io::stdout());
-    if choice == anstream::ColorChoice::Never { Style::new() } else { style }
+/// Colour follows the terminal and `NO_COLOR`.
+pub(crate) fn style() -> Style {
+    Style {
+        has_colour: anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
+        names_flags: true,
+    }
+}
+
+pub(crate) fn stopped_by(reason: Reason) -> String {
+    style().stopped_by(reason)
+}
+
+/// Prints the error that ends the program.
+pub(super) fn report(ending: Error) -> Status {
+    match ending {
+        Error::Input(message) => error(message),
+        Error::Model(mistakes) => drop(writeln!(anstream::stderr(), "{}", mistakes.coloured())),
+        Error::Stopped(reason) => {
+            error(stopped_by(reason));
+            return reason.into();
+        }
+        Error::Output(cause) if cause.kind() == ErrorKind::BrokenPipe => return Status::Answered,
+        Error::Output(cause) => error(format_args!("cannot write the output: {cause}")),
+    }
+    Status::BadInput
 }
 
 pub(crate) fn error(message: impl Display) {
@@ -30,48 +53,10 @@ pub(crate) fn warning(message: impl Display) {
     remark("warning", AnsiColor::Yellow, message);
 }
 
-pub(crate) fn diagnostic(error: &fewest_rules::Error) {
-    let _ = writeln!(anstream::stderr(), "{}", error.coloured());
-}
-
 fn remark(kind: &str, colour: AnsiColor, message: impl Display) {
     let style = colour.on_default().bold();
-    // There is nowhere left to report a failure of standard error.
-    let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", harmless(&message.to_string()));
-}
-
-/// Users' text with its control characters written out, so that it cannot steer a terminal or break a line.
-pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
-    let steers = |letter: char| {
-        letter.is_control()
-            || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    if !text.contains(steers) {
-        return text.into();
-    }
-    let shown = |letter: char| if steers(letter) { letter.escape_default().to_string() } else { letter.into() };
-    text.chars().map(shown).collect::<String>().into()
-}
-
-pub(crate) fn stopped_by(reason: Reason) -> &'static str {
-    match reason {
-        Reason::Timeout => "stopped at the time limit (--timeout)",
-        Reason::Memory => "stopped at the memory limit (--max-memory)",
-        Reason::MaxCost => "stopped at the cost limit (--max-cost)",
-        _ => "interrupted",
-    }
-}
-
-/// `1 move`, `2 moves`.
-pub(crate) fn counted(number: impl Display, noun: &str) -> String {
-    let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
-}
-
-/// `1,000,000`.
-pub(crate) fn grouped(number: u64) -> String {
-    let digits = number.to_string();
-    Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
+    // There is nowhere left to report a error of standard error.
+    let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(&message.to_string()));
 }
 
 /// `1.5 GiB`.

@@ -5,35 +5,34 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use crate::Progress;
+use crate::words::grouped;
+
 const QUIET_FOR: Duration = Duration::from_millis(500);
 
 /// Back to the start of the line, and clear it.
 const ERASE: &str = "\r\x1b[K";
-
-/// Erases its line when it is dropped.
-#[derive(Clone)]
-pub(crate) struct Meter(Arc<Line>);
 
 struct Line {
     began: Instant,
     is_shown: AtomicBool,
 }
 
-impl Meter {
-    /// A meter, if someone is watching.
-    pub(crate) fn new() -> Option<Self> {
-        let can_erase = std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-        (can_erase && std::io::stderr().is_terminal())
-            .then(|| Self(Arc::new(Line { began: Instant::now(), is_shown: false.into() })))
-    }
+/// What shows the line, if someone is watching. It erases the line when it is dropped.
+pub(crate) fn watcher() -> Option<Arc<dyn Fn(Progress) + Send + Sync>> {
+    let can_erase = std::env::var_os("TERM").is_none_or(|term| term != "dumb");
+    let line = (can_erase && std::io::stderr().is_terminal())
+        .then(|| Line { began: Instant::now(), is_shown: false.into() })?;
+    Some(Arc::new(move |progress| line.show(progress)))
+}
 
-    pub(crate) fn show(&self, depth: u64, states: u64, memory: u64) {
-        let elapsed = self.0.began.elapsed();
+impl Line {
+    fn show(&self, Progress { depth, states, memory, .. }: Progress) {
+        let elapsed = self.began.elapsed();
         if elapsed >= QUIET_FOR {
-            self.0.is_shown.store(true, Relaxed);
-            let rate = super::grouped((states as f64 / elapsed.as_secs_f64()) as u64);
-            let line =
-                format!("{ERASE}depth {depth}, {} states, {rate}/s, {}", super::grouped(states), super::size(memory));
+            self.is_shown.store(true, Relaxed);
+            let rate = grouped((states as f64 / elapsed.as_secs_f64()) as u64);
+            let line = format!("{ERASE}depth {depth}, {} states, {rate}/s, {}", grouped(states), super::size(memory));
             let _ = std::io::stderr().write_all(line.as_bytes());
         }
     }

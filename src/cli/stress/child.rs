@@ -3,7 +3,7 @@
 
 use std::ffi::OsString;
 use std::io::{Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 
 use fewest_search::Limits;
 
-use crate::cli::exit::Failure;
+use super::advice;
+use super::family::Family;
+use crate::cli::exit::Error;
 
 /// A hundred times the longest right output.
 const MOST_OUTPUT: usize = 1 << 20;
@@ -78,21 +80,25 @@ impl Capture {
 }
 
 impl Program<'_> {
-    pub(super) fn run(&self, input: &str) -> Result<Run, Failure> {
-        let cannot = |error| Failure::Bad(format!("cannot run {}: {error}", self.command[0].display()));
-        let mut command = Command::new(&self.command[0]);
+    pub(super) fn run(&self, input: &str) -> Result<Run, Error> {
+        let program = &self.command[0];
+        let cannot = |error| {
+            let advice = advice::for_program(program).map(|advice| format!("; {advice}")).unwrap_or_default();
+            Error::Input(format!("cannot run {}: {error}{advice}", program.display()))
+        };
+        let mut command = Command::new(program);
         command.args(&self.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut family = Family::spawn(&mut command).map_err(cannot)?;
-        let (stdin, input) = (family.0.stdin.take(), input.to_owned());
+        let spawned =
+            Family::spawn(&mut command, |child| (child.stdin.take(), child.stdout.take(), child.stderr.take()));
+        let ((family, (stdin, stdout, stderr)), input) = (spawned.map_err(cannot)?, input.to_owned());
         // A program is free not to read its input.
         std::thread::spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-        let (output, errors) =
-            (Capture::new(family.0.stdout.take(), MOST_OUTPUT), Capture::new(family.0.stderr.take(), KEPT_ERRORS));
+        let (output, errors) = (Capture::new(stdout, MOST_OUTPUT), Capture::new(stderr, KEPT_ERRORS));
 
         let began = Instant::now();
         let ending = loop {
             self.limits.check()?;
-            match family.0.try_wait().map_err(cannot)? {
+            match family.try_wait().map_err(cannot)? {
                 Some(status) => break if status.success() { Ending::Finished } else { Ending::Crashed(status) },
                 None if output.has_overflowed() => break Ending::Flooded,
                 None if began.elapsed() > self.time_limit => break Ending::TimedOut,
@@ -104,59 +110,5 @@ impl Program<'_> {
         drop(family);
         let (text, errors) = (output.text(), errors.text());
         Ok(Run { ending: if output.has_overflowed() { Ending::Flooded } else { ending }, output: text, errors })
-    }
-}
-
-/// A child with whatever it has started. All are ended when this is dropped.
-struct Family(Child);
-
-impl Family {
-    fn spawn(command: &mut Command) -> std::io::Result<Self> {
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(command, 0);
-        // Descendants that leave the group then become our children when their parents end.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-        command.spawn().map(Self)
-    }
-}
-
-impl Drop for Family {
-    fn drop(&mut self) {
-        #[cfg(unix)]
-        let _ = rustix::process::kill_process_group(
-            rustix::process::Pid::from_child(&self.0),
-            rustix::process::Signal::KILL,
-        );
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-        #[cfg(target_os = "linux")]
-        end_orphans();
-    }
-}
-
-#[cfg(target_os = "linux")]
-fn end_orphans() {
-    use rustix::process::{Pid, Signal, WaitOptions, kill_process, wait};
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-
-    // Waiting fails once we have no children, which is nearly always at once.
-    let began = Instant::now();
-    while let Some(reaped) = wait(WaitOptions::NOHANG).ok().filter(|_| began.elapsed() < LINGER) {
-        if reaped.is_none() {
-            let mut system = System::new();
-            system.refresh_processes_specifics(
-                ProcessesToUpdate::All,
-                false,
-                ProcessRefreshKind::nothing().without_tasks(),
-            );
-            let ours = system
-                .processes()
-                .values()
-                .filter(|process| process.parent().is_some_and(|parent| parent.as_u32() == std::process::id()));
-            for orphan in ours.filter_map(|process| Pid::from_raw(process.pid().as_u32() as i32)) {
-                let _ = kill_process(orphan, Signal::KILL);
-            }
-        }
     }
 }

@@ -1,17 +1,20 @@
 //! Hunts for an input on which a contestant's program is wrong, and makes it small.
 
+mod advice;
 mod cases;
 mod child;
+mod family;
 mod shrink;
 
 use fewest_puzzles::judge::Judge;
 
 pub(crate) use cases::{Case, Generator};
 pub(crate) use child::{Ending, Program};
+pub(crate) use family::take_charge;
 pub(crate) use shrink::shrink;
 
 use crate::cli::args::ProblemName;
-use crate::cli::exit::Failure;
+use crate::cli::exit::Error;
 
 /// An input on which the program failed.
 pub(crate) struct Finding {
@@ -35,7 +38,7 @@ fn judged(output: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Runs the program on one file of cases.
-pub(crate) fn trial(problem: ProblemName, cases: &[Case], program: &Program) -> Result<Option<Finding>, Failure> {
+pub(crate) fn trial(problem: ProblemName, cases: &[Case], program: &Program) -> Result<Option<Finding>, Error> {
     let (input, mut expected) = (cases::file(problem, cases), Vec::new());
     for answer in Judge::new(problem.into(), input.as_bytes()).strict(true) {
         answer.expect("only inputs within the contest's limits are made").append_line(&mut expected);

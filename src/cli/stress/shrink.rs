@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::{Finding, Program, trial};
 use crate::cli::args::ProblemName;
-use crate::cli::exit::Failure;
+use crate::cli::exit::Error;
 
 /// Shrinking begins no new run after this long, or after this many times the time limit if that is longer.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -20,7 +20,7 @@ pub(super) fn with_less<T: Clone>(items: &[T]) -> impl Iterator<Item = Vec<T>> {
 }
 
 /// If it is interrupted, it returns the smallest finding so far, and why.
-pub(crate) fn shrink(problem: ProblemName, mut finding: Finding, program: &Program) -> (Finding, Option<Failure>) {
+pub(crate) fn shrink(problem: ProblemName, mut finding: Finding, program: &Program) -> (Finding, Option<Error>) {
     let (began, patience) = (Instant::now(), PATIENCE.max(program.time_limit.saturating_mul(PATIENCE_IN_LIMITS)));
     'smaller: loop {
         let cases = finding.cases.clone();
@@ -40,7 +40,7 @@ pub(crate) fn shrink(problem: ProblemName, mut finding: Finding, program: &Progr
                     continue 'smaller;
                 }
                 Ok(_) => {}
-                Err(failure) => return (finding, Some(failure)),
+                Err(error) => return (finding, Some(error)),
             }
         }
         return (finding, None);

@@ -1,0 +1,29 @@
+//! `fewest relabel` and `fewest factors`.
+
+use crate::cli::exit::{Result, Status};
+use crate::cli::output::{self, Out};
+use crate::cli::{args, input};
+use crate::{Engine, Factors, Options, Relabel};
+
+pub(super) fn relabel(args: &args::Relabel, out: &mut Out) -> Result<Status> {
+    let limits = args.search.limits.begin();
+    let question = {
+        let (from, to) = (input::value(&args.from, &limits)?, input::value(&args.to, &limits)?);
+        let alphabet = args.alphabet.as_ref().map(|letters| input::value(letters, &limits)).transpose()?;
+        Relabel::new(from.text, to.text, alphabet.as_ref().map(|letters| &*letters.text))?
+    };
+    let answer = question.solve(&args.search.options(), &limits)?;
+    args.search.answer(answer, out, |answer| question.draw(answer))
+}
+
+pub(super) fn factors(args: &args::Factors, out: &mut Out) -> Result<Status> {
+    let question = Factors::new(args.from, args.to)?;
+    let is_one_sweep = !args.count && args.search.engine == Engine::Auto;
+    let limits = args.search.limits.begin_needing(if is_one_sweep { question.memory() } else { u64::MAX });
+    let answer = question.solve(&Options { count: args.count, ..args.search.options() }, &limits)?;
+    if let Some(needed) = answer.memory_needed {
+        let (needed, limit) = (output::size(needed), output::size(limits.memory()));
+        output::error(format_args!("this window needs {needed} of memory, and --max-memory is {limit}"));
+    }
+    args.search.answer(answer, out, |answer| question.draw(answer))
+}

@@ -1,0 +1,45 @@
+//! How states and moves look in a picture.
+
+use fewest_rules::Literal;
+
+use super::picture::Block;
+use crate::report::State;
+use crate::text::state::grid;
+use crate::words::printable;
+
+/// Longer lines and labels are cut, and larger grids and further variables are left out.
+const LONGEST_LINE: usize = 48;
+const LARGEST_GRID: usize = 24;
+const MOST_VARIABLES: usize = 8;
+
+pub(super) fn of(state: &State) -> Vec<Block> {
+    let values = match state {
+        State::Number(number) => return vec![line(&number.to_string())],
+        State::Text(text) => return vec![line(text)],
+        State::Model(state) => state.values(),
+    };
+    let blocks = |(name, value): &(&str, Literal)| match (grid(value), values.len()) {
+        (Some(rows), 1) => vec![cells(&rows)],
+        (Some(rows), _) => vec![line(&format!("{name} =")), cells(&rows)],
+        (None, 1) => vec![line(&value.to_string())],
+        (None, _) => vec![line(&format!("{name} = {value}"))],
+    };
+    let more = (values.len() > MOST_VARIABLES).then(|| line("…"));
+    values.iter().take(MOST_VARIABLES).flat_map(blocks).chain(more).collect()
+}
+
+fn line(text: &str) -> Block {
+    Block::Line(fitted(text))
+}
+
+fn cells(rows: &[Vec<String>]) -> Block {
+    if rows.len().max(rows[0].len()) > LARGEST_GRID {
+        return Block::Line(format!("({} by {} cells)", rows.len(), rows[0].len()));
+    }
+    Block::Grid(rows.iter().map(|row| row.iter().map(|cell| fitted(cell)).collect()).collect())
+}
+
+pub(super) fn fitted(text: &str) -> String {
+    let text = printable(text);
+    text.char_indices().nth(LONGEST_LINE).map_or_else(|| text.to_string(), |(end, _)| format!("{}…", &text[..end]))
+}

@@ -1,0 +1,51 @@
+//! The fewest moves from here to there, and which they are: everything that the `fewest` command answers.
+//!
+//! A question ([`Solver`], [`Factors`] or [`Relabel`]) owns what it is about, and is given its limits each time that it
+//! is asked. It returns a [`report`], which is plain data; text and JSON are its [`View`]s, and a [`Picture`] can be
+//! made of it.
+//!
+//! ```
+//! use fewest::{Backend, Limits, Options, Solver, Style, View, gallery};
+//!
+//! let limits = Limits::default().timeout(std::time::Duration::from_secs(10));
+//! let model = gallery::find("pancake")?.load(&[("stack", "[3, 1, 4, 2]")], &limits)?;
+//! let answer = Solver::new(model, Backend::Auto).solve(&Options::default(), &limits)?;
+//! assert_eq!(answer.solution().unwrap().cost, 4);
+//!
+//! let mut text = Vec::new();
+//! answer.write_text(&mut text, Style::PLAIN)?;
+//! assert!(text.starts_with(b"4 moves\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default feature `cli` adds the command. Without it, the library also builds for a browser.
+
+#![deny(unsafe_code)]
+
+mod words;
+
+mod error;
+mod options;
+
+pub mod gallery;
+pub mod report;
+
+mod text;
+
+mod draw;
+mod moves_file;
+
+mod question;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+
+pub use draw::Picture;
+pub use error::Error;
+pub use fewest_puzzles::judge;
+pub use fewest_rules::{Backend, Literal, Mistake, Model, Place};
+pub use fewest_search::{Cancel, Engine, Limits, Paths, Progress, Reason, Store};
+pub use options::Options;
+pub use question::{Factors, Relabel, Solver};
+pub use text::{Style, View};

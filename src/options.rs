@@ -1,0 +1,57 @@
+//! How a question is to be answered.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fewest_search::{Engine, Limits, Progress, Store};
+
+/// Choices for one question, which ignores those that do not bear on it. The default chooses for itself, uses every
+/// core, and returns the moves.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Options {
+    /// An engine that could give a wrong answer is refused. For a contest problem, any but [`Engine::Auto`] replaces its
+    /// own method by a far slower general search.
+    pub engine: Engine,
+    /// How a model's visited states are kept.
+    pub store: Store,
+    /// The most threads; 0 is one for each core. The answer does not depend on it.
+    pub threads: usize,
+    /// Whether to return the moves.
+    pub steps: bool,
+    /// Whether to count the cheapest sequences, of a model or of [`Factors`](crate::Factors).
+    pub count: bool,
+    /// Looks only for solutions of a model that cost at most this.
+    pub max_cost: Option<u64>,
+    /// Called about ten times a second, from any of the search's threads.
+    pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            engine: Engine::Auto,
+            store: Store::Auto,
+            threads: 0,
+            steps: true,
+            count: false,
+            max_cost: None,
+            on_progress: None,
+        }
+    }
+}
+
+impl Options {
+    /// The choices that bear on every search.
+    pub(crate) fn for_search(&self, limits: &Limits) -> fewest_search::Options {
+        let options = fewest_search::Options::default().limits(limits.clone());
+        let options = options.engine(self.engine).threads(self.threads).steps(self.steps);
+        self.on_progress.clone().into_iter().fold(options, |options, watch| options.on_progress(move |now| watch(now)))
+    }
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Options").field("engine", &self.engine).field("store", &self.store).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,9 @@
+//! The questions. Each owns what it is about, takes its limits with each call, and returns a report.
+
+mod factors;
+mod model;
+mod relabel;
+
+pub use factors::Factors;
+pub use model::Solver;
+pub use relabel::Relabel;

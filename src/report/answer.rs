@@ -1,0 +1,114 @@
+//! The answer to "how many moves, and which", in the one shape that every question gives it.
+
+use fewest_puzzles::relabel::Alphabet;
+use fewest_search::{Paths, Reason};
+use serde::{Serialize, Serializer};
+
+use super::search::{Search, by_name};
+use super::step::{Move, State, Steps};
+
+/// What solving found, and how.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// What was found.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// Whether moves have costs of their own. If not, a cost is a number of moves.
+    #[serde(skip)]
+    pub weighted: bool,
+    /// The letters that Rainy Day could use.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "letters")]
+    pub alphabet: Option<Alphabet>,
+    /// The bytes that a window of Number Transformation needs, if it was refused for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub memory_needed: Option<u64>,
+    /// The search, unless the problem has a method of its own or a limit acted before it began.
+    #[serde(flatten)]
+    pub search: Option<Search>,
+}
+
+/// How solving ended.
+#[derive(Clone, Debug, Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Outcome {
+    /// A cheapest solution.
+    Found(Solution),
+    /// It is proved that no goal can be reached.
+    Unreachable,
+    /// A limit acted first, so there may or may not be a solution.
+    #[non_exhaustive]
+    Stopped {
+        /// The limit.
+        #[serde(serialize_with = "by_name")]
+        reason: Reason,
+        /// No solution costs less than this.
+        lower_bound: u64,
+    },
+}
+
+/// A cheapest sequence of moves.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Solution {
+    /// The total cost of the moves.
+    pub cost: u64,
+    /// How many sequences are as cheap, if that was asked for.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "decimal")]
+    pub paths: Option<Paths>,
+    /// Where the moves begin.
+    pub start: State,
+    /// The moves, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steps: Option<Steps>,
+}
+
+impl Answer {
+    /// The solution, if one was found.
+    pub fn solution(&self) -> Option<&Solution> {
+        if let Outcome::Found(solution) = &self.outcome { Some(solution) } else { None }
+    }
+}
+
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Self {
+        Self { outcome, weighted: false, alphabet: None, memory_needed: None, search: None }
+    }
+}
+
+/// A stop before anything was known, such as while a model was loaded.
+impl From<Reason> for Answer {
+    fn from(reason: Reason) -> Self {
+        Outcome::Stopped { reason, lower_bound: 0 }.into()
+    }
+}
+
+impl Outcome {
+    pub(crate) fn of<S, M>(
+        outcome: fewest_search::Outcome<S, M>,
+        with_steps: bool,
+        state: impl Fn(S) -> State,
+        by: fn(M) -> Move,
+    ) -> Self {
+        match outcome {
+            fewest_search::Outcome::Found(fewest_search::Solution { cost, start, steps, paths, .. }) => {
+                let steps = with_steps
+                    .then(|| Steps::listed(steps.into_iter().map(|step| (by(step.0), state(step.1))).collect()));
+                Self::Found(Solution { cost, paths, start: state(start), steps })
+            }
+            fewest_search::Outcome::Unreachable => Self::Unreachable,
+            fewest_search::Outcome::Stopped(stop) => {
+                Self::Stopped { reason: stop.reason, lower_bound: stop.lower_bound }
+            }
+        }
+    }
+}
+
+fn letters<S: Serializer>(alphabet: &Option<Alphabet>, serializer: S) -> Result<S::Ok, S::Error> {
+    alphabet.as_ref().map(|alphabet| String::from_iter(alphabet.letters())).serialize(serializer)
+}
+
+/// A count may pass any number that a reader of JSON holds exactly.
+fn decimal<S: Serializer>(paths: &Option<Paths>, serializer: S) -> Result<S::Ok, S::Error> {
+    paths.as_ref().map(Paths::to_string).serialize(serializer)
+}

@@ -1,0 +1,16 @@
+//! What questions return: plain data, which serialises as the command's JSON.
+
+mod answer;
+mod check;
+mod exploration;
+mod replay;
+mod search;
+mod step;
+
+pub use answer::{Answer, Outcome, Solution};
+pub use check::Check;
+pub use exploration::{Ending, Exploration};
+pub use fewest_rules::Counterexample;
+pub use replay::{Illegal, Replay};
+pub use search::{Bound, ModelSearch, Search};
+pub use step::{Move, State, Step, Steps};

@@ -1,0 +1,72 @@
+//! How an answer was reached, and what it depends on.
+
+use fewest_rules::Backend;
+use fewest_search::{Engine, Reason, Report, Store};
+use serde::{Serialize, Serializer};
+
+/// A run of one of the general engines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Search {
+    /// The engine that ran.
+    #[serde(serialize_with = "by_name")]
+    pub engine: Engine,
+    /// How many states it visited.
+    pub states: u64,
+    /// What more there is to say if it searched a model.
+    #[serde(flatten)]
+    pub model: Option<ModelSearch>,
+}
+
+/// How a model was searched. Unless they are forced, the store and the back end may differ between runs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct ModelSearch {
+    /// The store that the search ended on.
+    #[serde(serialize_with = "by_name")]
+    pub store: Store,
+    /// Whether native code took over.
+    #[serde(serialize_with = "by_name")]
+    pub backend: Backend,
+    /// The domains that dropped a move. The answer holds within them.
+    pub bounded_by: Vec<Bound>,
+}
+
+/// A variable whose domain has dropped a move. In JSON it is the name alone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+#[non_exhaustive]
+pub struct Bound {
+    /// The variable.
+    pub variable: String,
+    /// Its domain, as a model would write it.
+    #[serde(skip)]
+    pub domain: String,
+}
+
+impl Search {
+    pub(crate) fn of<T>(report: &Report<T>) -> Self {
+        Self { engine: report.engine, states: report.states, model: None }
+    }
+}
+
+/// A choice that JSON gives by its name. Each crate names its own, so that a new one cannot be mistaken for an old.
+pub(super) trait Named: Copy {
+    fn name(self) -> &'static str;
+}
+
+macro_rules! named {
+    ($($choice:ty),*) => {
+        $(impl Named for $choice {
+            fn name(self) -> &'static str {
+                <$choice>::name(self)
+            }
+        })*
+    };
+}
+
+named!(Backend, Engine, Reason, Store);
+
+pub(super) fn by_name<S: Serializer>(choice: &impl Named, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(choice.name())
+}

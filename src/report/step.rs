@@ -1,0 +1,138 @@
+//! States and moves, of a model or of a contest problem.
+
+use std::fmt;
+use std::sync::Arc;
+
+use fewest_puzzles::relabel::{self, Relabelling};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+/// A longer text is not repeated after each move.
+const LONGEST_REPEATED: usize = 1000;
+
+/// A state. In JSON it is an object of named values.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum State {
+    /// Of a model.
+    Model(fewest_rules::State),
+    /// Of Number Transformation, named `n`.
+    Number(u64),
+    /// Of Rainy Day, named `text`.
+    Text(String),
+}
+
+/// A move. In JSON it has its name as `move`, and a list of `args`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Move {
+    /// Of a model.
+    Model(fewest_rules::Move),
+    /// Of Number Transformation: the prime that it adds.
+    Add(u64),
+    /// Of Rainy Day.
+    Relabel(relabel::Move),
+}
+
+/// A move, and the state after it.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Step {
+    /// The move.
+    #[serde(flatten)]
+    pub by: Move,
+    /// The state after it, unless that is a text of more than 1,000 letters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub state: Option<State>,
+}
+
+/// The steps of a solution. Rainy Day may have millions, so its steps are made as they are read.
+#[derive(Clone, Debug)]
+pub struct Steps(Source);
+
+#[derive(Clone, Debug)]
+enum Source {
+    Listed(Vec<Step>),
+    Relabelling { start: Option<Vec<char>>, answer: Arc<Relabelling<'static>> },
+}
+
+impl Steps {
+    pub(crate) fn listed(steps: Vec<(Move, State)>) -> Self {
+        Self(Source::Listed(steps.into_iter().map(|(by, state)| Step { by, state: Some(state) }).collect()))
+    }
+
+    pub(crate) fn relabelling(start: &str, answer: Relabelling<'static>) -> Self {
+        let start = start.chars().nth(LONGEST_REPEATED).is_none().then(|| start.chars().collect());
+        Self(Source::Relabelling { start, answer: Arc::new(answer) })
+    }
+
+    /// How many there are.
+    pub fn len(&self) -> usize {
+        match &self.0 {
+            Source::Listed(steps) => steps.len(),
+            Source::Relabelling { answer, .. } => answer.cost() as usize,
+        }
+    }
+
+    /// Whether the start is a goal.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Each in turn.
+    pub fn iter(&self) -> impl Iterator<Item = Step> {
+        let steps: Box<dyn Iterator<Item = Step>> = match &self.0 {
+            Source::Listed(steps) => Box::new(steps.iter().cloned()),
+            Source::Relabelling { start, answer } => {
+                let mut text = start.clone();
+                Box::new(answer.moves().map(move |by| {
+                    text.iter_mut().for_each(|text| by.apply(text));
+                    Step { by: Move::Relabel(by), state: text.as_ref().map(|text| State::Text(text.iter().collect())) }
+                }))
+            }
+        };
+        steps
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Model(by) => by.fmt(out),
+            Self::Add(prime) => write!(out, "+{prime}"),
+            Self::Relabel(by) => by.fmt(out),
+        }
+    }
+}
+
+impl Serialize for State {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Model(state) => state.serialize(serializer),
+            Self::Number(number) => serializer.collect_map([("n", number)]),
+            Self::Text(text) => serializer.collect_map([("text", text)]),
+        }
+    }
+}
+
+impl Serialize for Move {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        fn call<S: Serializer>(serializer: S, name: &str, arguments: impl Serialize) -> Result<S::Ok, S::Error> {
+            let mut fields = serializer.serialize_map(Some(2))?;
+            fields.serialize_entry("move", name)?;
+            fields.serialize_entry("args", &arguments)?;
+            fields.end()
+        }
+        match self {
+            Self::Model(by) => by.serialize(serializer),
+            Self::Add(prime) => call(serializer, "add", [prime]),
+            Self::Relabel(relabel::Move::Edit(position, letter)) => call(serializer, "edit", (position, letter)),
+            Self::Relabel(relabel::Move::Replace(old, new)) => call(serializer, "replace", (old, new)),
+        }
+    }
+}
+
+impl Serialize for Steps {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter())
+    }
+}

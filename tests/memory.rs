@@ -1,0 +1,144 @@
+//! Every question keeps to its memory limit on every path. The allocator of this test counts what is really taken, so
+//! memory that is taken without a lease shows here. Mapped pages are not seen, but cannot be had without one.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use fewest::{Backend, Engine, Error, Limits, Model, Options, Solver};
+
+const MB: usize = 1 << 20;
+
+/// What a question may take beside its limit: small buffers, and the compiler's work on a small model.
+const UNCOUNTED: usize = 4 * MB;
+
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn count(taken: usize, freed: usize) {
+    let change = taken.wrapping_sub(freed);
+    PEAK.fetch_max(LIVE.fetch_add(change, Relaxed).wrapping_add(change), Relaxed);
+}
+
+// SAFETY: every call is passed on unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size(), 0);
+        // SAFETY: as the caller has promised.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(0, layout.size());
+        // SAFETY: as the caller has promised.
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        count(size, layout.size());
+        // SAFETY: as the caller has promised.
+        unsafe { System.realloc(block, layout, size) }
+    }
+}
+
+/// Each takes several times its limit, in megabytes, on some path unless that is leased.
+const MODELS: [(&str, usize, &str); 13] = [
+    ("many starts", 4, "state x: 0..600_000 = 0\nstart(y in 0..600_000) { x = y }\nmove go { x += 1 }\ngoal x == 5"),
+    ("wide starts", 4, "state x: [0..2 ** 40; 30] = [0; 30]\nstart(y in 0..60_000) { x[0] = y }\ngoal x[0] == 5"),
+    (
+        "a wide fan",
+        4,
+        "state x: 0..700_000 = 0\nmove go(y in 0..700_000) { require x == 0; x = y; cost 2 }\ngoal x == 7\nreversible",
+    ),
+    (
+        "many moves",
+        4,
+        "state x: 0..2 ** 40 = 1\nmove go(k in 0..9) { x = x * 9 + k }\ngoal x == 0\nestimate 0\nreversible",
+    ),
+    (
+        "large arguments",
+        4,
+        "const rows = [[1; 2000]]\nstate x: 0..=999 = 0\nmove go(row in rows) { x += row[0] }\ngoal x == 999",
+    ),
+    (
+        "scratch arrays",
+        8,
+        "state x: 0..9999 = 0\nstart(y in 0..5000) { x = y }\nmove go { let b = [x; 200_000]; b[x] = 1; x = b[x + 1] + 1 }\ngoal x == 9998",
+    ),
+    (
+        "sorted rows",
+        8,
+        "state x: 0..9 = 0\nmove go { let b = [[x, -i] for i in 0..450_000]; sort(b); x = b[0][0] + 1 }\ngoal x == 2",
+    ),
+    (
+        "an index",
+        24,
+        "const a = [i * 7919 for i in 0..1_000_000]\nstate x: 0..999 = 0\nmove go { x += 1; require x not in a }\ngoal x == 998",
+    ),
+    (
+        "an index of rows",
+        40,
+        "const a = [[i, -i] for i in 0..200_000]\nstate x: 0..999 = 0\nmove go { x += 1; require [x, x] not in a }\ngoal x == 998",
+    ),
+    (
+        "copies of a constant",
+        20,
+        "const a = [0; 1_000_000]\nfn f() { let b = a; let c = a; b[0] = 1; c[0] = 2; return b[1] + c[1] }\nconst z = f()",
+    ),
+    ("appending", 8, "fn f() { let a = [0; 0]; for i in 0..3_000_000 { a += [i] }; return a }\nconst a = f()"),
+    ("a wide domain", 20, "state x: one_of([i * 3 for i in 0..1_000_000]) = 0\nmove go { x += 3 }\ngoal x == 300"),
+    ("a long text", 4, "param text = \"\"\nconst rows = lines(text)"),
+];
+
+type Question = fn(&Solver, &Options, &Limits) -> Result<(), Error>;
+
+const QUESTIONS: [(&str, Question); 6] = [
+    ("solve and draw", |solver, options, limits| solver.draw(&solver.solve(options, limits)?, limits).map(drop)),
+    ("count", |solver, options, limits| {
+        let mut options = options.clone();
+        (options.count, options.engine) = (true, Engine::Dijkstra);
+        solver.solve(&options, limits).map(drop)
+    }),
+    ("explore and draw", |solver, options, limits| {
+        solver.draw_layers(&solver.explore(Some(0), options, limits)?, limits).map(drop)
+    }),
+    ("check", |solver, options, limits| solver.check(1_000_000, options, limits).map(drop)),
+    ("replay", |solver, _, limits| solver.replay("moves", "go", limits).map(drop)),
+    ("replay of large moves", |solver, _, limits| {
+        solver.replay("moves", &format!("go([{}])\n", "1,".repeat(2000)).repeat(250), limits).map(drop)
+    }),
+];
+
+#[test]
+fn no_question_takes_more_than_its_limit() {
+    let (mut options, long_text, mut excesses) = (Options::default(), "a\n".repeat(1_000_000), Vec::new());
+    options.threads = 8;
+    for ((name, megabytes, text), (question, ask)) in
+        MODELS.into_iter().flat_map(|model| QUESTIONS.map(|question| (model, question)))
+    {
+        let settings = Vec::from_iter(text.starts_with("param").then_some(("text", &*long_text)));
+        for backend in [Backend::Interpreter, Backend::Native] {
+            let limits = Limits::default().max_memory((megabytes * MB) as u64).timeout(Duration::from_millis(700));
+            let before = LIVE.load(Relaxed);
+            PEAK.store(before, Relaxed);
+            let model = Model::load(name, text, &settings, &limits).map_err(Error::from);
+            let asked = model.and_then(|model| ask(&Solver::new(model, backend), &options, &limits));
+            assert!(
+                !matches!(asked, Err(Error::Model(_))) || !text.contains("goal"),
+                "{name}, {question}: {}",
+                asked.unwrap_err()
+            );
+            let peak = PEAK.load(Relaxed) - before;
+            if peak > megabytes * MB + UNCOUNTED {
+                excesses
+                    .push(format!("{name}, {question}, {backend:?}: {} MB under a limit of {megabytes}", peak / MB));
+            }
+        }
+    }
+    assert!(excesses.is_empty(), "{}", excesses.join("\n"));
+}
