@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::Error;
 use crate::text::state::GRID_MARGIN;
+use crate::{Error, options};
 
 /// What a move takes once it is read, beside its arguments.
 const BYTES_PER_MOVE: usize = 192;
@@ -18,9 +18,6 @@ const BYTES_PER_MOVE: usize = 192;
 /// What a byte of the arguments may take once they are read, and while they are being parsed.
 const KEPT_PER_BYTE: usize = 32;
 const PARSING_PER_BYTE: usize = 128;
-
-/// A small file is read whatever the limit.
-const ALWAYS_AFFORDED: u64 = 1 << 20;
 
 pub(crate) struct Script {
     pub(crate) moves: List<Move>,
@@ -33,7 +30,7 @@ pub(crate) struct Script {
 
 /// Errors begin with where they are in the file called `name`.
 pub(crate) fn parse(name: &str, text: &str, model: &Model, limits: &Limits) -> Result<Script, Error> {
-    let limits = &limits.clone().max_memory(limits.memory().max(limits.budget().used() + ALWAYS_AFFORDED));
+    let limits = &options::for_reading(limits);
     let budget = limits.budget();
     let mut script =
         Script { moves: List::new(&budget), lines: List::new(&budget), start: None, lease: budget.lease() };

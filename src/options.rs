@@ -50,6 +50,11 @@ impl Options {
     }
 }
 
+/// The limits for reading a file. A small one is read whatever they say, since the program itself is larger.
+pub(crate) fn for_reading(limits: &Limits) -> Limits {
+    limits.clone().max_memory(limits.memory().max(limits.budget().used() + (1 << 20)))
+}
+
 impl fmt::Debug for Options {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Options").field("engine", &self.engine).field("store", &self.store).finish_non_exhaustive()

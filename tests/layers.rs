@@ -20,7 +20,7 @@ fn code(path: &Path, depth: usize) -> Vec<(usize, String)> {
         let text = std::fs::read_to_string(path).unwrap();
         let lines = text.split("#[cfg(test)]\nmod tests {").next().unwrap().lines();
         let code = lines.filter(|line| !line.trim_start().starts_with("//")).collect();
-        return vec![(depth - usize::from(path.ends_with("mod.rs")), code)];
+        return vec![(depth.saturating_sub(path.ends_with("mod.rs").into()), code)];
     };
     entries.flat_map(|entry| code(&entry.unwrap().path(), depth + 1)).collect()
 }

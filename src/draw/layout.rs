@@ -21,8 +21,10 @@ const FAN: f64 = 34.0;
 const TOP: f64 = 84.0;
 /// From the heads of a row's columns down to its first boxes.
 const HEADING: f64 = TOP - MARGIN - 1.5 * LINE;
-/// A row ends before the column that would pass this.
+/// A row ends before the column that would pass this width. Many arrows side by side are hard to follow, so where
+/// more than a few would have to go round, it may grow twice as wide.
 const WIDEST: f64 = 1500.0;
+const FEW_ARROWS: usize = 8;
 /// Between arrows that run side by side from one row to the next.
 const LANE: f64 = 7.0;
 
@@ -141,7 +143,7 @@ impl Placer<'_> {
         let labels = leaving.iter().map(|&arrow| FAN + text_width(&arrows[arrow].label) + PADDING).fold(0.0, f64::max);
         let onward = leaving.len() + passing.len();
         let gap_width = if onward > 0 { (50.0 + 4.0 * onward as f64).min(220.0) } else { 0.0 };
-        if self.x + box_width + labels > WIDEST {
+        if self.x + box_width + labels > if arriving.len() <= FEW_ARROWS { WIDEST } else { 2.0 * WIDEST } {
             self.begin_row(&mut arriving);
         }
         let (x, gap) = (self.x, self.x + box_width + labels);

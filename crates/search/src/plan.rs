@@ -14,6 +14,7 @@ use crate::{
 
 /// What is known of a space of cells `C` once it is searched.
 type Answer<C, S> = Report<Outcome<Vec<C>, <S as Space<C>>::Move>>;
+type UnlessStopped<T, E> = Result<Result<T, Reason>, Error<E>>;
 type Solved<C, S> = Result<Answer<C, S>, Error<<S as Space<C>>::Error>>;
 type SolvedWithRoutes<C, S> = Result<(Answer<C, S>, Option<Graph<C>>), Error<<S as Space<C>>::Error>>;
 
@@ -30,7 +31,7 @@ pub fn cheapest_routes<S: Space>(space: &S, options: &Options) -> SolvedWithRout
 
 /// Finds the least cost of every state that can be reached, or that lies within the cost bound. Goals and estimates
 /// play no part, and neither do a forced engine or store. `Ok(Err(_))` is a stop before any state was known.
-pub fn distances<S: Space>(space: &S, options: &Options) -> Result<Result<Distances, Reason>, Error<S::Error>> {
+pub fn distances<S: Space>(space: &S, options: &Options) -> UnlessStopped<Distances, S::Error> {
     stop_or_failure(engine::distances::tabulate(&Run::new(space, None, options)?))
 }
 
@@ -42,11 +43,11 @@ pub fn survey<S: Space>(
     most_states: usize,
     most_moves: usize,
     options: &Options,
-) -> Result<Result<(Graph, End), Reason>, Error<S::Error>> {
+) -> UnlessStopped<(Graph, End), S::Error> {
     stop_or_failure(engine::survey::survey(&Run::new(space, None, options)?, most_states, most_moves))
 }
 
-fn stop_or_failure<T, E>(result: RunResult<T, E>) -> Result<Result<T, Reason>, Error<E>> {
+fn stop_or_failure<T, E>(result: RunResult<T, E>) -> UnlessStopped<T, E> {
     match result {
         Ok(value) => Ok(Ok(value)),
         Err(RunError::Stopped(reason)) => Ok(Err(reason)),

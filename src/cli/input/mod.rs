@@ -9,15 +9,12 @@ use std::path::Path;
 use fewest_search::memory::{Lease, List};
 
 use crate::cli::exit::{Error, Result};
-use crate::{Limits, Reason};
+use crate::{Limits, Reason, options};
 use decode::Text;
 use source::Source;
 
 /// The largest file that is read whole, in bytes of UTF-8.
 const LARGEST_FILE: u64 = 256 << 20;
-
-/// A small file is read whatever the limit.
-const ALWAYS_AFFORDED: u64 = 1 << 20;
 
 /// A text, which counts against the memory limit while it is held.
 pub(crate) struct Whole {
@@ -47,7 +44,7 @@ pub(crate) fn error(path: &Path, error: io::Error) -> Error {
 }
 
 pub(crate) fn read_whole(path: &Path, limits: &Limits) -> Result<Whole> {
-    let budget = limits.clone().max_memory(limits.memory().max(limits.budget().used() + ALWAYS_AFFORDED)).budget();
+    let budget = options::for_reading(limits).budget();
     let (mut reader, mut bytes) = (open(path, limits, || ())?, List::new(&budget));
     while let chunk @ [_, ..] = reader.fill_buf().map_err(|cause| error(path, cause))? {
         let length = bytes.extend(chunk).map(|()| chunk.len())?;

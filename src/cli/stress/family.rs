@@ -91,7 +91,9 @@ fn run_copy() -> io::Result<()> {
         let _ = Signal::from_named_raw(signal).map(|signal| rustix::process::kill_process(pid, signal));
     });
     let status = copy.wait()?;
-    status.signal().into_iter().for_each(|signal| signals::die_of(signal));
+    if let Some(signal) = status.signal() {
+        signals::die_of(signal);
+    }
     std::process::exit(status.code().unwrap_or(1))
 }
 

@@ -65,13 +65,16 @@ impl Backend {
 /// A model's native code, kept for its later solvers.
 pub(crate) type Cache = Arc<OnceLock<Arc<Native>>>;
 
+/// Native code, and one solver's lease on its tables.
+type Leased = (Arc<Native>, Lease);
+
 /// Gets one solver its native code.
 pub(crate) struct Compiler {
     program: Arc<Program>,
     cache: Cache,
     limits: Limits,
     /// Set when the compiler is done; to `None` if this machine, this model or these limits allow no native code.
-    result: Arc<OnceLock<Option<(Arc<Native>, Lease)>>>,
+    result: Arc<OnceLock<Option<Leased>>>,
     is_started: AtomicBool,
     has_run: AtomicBool,
     interpreted: AtomicU64,

@@ -91,8 +91,8 @@ impl PartialEq for Field {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Layout {
     pub(crate) fields: Vec<Field>,
-    /// The first bit that is free.
-    end: usize,
+    /// The first bit that is free. All from here on are 0.
+    pub(crate) end: usize,
 }
 
 impl Layout {
@@ -111,11 +111,6 @@ impl Layout {
 
     pub(crate) fn words(&self) -> usize {
         self.end.div_ceil(64).max(1)
-    }
-
-    /// The bits of a word that are in use, which begin at its lowest.
-    pub(crate) fn used_bits(&self, word: usize) -> usize {
-        self.end.saturating_sub(64 * word).min(64)
     }
 
     pub(crate) fn unpack(&self, words: &[u64]) -> impl Iterator<Item = Value> {

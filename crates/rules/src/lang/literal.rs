@@ -28,6 +28,7 @@ impl Literal {
             Type::Array(element) => Self::Array(value.items().iter().map(|item| Self::new(item, element)).collect()),
             Type::Char => Self::Char(value.letter()),
             Type::Bool => Self::Bool(value.int() != 0),
+            Type::Unknown if let Value::Array(_) = value => Self::new(value, &Type::any_array()),
             Type::Int | Type::Unknown => Self::Int(value.int()),
         }
     }

@@ -51,8 +51,8 @@ impl Specialiser<'_> {
                 }
 
                 let first = this.with(Binary::Mul, place, width);
-                let bounds = |word| {
-                    Some((0, low_bits(layout.used_bits(word) as i64))).filter(|bounds| bounds.1 >= 0).unwrap_or(ANY)
+                let bounds = |word: usize| {
+                    Some((0, low_bits(layout.end.saturating_sub(64 * word).min(64) as i64))).filter(|bounds| bounds.1 >= 0).unwrap_or(ANY)
                 };
                 let words: Vec<Val> =
                     (0..layout.words()).map(|word| this.load(states, word, first, bounds(word))).collect();

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::expression::expect;
 use super::{Checker, Frame, Global, Owner, within_bounds};
 use crate::lang::diagnostic::{Error, Result, brief};
@@ -105,13 +107,29 @@ impl<'s> Checker<'s> {
             return instance.clone();
         }
         let is_generic = !key.1.iter().all(Type::is_known);
-        let frame = Frame { owner: Owner::Function, sees: Some(order), is_generic, ..Frame::default() };
-        let caller = std::mem::replace(&mut self.frame, frame);
-        let mut parameters = function.parameters.iter().zip(&key.1);
-        let declared =
-            parameters.try_for_each(|(&name, ty)| self.push_local(name, Some(ty.clone()), Some("an argument")));
-        let body = declared.and_then(|()| self.block(&function.body));
-        let (returns, Name { text, span }) = (std::mem::replace(&mut self.frame, caller).returns, function.name);
+        // Nothing has the unknown type itself, so such a call never runs.
+        let (can_run, mut learnt) = (!key.1.contains(&Type::Unknown), HashMap::default());
+        // A local that begins as `[]` may be read above the assignment that shows its type, so check until nothing is new.
+        let (body, returns) = loop {
+            let frame = Frame {
+                owner: Owner::Function,
+                sees: Some(order),
+                is_generic,
+                learnt: learnt.clone(),
+                ..Frame::default()
+            };
+            let caller = std::mem::replace(&mut self.frame, frame);
+            let mut parameters = function.parameters.iter().zip(&key.1);
+            let declared =
+                parameters.try_for_each(|(&name, ty)| self.push_local(name, Some(ty.clone()), Some("an argument")));
+            let body = declared.and_then(|()| self.block(&function.body));
+            let frame = std::mem::replace(&mut self.frame, caller);
+            if body.is_err() || !can_run || frame.learnt == learnt {
+                break (body, frame.returns);
+            }
+            learnt = frame.learnt;
+        };
+        let Name { text, span } = function.name;
         let instance = body.and_then(|body| {
             let returns = returns.ok_or_else(|| Error::at(span, format!("`{}` has no `return`", brief(text))))?;
             let extent = block_extent(&body);

@@ -58,6 +58,8 @@ struct Frame<'s> {
     has_cost: bool,
     /// Whether its arguments' types are not known yet.
     is_generic: bool,
+    /// What assignments have shown of the locals that began as an argument `[]`, by where they are declared.
+    learnt: HashMap<Span, Type>,
 }
 
 pub(crate) struct Checker<'s> {
@@ -164,6 +166,7 @@ impl<'s> Checker<'s> {
         if self.frame.locals.len() == bounds::LOCALS {
             return Err(Error::limit(name.span, "too many local names at once", bounds::LOCALS));
         }
+        let ty = ty.map(|ty| self.frame.learnt.get(&name.span).and_then(|learnt| learnt.unify(&ty)).unwrap_or(ty));
         self.frame.locals.push(Local { name, ty, fixed_as });
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::call::count_arguments;
 use super::expression::expect;
-use super::{Checker, Owner, refuse_unknown};
+use super::{Checker, Local, Owner, refuse_unknown};
 use crate::lang::diagnostic::{Error, Errors, Result, brief};
 use crate::lang::ir::builtin::{InPlace, STATEMENTS};
 use crate::lang::ir::{Block, Expr, Op, Place, Rearrangement, Stmt, Variable};
@@ -78,7 +78,9 @@ impl<'s> Checker<'s> {
                     Some(operator) => self.arithmetic(operator, old, value, place.span.to(value.span))?,
                     None => self.value(value)?,
                 };
-                Stmt::Assign { place, value: expect(value, &ty)?, is_checked: false }
+                let value = expect(value, &ty)?;
+                self.learn(&place, &value.ty);
+                Stmt::Assign { place, value, is_checked: false }
             }
             ast::Stmt::If(condition, then, otherwise) => {
                 let (condition, mut errors) = (self.typed(condition, &Type::Bool)?, Errors::default());
@@ -115,7 +117,8 @@ impl<'s> Checker<'s> {
             InPlace::Rotate => Rearrangement::RotateLeft { by: self.typed(&arguments[1], &Type::Int)? },
             InPlace::Swap => {
                 let (second, other) = self.place(&arguments[1])?;
-                expect(other, &old.ty)?;
+                let both = expect(other, &old.ty)?.ty;
+                [&place, &second].into_iter().for_each(|place| self.learn(place, &both));
                 let slice = [&place, &second].into_iter().find(|place| place.slice.is_some()).map(|place| place.span);
                 return match slice {
                     Some(span) => Err(Error::at(span, "`swap` takes variables or elements, not slices")),
@@ -124,6 +127,18 @@ impl<'s> Checker<'s> {
             }
         };
         expect(old, &Type::any_array()).map(|_| Stmt::Rearrange { place, how })
+    }
+
+    /// Notes what a place is given, if that says more than its local's type does.
+    fn learn(&mut self, place: &Place, given: &Type) {
+        if let Variable::Local(slot) = place.variable
+            && let Local { name, ty: Some(ty), .. } = &self.frame.locals[slot]
+            && !ty.is_known()
+        {
+            let whole = place.indexes.iter().fold(given.clone(), |ty, _| ty.array());
+            let learnt = self.frame.learnt.entry(name.span).or_insert_with(|| ty.clone());
+            *learnt = learnt.unify(&whole).unwrap_or(learnt.clone());
+        }
     }
 
     /// The place, and the expression that reads it.
