@@ -30,7 +30,9 @@ pub(crate) struct Cli {
     pub(crate) command: Command,
 }
 
+// Only the chosen command's arguments are built, since start-up is most of a short run.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub(crate) enum Command {
     /// Read a contest's input, and print exactly its output
     #[command(after_help = "Example:\n  printf '2\\n6 12\\n6 13\\n' | fewest judge number-transformation")]

@@ -1,26 +1,46 @@
 //! Turns signals into a cancelled search. A signal that whoever started us has chosen to ignore stays ignored.
 
-use std::time::Duration;
-
 use super::exit::Status;
 use crate::Cancel;
 
 /// How long after Ctrl-C the program may take to report, before it is taken to be stuck on a full pipe.
-const GRACE: Duration = Duration::from_secs(1);
+const GRACE_SECONDS: u32 = 1;
 
 /// Ctrl-C cancels. If no handler can be set, it still ends the program, only with no report.
+///
+/// Every command does this, and a thread to wait for the signal would be a tenth of a short run.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe call acts on a signal without a thread")]
 pub(super) fn on_ctrl_c() -> Cancel {
+    extern "C" fn give_up(_: i32) {
+        signal_hook::low_level::exit(Status::Interrupted as i32);
+    }
     let cancel = Cancel::default();
     let switch = cancel.clone();
     let interrupt = move || {
         switch.cancel();
-        std::thread::sleep(GRACE);
-        std::process::exit(Status::Interrupted as i32);
+        // SAFETY: the handler only calls `_exit`.
+        if unsafe { libc::signal(libc::SIGALRM, give_up as *const () as usize) } != give_up as *const () as usize {
+            // SAFETY: it has no preconditions. A second Ctrl-C does not come here, and so does not put the end off.
+            unsafe { libc::alarm(GRACE_SECONDS) };
+        }
     };
-    #[cfg(unix)]
-    handle(&[libc::SIGINT], move |_| interrupt());
-    #[cfg(not(unix))]
-    let _ = ctrlc::set_handler(interrupt);
+    if !is_ignored(libc::SIGINT) {
+        // SAFETY: an atomic store, `signal` and `alarm` may all be used in a handler.
+        let _ = unsafe { signal_hook::low_level::register(libc::SIGINT, interrupt) };
+    }
+    cancel
+}
+
+#[cfg(not(unix))]
+pub(super) fn on_ctrl_c() -> Cancel {
+    let cancel = Cancel::default();
+    let switch = cancel.clone();
+    let _ = ctrlc::set_handler(move || {
+        switch.cancel();
+        std::thread::sleep(std::time::Duration::from_secs(GRACE_SECONDS.into()));
+        std::process::exit(Status::Interrupted as i32);
+    });
     cancel
 }
 

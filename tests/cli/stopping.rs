@@ -59,6 +59,16 @@ fn ctrl_c_acts_in_every_phase() {
 }
 
 #[test]
+fn ctrl_c_ends_a_program_that_is_stuck_on_a_full_pipe() {
+    let folder = Folder::new();
+    let mut child =
+        folder.command("exec fewest solve hanoi --set discs=11 --json").stdout(Stdio::piped()).spawn().unwrap();
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+}
+
+#[test]
 fn an_inherited_choice_to_ignore_ctrl_c_is_kept() {
     let line = "trap '' INT; exec fewest solve move.few --timeout 1s --json";
     let folder = endless_files();

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-const CHUNK: usize = 1 << 16;
+const CHUNK: usize = 1 << 13;
 const CTRL_Z: u8 = 0x1a;
 const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
 
@@ -137,7 +137,9 @@ impl<R: Read> BufRead for Text<R> {
             let length @ 1.. = self.decoder.read(&mut self.decoded)? else { break };
             self.text.clear();
             (self.at, self.found) = (0, self.normalise(length).err());
-            self.lines += self.text.iter().filter(|&&byte| byte == b'\n').count();
+            // Sums of one byte vectorise best.
+            let line_ends = |stretch: &[u8]| stretch.iter().map(|&byte| u8::from(byte == b'\n')).sum::<u8>();
+            self.lines += self.text.chunks(128).map(|stretch| usize::from(line_ends(stretch))).sum::<usize>();
         }
         Ok(&self.text[self.at..])
     }
