@@ -69,7 +69,7 @@ impl Script {
     /// Parses the values that are written in `text`, once there is memory for them.
     fn parsing<T>(&mut self, text: &str, limits: &Limits, parse: impl FnOnce(&str) -> T) -> Result<T, Error> {
         limits.check()?;
-        self.lease.grow(KEPT_PER_BYTE * text.len())?;
+        self.lease.grow(KEPT_PER_BYTE * (text.len() + 1))?;
         let mut lease = limits.budget().lease();
         lease.grow(PARSING_PER_BYTE * text.len())?;
         Ok(parse(text))

@@ -4,7 +4,7 @@ use fewest_puzzles::factors::{self, Question};
 use fewest_search::{Engine, Limits, Problem, Progress, Reason};
 
 use crate::draw::{self, Picture, Subject};
-use crate::report::{Answer, Move, Outcome, Search, State};
+use crate::report::{Answer, Move, Outcome, Search, State, Steps};
 use crate::{Error, Options};
 
 /// How to turn one number into another, by adding to it one of its own prime factors at a time.
@@ -35,7 +35,9 @@ impl Factors {
 
     /// Finds a shortest sequence.
     pub fn solve(&self, options: &Options, limits: &Limits) -> Result<Answer, Error> {
-        let outcome = |outcome| Outcome::of(outcome, options.steps, State::Number, Move::Add);
+        let list =
+            |steps: Vec<_>| Steps::listed(steps.into_iter().map(|(prime, sum)| (Move::Add(prime), State::Number(sum))));
+        let outcome = |outcome| Outcome::of(outcome, State::Number, options.steps.then_some(list));
         if options.engine != Engine::Auto {
             let back = |&sum: &u64| {
                 let sources =

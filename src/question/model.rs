@@ -7,7 +7,7 @@ use fewest_search::{End, Limits, Report};
 
 use crate::draw::{self, Picture, Subject};
 use crate::report::{
-    Answer, Bound, Check, Ending, Exploration, Illegal, ModelSearch, Move, Outcome, Replay, Search, State,
+    Answer, Bound, Check, Ending, Exploration, Illegal, ModelSearch, Move, Outcome, Replay, Search, State, Steps,
 };
 use crate::{Error, Options, moves_file};
 
@@ -36,7 +36,7 @@ impl Solver {
             Ok(Answer {
                 search,
                 weighted,
-                ..Outcome::of(report.answer, options.steps, State::Model, Move::Model).into()
+                ..Outcome::of(report.answer, State::Model, options.steps.then_some(Steps::of_model)).into()
             })
         })
     }

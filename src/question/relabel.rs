@@ -75,7 +75,8 @@ impl Relabel {
         let report = Problem::new([fixed(&self.from)], moves).solve_to([fixed(&self.to)], &options.for_search(limits));
         let report = report.map_err(Error::refused)?;
         let (search, state) = (Search::of(&report), |text: Text| State::Text(text[..length].iter().collect()));
-        Ok(Answer { search: Some(search), ..Outcome::of(report.answer, options.steps, state, Move::Relabel).into() })
+        let list = |steps: Vec<_>| Steps::listed(steps.into_iter().map(|(by, text)| (Move::Relabel(by), state(text))));
+        Ok(Answer { search: Some(search), ..Outcome::of(report.answer, state, options.steps.then_some(list)).into() })
     }
 
     /// A picture of its answer, which must have its steps. The texts may have 200 letters, and the alphabet 100.

@@ -5,7 +5,7 @@ use fewest_search::{Paths, Reason};
 use serde::{Serialize, Serializer};
 
 use super::search::{Search, by_name};
-use super::step::{Move, State, Steps};
+use super::step::{State, Steps};
 
 /// What solving found, and how.
 #[derive(Clone, Debug, Serialize)]
@@ -84,17 +84,15 @@ impl From<Reason> for Answer {
 }
 
 impl Outcome {
+    /// Without `list` it has no steps.
     pub(crate) fn of<S, M>(
         outcome: fewest_search::Outcome<S, M>,
-        with_steps: bool,
         state: impl Fn(S) -> State,
-        by: fn(M) -> Move,
+        list: Option<impl FnOnce(Vec<(M, S)>) -> Steps>,
     ) -> Self {
         match outcome {
             fewest_search::Outcome::Found(fewest_search::Solution { cost, start, steps, paths, .. }) => {
-                let steps = with_steps
-                    .then(|| Steps::listed(steps.into_iter().map(|step| (by(step.0), state(step.1))).collect()));
-                Self::Found(Solution { cost, paths, start: state(start), steps })
+                Self::Found(Solution { cost, paths, start: state(start), steps: list.map(|list| list(steps)) })
             }
             fewest_search::Outcome::Unreachable => Self::Unreachable,
             fewest_search::Outcome::Stopped(stop) => {

@@ -51,13 +51,22 @@ pub struct Steps(Source);
 
 #[derive(Clone, Debug)]
 enum Source {
+    /// As the solver returns them, since a copy could pass the memory limit.
+    Model(Vec<(fewest_rules::Move, fewest_rules::State)>),
     Listed(Vec<Step>),
-    Relabelling { start: Option<Vec<char>>, answer: Arc<Relabelling<'static>> },
+    Relabelling {
+        start: Option<Vec<char>>,
+        answer: Arc<Relabelling<'static>>,
+    },
 }
 
 impl Steps {
-    pub(crate) fn listed(steps: Vec<(Move, State)>) -> Self {
-        Self(Source::Listed(steps.into_iter().map(|(by, state)| Step { by, state: Some(state) }).collect()))
+    pub(crate) fn of_model(steps: Vec<(fewest_rules::Move, fewest_rules::State)>) -> Self {
+        Self(Source::Model(steps))
+    }
+
+    pub(crate) fn listed(steps: impl Iterator<Item = (Move, State)>) -> Self {
+        Self(Source::Listed(steps.map(|(by, state)| Step { by, state: Some(state) }).collect()))
     }
 
     pub(crate) fn relabelling(start: &str, answer: Relabelling<'static>) -> Self {
@@ -68,6 +77,7 @@ impl Steps {
     /// How many there are.
     pub fn len(&self) -> usize {
         match &self.0 {
+            Source::Model(steps) => steps.len(),
             Source::Listed(steps) => steps.len(),
             Source::Relabelling { answer, .. } => answer.cost() as usize,
         }
@@ -81,6 +91,9 @@ impl Steps {
     /// Each in turn.
     pub fn iter(&self) -> impl Iterator<Item = Step> {
         let steps: Box<dyn Iterator<Item = Step>> = match &self.0 {
+            Source::Model(steps) => Box::new(
+                steps.iter().cloned().map(|(by, state)| Step { by: Move::Model(by), state: Some(State::Model(state)) }),
+            ),
             Source::Listed(steps) => Box::new(steps.iter().cloned()),
             Source::Relabelling { start, answer } => {
                 let mut text = start.clone();

@@ -122,17 +122,17 @@ impl Solver<'_> {
         let (program, limits) = (self.rules.program, &self.rules.limits);
         let [most_states, most_moves] = [most_states, most_states.saturating_mul(MOVES_PER_STATE)]
             .map(|most| most.try_into().unwrap_or(usize::MAX));
+        let promises = [("reversible", program.is_reversible), ("estimate", program.estimate.is_some())];
+        let promises = Vec::from_iter(promises.into_iter().filter_map(|(keyword, is_made)| is_made.then_some(keyword)));
         let surveyed = self.search(options, |rules, options| {
             // Reversing the graph, and then finding each state's cost to a goal, take up to twice as much again.
             let budget = limits.budget();
-            let third = limits.clone().max_memory(budget.used() + budget.free() / 3);
-            search::survey(&FromBothEnds(rules), most_states, most_moves, &options.clone().limits(third))
+            let share =
+                limits.clone().max_memory(budget.used() + budget.free() / if promises.is_empty() { 1 } else { 3 });
+            search::survey(&FromBothEnds(rules), most_states, most_moves, &options.clone().limits(share))
         })?;
         let audit = || {
             let (graph, end) = surveyed?;
-            let promises = [("reversible", program.is_reversible), ("estimate", program.estimate.is_some())];
-            let promises =
-                Vec::from_iter(promises.into_iter().filter_map(|(keyword, is_made)| is_made.then_some(keyword)));
             let mut counterexamples = Vec::new();
             if !promises.is_empty() {
                 let reversed = graph.reversed(limits)?;

@@ -16,6 +16,9 @@ use crate::state::State;
 /// What the allocator adds to a small block, such as the words of a state.
 const BLOCK_BYTES: usize = 24;
 
+/// The stack that an engine takes above the interpreter, in levels of a program.
+const ENGINE_LEVELS: u32 = 16;
+
 /// A model with a back end and limits. The crate's front page has an example.
 ///
 /// The model, and all that the solver is doing at one time, count against the memory limit together.
@@ -153,7 +156,8 @@ impl<'m> Solver<'m> {
     ) -> Result<T, Error> {
         self.rules.begin_question();
         let options = options.clone().limits(self.rules.limits.clone());
-        with_stack(self.model.program.depth, || search(&self.rules, &options)).map_err(|error| self.explain(error))
+        with_stack(self.model.program.depth + ENGINE_LEVELS, || search(&self.rules, &options))
+            .map_err(|error| self.explain(error))
     }
 
     fn explain(&self, error: search::Error<lang::Error>) -> Error {

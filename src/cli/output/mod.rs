@@ -55,7 +55,7 @@ pub(crate) fn warning(message: impl Display) {
 
 fn remark(kind: &str, colour: AnsiColor, message: impl Display) {
     let style = colour.on_default().bold();
-    // There is nowhere left to report a error of standard error.
+    // There is nowhere left to report a failure of standard error.
     let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", printable(&message.to_string()));
 }
 

@@ -22,7 +22,7 @@ impl Target {
         }
     }
 
-    /// Writes beside the file and then renames, so that a error leaves an earlier picture whole.
+    /// Writes beside the file and then renames, so that a failure leaves an earlier picture whole.
     pub(crate) fn save(&self, picture: &Picture) -> Result<()> {
         let mut text = Vec::new();
         (self.render)(picture, &mut text)?;

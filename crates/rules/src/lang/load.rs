@@ -7,6 +7,7 @@ use super::budget::{self, Meter, OPERATION_BYTES};
 use super::declare::{self, Setting};
 use super::diagnostic::{Errors, Result};
 use super::ir::Program;
+use super::literal::Literal;
 use super::source::Sources;
 use super::syntax::{parse_expression, parse_model};
 use super::value::live_bytes;
@@ -41,5 +42,7 @@ pub(crate) fn load(
         declare::program(&items, &settings.collect(), limits)
     })?;
     let arrays = (live_bytes() - arrays_before).max(0) as u64;
-    Ok((program, arrays + sources.bytes() as u64 + operations * OPERATION_BYTES as u64))
+    // Showing a step takes two states written out, and variables of no bits can make those large.
+    let shown = program.initial.iter().map(|value| 3 * size_of::<Literal>() as u64 * value.weight()).sum::<u64>();
+    Ok((program, arrays + shown + sources.bytes() as u64 + operations * OPERATION_BYTES as u64))
 }

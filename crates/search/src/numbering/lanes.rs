@@ -42,10 +42,12 @@ impl Lanes {
     }
 
     /// How many lanes fill a word.
+    #[inline]
     pub fn per_word(self) -> usize {
         64 / self.bits.clamp(1, 64)
     }
 
+    #[inline]
     fn in_first_word(self) -> usize {
         (64 - self.first_bit % 64) / self.bits.max(1)
     }

@@ -79,7 +79,7 @@ impl Machine<'_> {
     /// An array that is about to be copied, in whole or in part.
     fn copied(&mut self, array: &Expr) -> Result<Value> {
         let value = self.eval(array)?;
-        self.steps += value.weight();
+        self.steps += value.weight() - value.items().len() as u64;
         self.make_room(value.items().len() as u64, 0, array.span).map(|()| value)
     }
 

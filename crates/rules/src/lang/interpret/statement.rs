@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::expression::{arithmetic, place_in};
-use super::{Machine, sort, wrong_length};
+use super::{Machine, POLL_STEPS, sort, wrong_length};
 use crate::lang::bounds;
 use crate::lang::diagnostic::{Error, Result};
 use crate::lang::ir::{Expr, Place, Rearrangement, Stmt, Variable};
@@ -109,9 +109,12 @@ impl Machine<'_> {
 
     /// Makes room for the copies that a write must make of shared arrays: those round the place, and the one in it if
     /// its elements are to be written.
-    fn make_room_to_write(&mut self, place: &Location, writes_elements: bool, span: Span) -> Result<()> {
-        let levels = place.depth + usize::from(writes_elements);
-        self.make_room(self.variable(place.root).shared_length(&place.path[..place.depth], levels), 0, span)
+    fn make_room_to_write(&mut self, place: &Location, writes_elements: bool) -> Result<()> {
+        let (variable, path) = (self.variable(place.root), &place.path[..place.depth]);
+        let copied = variable.shared_length(path, place.depth + usize::from(writes_elements));
+        // A loop could make it copy for ever.
+        self.steps += variable.shared_length(&[], 1);
+        if copied < POLL_STEPS { self.tick(0) } else { self.poll(copied) }
     }
 
     fn update<T>(&mut self, place: &Location, change: impl FnOnce(&mut Value) -> T) -> T {
@@ -122,7 +125,7 @@ impl Machine<'_> {
     fn append(&mut self, place: &Location, tails: &[Value], span: Span) -> Result<()> {
         for tail in tails {
             let (more, weight) = (tail.items().len(), self.variable(place.root).weight() + tail.weight());
-            self.make_room_to_write(place, true, span)?;
+            self.make_room_to_write(place, true)?;
             self.make_room((more + self.at(place).growth(more)) as u64, weight, span)?;
             self.update(place, |array| array.append(tail));
         }
@@ -145,7 +148,7 @@ impl Machine<'_> {
             return Err(wrong_length(source.span, old.len(), new.len()));
         }
         self.steps += place.slice.as_ref().map_or(0, |range| range.len() as u64);
-        self.make_room_to_write(&place, place.slice.is_some(), target.span)?;
+        self.make_room_to_write(&place, place.slice.is_some())?;
         self.update(&place, |old| match place.slice.clone() {
             Some(range) => old.edit(range, |items| items.clone_from_slice(value.items())),
             None => *old = value,
@@ -160,9 +163,9 @@ impl Machine<'_> {
         if (a.shape.contains(&Length::Varies) || b.shape.contains(&Length::Varies)) && !x.has_shape_of(&y) {
             return Err(wrong_length(b.span, x.items().len(), y.items().len()));
         }
-        self.make_room_to_write(&first, false, a.span)?;
+        self.make_room_to_write(&first, false)?;
         self.update(&first, |old| *old = y);
-        self.make_room_to_write(&second, false, b.span)?;
+        self.make_room_to_write(&second, false)?;
         self.update(&second, |old| *old = x);
         Ok(())
     }
@@ -173,7 +176,7 @@ impl Machine<'_> {
         let by = if let Rearrangement::RotateLeft { by } = how { self.int(by)? } else { 0 };
         let (range, limits) = (place.slice.clone().unwrap_or(0..self.at(&place).items().len()), self.limits);
         self.tick(range.len() as u64)?;
-        self.make_room_to_write(&place, true, target.span)?;
+        self.make_room_to_write(&place, true)?;
         let rearrange = |items: &mut [Value]| {
             match how {
                 Rearrangement::Reverse => items.reverse(),

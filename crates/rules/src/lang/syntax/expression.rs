@@ -68,12 +68,15 @@ impl<'s> Parser<'s, '_, '_> {
                 left = if level == Level::Compare {
                     parser.comparison(left, first)?
                 } else {
-                    let form = match parser.advance()?.text {
+                    let form = match parser.token.text {
                         "or" => Form::Or,
                         "and" => Form::And,
-                        symbol => Arithmetic::written(symbol)
-                            .map_or(Form::Range { inclusive: symbol == "..=" }, Form::Arithmetic),
+                        symbol @ (".." | "..=") => Form::Range { inclusive: symbol == "..=" },
+                        symbol => {
+                            Form::Arithmetic(Arithmetic::written(symbol).ok_or_else(|| parser.expected("an operator"))?)
+                        }
                     };
+                    parser.advance()?;
                     let parts = vec![left, parser.climb(right)?];
                     node(form, parts, first.to(parser.previous))?
                 };

@@ -221,16 +221,15 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
             "avoid" => Item::Avoid(self.operand()?),
             "estimate" => Item::Estimate(self.operand()?),
             "start" => Item::Start(self.rule()?),
-            word if DECLARATIONS.contains(&word) => match self.advance()?.text {
-                "param" => Item::Param(self.name()?, self.definition()?),
-                "const" => Item::Const(self.pattern()?, self.definition()?),
-                "state" => {
-                    Item::State(self.name()?, self.expect(":").and_then(|()| self.domain())?, self.definition()?)
-                }
-                "fn" => Item::Function(self.function()?),
-                "move" => Item::Move(self.rule()?),
-                _ => Item::Reversible,
-            },
+            "param" => self.advance().and_then(|_| Ok(Item::Param(self.name()?, self.definition()?)))?,
+            "const" => self.advance().and_then(|_| Ok(Item::Const(self.pattern()?, self.definition()?)))?,
+            "state" => {
+                let name = self.advance().and_then(|_| self.name())?;
+                Item::State(name, self.expect(":").and_then(|()| self.domain())?, self.definition()?)
+            }
+            "fn" => Item::Function(self.advance().and_then(|_| self.function())?),
+            "move" => Item::Move(self.advance().and_then(|_| self.rule())?),
+            "reversible" => self.advance().map(|_| Item::Reversible)?,
             word => {
                 let error = Error::at(self.token.span, format!("expected a declaration, found `{}`", brief(word)));
                 let error = error.help(format!("a declaration begins with one of: {}", DECLARATIONS.join(", ")));
