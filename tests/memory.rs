@@ -133,7 +133,13 @@ fn no_question_takes_more_than_its_limit() {
                 "{name}, {question}: {}",
                 asked.unwrap_err()
             );
-            let peak = PEAK.load(Relaxed) - before;
+            let peak = PEAK.load(Relaxed).saturating_sub(before);
+            // A compiler that a limit has left behind must not count against the next question.
+            let patience = Limits::default().timeout(Duration::from_secs(60));
+            while LIVE.load(Relaxed) > before + MB {
+                assert!(patience.check().is_ok(), "{name}, {question}: its memory was never given back");
+                std::thread::sleep(Duration::from_millis(1));
+            }
             if peak > megabytes * MB + UNCOUNTED {
                 excesses
                     .push(format!("{name}, {question}, {backend:?}: {} MB under a limit of {megabytes}", peak / MB));

@@ -61,6 +61,14 @@ fn the_deepest_models_run_on_a_small_stack() {
         format!("move go {{ n = 1 + {}n{} }}", "max(0, ".repeat(480), ")".repeat(480)),
         format!("move go {{ {} n += 1 {} }}", "for _ in 0..1 { ".repeat(980), "}".repeat(980)),
         format!("move go {{ n += sum(1 + n - n {}) }}", "for _ in 0..1 ".repeat(980)),
+        format!(
+            "const a = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]\nmove go {{ n = 1 + {}n{} }}",
+            "a[".repeat(980),
+            "]".repeat(980)
+        ),
+        format!("move go {{ n = 1 + {}[n]{}[0] }}", "sorted(".repeat(980), ")".repeat(980)),
+        format!("move go {{ n += {}1 }}", "if n < 0 then 0 else ".repeat(980)),
+        format!("move go {{ n += {}1{} }}", "abs(".repeat(980), ")".repeat(980)),
         format!("fn f0(x) = x + 1\n{calls}move go {{ n = f299(n) }}"),
         format!("move go({arguments}) {{ n += 1 }}\navoid {}n < 0", "not not ".repeat(490)),
     ];

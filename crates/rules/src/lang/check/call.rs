@@ -84,7 +84,7 @@ impl<'s> Checker<'s> {
     ) -> Result<Option<(Builtin<Expr>, Type)>> {
         let Some(&(_, operands)) = FUNCTIONS.iter().find(|entry| entry.0 == name.text) else { return Ok(None) };
         count_arguments(name, operands, arguments.len(), span)?;
-        Builtin::call(name.text, |wanted| {
+        Builtin::call(name.text, &mut |wanted| {
             let operand = self.value(&arguments[0])?;
             arguments = &arguments[1..];
             if let Some(ty) = wanted.iter().find(|ty| wanted.len() == 1 || operand.ty.unify(ty).is_some()) {

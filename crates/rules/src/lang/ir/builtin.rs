@@ -23,6 +23,9 @@ pub(crate) trait Typed {
     fn ty(&self) -> &Type;
 }
 
+/// Gives the next operand of a call, which must have one of the types that it is shown.
+type Operands<'o, E> = dyn FnMut(&[Type]) -> Result<E> + 'o;
+
 /// An operand has one type, or one of a list. A type may name the operands before it.
 macro_rules! builtins {
     ($($variant:ident $name:literal ($($operand:ident: $wanted:expr),+) -> $result:expr, $gives:expr;)*) => {
@@ -36,17 +39,18 @@ macro_rules! builtins {
         pub(crate) const FUNCTIONS: &[(&str, usize)] = &[$(($name, [$(stringify!($operand)),+].len())),*];
 
         impl<E: Typed> Builtin<E> {
-            /// The call of the function `name`, if there is one, and the type of its result. `next` gives the next
-            /// operand, which must have one of the types that it is shown.
-            pub(crate) fn call(name: &str, mut next: impl FnMut(&[Type]) -> Result<E>) -> Result<Option<(Self, Type)>> {
-                Ok(match name {
-                    $($name => {
+            /// The call of the function `name`, if there is one, and the type of its result.
+            pub(crate) fn call(name: &str, next: &mut Operands<E>) -> Result<Option<(Self, Type)>> {
+                // A closure for each, since one unoptimised frame for all would be huge, and calls nest.
+                let call: fn(&mut Operands<E>) -> Result<(Self, Type)> = match name {
+                    $($name => |next| {
                         $(let $operand = next($wanted.as_ref())?;)+
                         let result = $result;
-                        Some((Self::$variant { $($operand),+ }, result))
-                    })*
-                    _ => None,
-                })
+                        Ok((Self::$variant { $($operand),+ }, result))
+                    },)*
+                    _ => return Ok(None),
+                };
+                call(next).map(Some)
             }
 
             pub(crate) fn gives(&self) -> Gives {
@@ -61,9 +65,11 @@ macro_rules! builtins {
                 }
             }
 
-            pub(crate) fn try_map(&self, mut change: impl FnMut(&E) -> Result<E>) -> Result<Self> {
+            pub(crate) fn try_map(&self, change: impl FnMut(&E) -> Result<E>) -> Result<Self> {
+                let mut changed = self.operands().into_iter().map(change).collect::<Result<Vec<_>>>()?.into_iter();
+                let mut next = || changed.next().expect("each operand has been changed");
                 Ok(match self {
-                    $(Self::$variant { $($operand),+ } => Self::$variant { $($operand: change($operand)?),+ },)*
+                    $(Self::$variant { .. } => Self::$variant { $($operand: next()),+ },)*
                 })
             }
         }
