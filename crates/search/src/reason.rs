@@ -12,7 +12,7 @@ pub enum Reason {
     Memory,
     /// Every route within the cost bound has been tried.
     MaxCost,
-    /// [`Cancel::cancel`] was called.
+    /// [`Cancel::cancel`](crate::Cancel::cancel) was called.
     Cancelled,
 }
 
