@@ -49,29 +49,38 @@ fn write_solution(solution: &Solution, weighted: bool, out: &mut dyn Write, styl
 fn write_steps(start: &State, steps: &Steps, out: &mut dyn Write, style: Style) -> io::Result<()> {
     let columns = Columns::fitting(steps.iter().take(MEASURED_STEPS).map(|step| step.by.to_string()), style);
     // A text that is too long to repeat is too long to show.
-    let first = lines(start, None);
+    let first = lines(start);
     if steps.iter().take(1).all(|step| step.state.is_some()) {
         first.iter().filter(|line| !line.is_empty()).try_for_each(|line| columns.row(out, "", line))?;
     }
-    let mut before = (matches!(start, State::Model(_)) && state::is_wide(&first)).then(|| start.clone());
+    // Of a wide state, only what has changed is shown.
+    let mut before: Option<Vec<_>> = match start {
+        State::Model(start) if state::is_wide(&first) => {
+            Some(start.values().into_iter().map(|(_, value)| value).collect())
+        }
+        _ => None,
+    };
     for step in steps.iter() {
-        let lines = step.state.as_ref().map(|after| lines(after, before.as_ref())).unwrap_or_default();
+        let lines = match (&step.state, &mut before) {
+            (Some(State::Model(after)), Some(before)) => {
+                let after = after.values();
+                let changes = state::changes(before, &after);
+                *before = after.into_iter().map(|(_, value)| value).collect();
+                vec![changes.join(", ")]
+            }
+            (whole, _) => whole.as_ref().map(lines).unwrap_or_default(),
+        };
         columns.row(out, &step.by.to_string(), lines.first().map_or("", String::as_str))?;
         lines.iter().skip(1).try_for_each(|line| columns.row(out, "", line))?;
-        before = before.and(step.state);
     }
     Ok(())
 }
 
-/// A whole state, or only what has changed since `before`.
-fn lines(shown: &State, before: Option<&State>) -> Vec<String> {
-    match (shown, before) {
-        (State::Number(number), _) => vec![number.to_string()],
-        (State::Text(text), _) => vec![text.clone()],
-        (State::Model(after), Some(State::Model(before))) => {
-            vec![state::changes(&before.values(), &after.values()).join(", ")]
-        }
-        (State::Model(whole), _) => state::lines(&whole.values()),
+fn lines(shown: &State) -> Vec<String> {
+    match shown {
+        State::Number(number) => vec![number.to_string()],
+        State::Text(text) => vec![text.clone()],
+        State::Model(whole) => state::lines(&whole.values()),
     }
 }
 

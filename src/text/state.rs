@@ -65,7 +65,7 @@ pub(super) fn is_wide(lines: &[String]) -> bool {
 }
 
 /// The parts of a state that differ from the one before.
-pub(super) fn changes(before: &[(&str, Literal)], after: &[(&str, Literal)]) -> Vec<String> {
+pub(super) fn changes(before: &[Literal], after: &[(&str, Literal)]) -> Vec<String> {
     fn gather(name: String, before: &Literal, after: &Literal, changes: &mut Vec<String>) {
         let first = changes.len();
         match (before, after) {
@@ -88,6 +88,6 @@ pub(super) fn changes(before: &[(&str, Literal)], after: &[(&str, Literal)]) -> 
         }
     }
     let mut changes = Vec::new();
-    before.iter().zip(after).for_each(|((name, old), (_, new))| gather(name.to_string(), old, new, &mut changes));
+    before.iter().zip(after).for_each(|(old, (name, new))| gather(name.to_string(), old, new, &mut changes));
     changes
 }
