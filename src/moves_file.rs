@@ -114,7 +114,11 @@ impl Script {
             }
         }
         let mut first_unread = None;
-        for (number, line) in lines().filter(|&(_, line)| !is_beside_moves(line)) {
+        for (number, line) in lines() {
+            limits.check()?;
+            if is_beside_moves(line) {
+                continue;
+            }
             let (label, rest) = line.split_at(label_length(line));
             let stands_alone = matches!(rest.trim_start().chars().next(), None | Some('#')) || is_state(rest);
             let step = self.parsing(label, limits, |label| label.parse::<Move>().ok())?.filter(|_| stands_alone);
