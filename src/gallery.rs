@@ -34,7 +34,12 @@ pub struct Entry {
 impl Entry {
     /// Loads it, with settings as for [`Model::load`].
     pub fn load(&self, settings: &[(&str, &str)], limits: &Limits) -> Result<Model, Error> {
-        Ok(Model::load(&format!("{}.few", self.name), self.text, settings, limits)?)
+        Ok(Model::load(&self.file_name(), self.text, settings, limits)?)
+    }
+
+    /// What its messages call it.
+    pub(crate) fn file_name(&self) -> String {
+        format!("{}.few", self.name)
     }
 }
 

@@ -48,22 +48,24 @@ impl ModelFlags {
     fn solver(&self, limits: &Limits) -> Result<Solver> {
         let (path, name) = (&self.model, self.model.to_string_lossy());
         let built_in = gallery::all().find(|entry| entry.name == name && (!path.exists() || path.is_dir()));
-        let file =
-            built_in.is_none().then(|| input::read_whole(path, limits)).transpose().map_err(|error| match error {
-                Error::Input(message) if path != "-" && !path.exists() => {
-                    Error::Input(format!("{message}; {}", models::advice(name.trim_end_matches(".few"))))
-                }
-                other => other,
-            })?;
+        let file;
+        let (file_name, text) = match built_in {
+            Some(entry) => (entry.file_name(), entry.text),
+            None => {
+                file = input::read_whole(path, limits).map_err(|error| match error {
+                    Error::Input(message) if path != "-" && !path.exists() => {
+                        Error::Input(format!("{message}; {}", models::advice(name.trim_end_matches(".few"))))
+                    }
+                    other => other,
+                })?;
+                (input::name(path), &*file.text)
+            }
+        };
         let values: Vec<_> =
             self.settings.iter().map(|(_, value)| input::value(value, limits)).collect::<Result<_>>()?;
         let settings =
             Vec::from_iter(self.settings.iter().zip(&values).map(|((name, _), value)| (&**name, &*value.text)));
-        let model = match built_in {
-            Some(entry) => entry.load(&settings, limits)?,
-            None => Model::load(&input::name(path), file.as_ref().map_or("", |file| &file.text), &settings, limits)
-                .map_err(crate::Error::from)?,
-        };
+        let model = Model::load(&file_name, text, &settings, limits).map_err(crate::Error::from)?;
         let backend = match (self.interpret, self.native) {
             (true, _) => Backend::Interpreter,
             (_, true) => Backend::Native,
