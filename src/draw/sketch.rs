@@ -155,10 +155,10 @@ impl<'s> Sketch<'s> {
                 let is_before_gap = self.skipped > 0 && column == MOVES_AT_AN_END;
                 let is_wanted =
                     node.column == column && (reach == Reach::Everything || node.is_on_solution && !is_before_gap);
-                let Some(state) = self.states[from].clone().filter(|_| is_wanted && !(has_solution && node.is_goal))
-                else {
+                if !is_wanted || has_solution && node.is_goal {
                     continue;
-                };
+                }
+                let Some(state) = self.states[from].clone() else { continue };
                 // With a solution to draw instead, there is no point in counting on.
                 if has_solution && reach == Reach::Everything && self.omitted > 0 {
                     return Ok(false);

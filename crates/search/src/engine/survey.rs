@@ -37,7 +37,7 @@ pub(crate) fn survey<C: State, S: Space<C>>(
         Err(error) => return Err(error),
     };
     let Survey { index, mut moves, reached } = survey;
-    moves.truncate(moves.states());
+    moves.drop_unfinished();
     let mut cells = index.into_cells();
     cells.truncate(reached * run.width());
 

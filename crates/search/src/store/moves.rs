@@ -43,9 +43,8 @@ impl Moves {
         (self.states()..id).try_for_each(|_| self.bounds.push(end))
     }
 
-    /// Keeps the moves of the first `states` states, which are finished.
-    pub(crate) fn truncate(&mut self, states: usize) {
-        self.bounds.truncate(states + 1);
+    /// Keeps only the moves of the states that are finished.
+    pub(crate) fn drop_unfinished(&mut self) {
         self.targets.truncate(self.len());
         self.costs.truncate(self.len());
     }
