@@ -1,10 +1,27 @@
 //! Threads that help the calling one. A browser has none to give.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::Instant;
+
+/// How long a thread waits for more work before it sleeps. Waking it takes as long as a thin round of a search.
+const AWAKE: Duration = Duration::from_micros(200);
+
 /// Room for deep recursion in a space's own functions. Only what is touched takes memory.
 const STACK: usize = 12 << 20;
 
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Calls `is_done` until it holds, or it is time to sleep.
+fn stay_awake(mut is_done: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !is_done() && began.elapsed() < AWAKE {
+        // There may be more threads than cores.
+        std::thread::yield_now();
+    }
 }
 
 pub(crate) struct Pool(rayon::ThreadPool);
@@ -18,9 +35,33 @@ impl Pool {
 
     /// Calls `work` with each number below `threads`, all at once, and waits. The calling thread takes 0.
     pub(crate) fn run(&self, threads: usize, work: &(impl Fn(usize) + Sync)) {
+        let busy = &AtomicUsize::new(threads - 1);
         self.0.in_place_scope(|scope| {
-            (1..threads).for_each(|thread| scope.spawn(move |_| work(thread)));
+            for thread in 1..threads {
+                scope.spawn(move |_| {
+                    work(thread);
+                    rayon::spawn(linger);
+                    busy.fetch_sub(1, Relaxed);
+                });
+            }
             work(0);
+            stay_awake(|| busy.load(Relaxed) == 0);
         });
     }
+}
+
+/// Keeps a helper looking for work. Work that it finds runs inside this call, and leaves another that has nothing to add.
+fn linger() {
+    thread_local!(static IS_LINGERING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+    if IS_LINGERING.replace(true) {
+        return;
+    }
+    let mut has_worked = true;
+    while std::mem::take(&mut has_worked) {
+        stay_awake(|| {
+            has_worked = rayon::yield_now() == Some(rayon::Yield::Executed);
+            has_worked
+        });
+    }
+    IS_LINGERING.set(false);
 }
