@@ -48,6 +48,12 @@ impl Options {
         let options = options.engine(self.engine).threads(self.threads).steps(self.steps);
         self.on_progress.clone().into_iter().fold(options, |options, watch| options.on_progress(move |now| watch(now)))
     }
+
+    /// The same with the store, which only a model has a choice of.
+    pub(crate) fn for_model(&self, limits: &Limits) -> fewest_search::Options {
+        let options = self.for_search(limits);
+        if self.store == Store::Dense { options.dense() } else { options.store(self.store) }
+    }
 }
 
 /// The limits for reading a file. A small one is read whatever they say, since the program itself is larger.

@@ -28,7 +28,7 @@ impl Solver {
 
     /// Finds the cheapest moves from any start to any goal.
     pub fn solve(&self, options: &Options, limits: &Limits) -> Result<Answer, Error> {
-        let choices = options.for_search(limits).store(options.store).count(options.count);
+        let choices = options.for_model(limits).count(options.count);
         let choices = options.max_cost.into_iter().fold(choices, fewest_search::Options::max_cost);
         self.report(limits, |solver| {
             let report = solver.solve(&choices)?;
@@ -44,7 +44,7 @@ impl Solver {
     /// Counts the states at each least number of moves from the starts, up to `depth` if one is given.
     pub fn explore(&self, depth: Option<u64>, options: &Options, limits: &Limits) -> Result<Exploration, Error> {
         self.report(limits, |solver| {
-            let report = solver.explore(depth, &options.for_search(limits).store(options.store))?;
+            let report = solver.explore(depth, &options.for_model(limits))?;
             let (search, explored) = (Some(search_of(solver, &report)), report.answer);
             let (ending, complete) = match explored.end {
                 End::Complete => (Ending::Explored, true),

@@ -64,7 +64,6 @@ fn the_engine_follows_the_model_and_a_doubtful_choice_is_refused() {
         "crucible --engine bfs",
         "water-jugs --engine bidirectional",
         "hanoi --engine astar",
-        "crucible --store dense",
         "switches --set n=99 --store dense",
     ] {
         run(&format!("fewest solve {flags}")).says(2, "that choice is refused");

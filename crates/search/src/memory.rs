@@ -148,6 +148,18 @@ impl<T> List<T> {
         Ok(())
     }
 
+    /// Appends the items of an iterator.
+    #[inline]
+    pub(crate) fn extend_from(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<(), Reason> {
+        self.reserve(items.len())?;
+        self.items.extend(items);
+        Ok(())
+    }
+
+    pub(crate) fn capacity(&self) -> usize {
+        self.items.capacity()
+    }
+
     pub(crate) fn pop(&mut self) -> Option<T> {
         self.items.pop()
     }

@@ -57,7 +57,7 @@ pub enum Store {
     Auto,
     /// A table of whole states, never of fingerprints.
     Hash,
-    /// A few bits for every state of a [`Numbering`](crate::Numbering), reached or not.
+    /// A few bits for every state of a [`Numbering`](crate::Numbering), reached or not; under Dijkstra and A*, 4 or 8 bytes.
     Dense,
 }
 
@@ -101,6 +101,8 @@ pub(crate) type Watcher = Arc<dyn Fn(Progress) + Send + Sync>;
 pub struct Options {
     pub(crate) engine: Engine,
     pub(crate) store: Store,
+    /// Whether a forced dense store may serve more than breadth-first search.
+    pub(crate) is_dense_for_all: bool,
     pub(crate) threads: usize,
     pub(crate) limits: Limits,
     pub(crate) max_cost: Option<u64>,
@@ -116,10 +118,16 @@ impl Options {
         Self { engine, ..self }
     }
 
-    /// Forces a store.
+    /// Forces a store. [`Store::Dense`] here means its few bits a state, and so is refused with costs or counting.
     #[must_use]
     pub fn store(self, store: Store) -> Self {
-        Self { store, ..self }
+        Self { store, is_dense_for_all: false, ..self }
+    }
+
+    /// Forces the dense store under any engine. Counting then takes a second search, which is hashed.
+    #[must_use]
+    pub fn dense(self) -> Self {
+        Self { store: Store::Dense, is_dense_for_all: true, ..self }
     }
 
     /// Uses at most this many threads; 0 is one for each core. The answer does not depend on it.

@@ -184,10 +184,10 @@ pub enum Refusal {
     #[error("A* needs an estimate")]
     NoEstimate,
     /// The dense store was forced on states without a numbering.
-    #[error("the dense store needs states that can be numbered, at most 2^48 of them")]
+    #[error("the dense store needs states that can be numbered, at most 2^48 of them, or 2^32 with costs")]
     NotNumbered,
-    /// The dense store was forced together with costs, an estimate or counting.
-    #[error("the dense store keeps no costs or counts, so it serves only breadth-first search without counting")]
+    /// [`Store::Dense`] was forced together with costs, an estimate or counting, which take [`Options::dense`](crate::Options::dense).
+    #[error("bitmaps keep no costs or counts, so they serve only breadth-first search without counting")]
     DenseIsBreadthFirst,
     /// Another engine than breadth-first was forced on an exploration.
     #[error("exploring counts the layers around the starts, which only breadth-first search makes")]

@@ -2,11 +2,11 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::engine::{self, Distances, Graph, Route, best_first, bidirectional, breadth_first, count};
+use crate::engine::{self, Distances, Graph, Route, best_first, bidirectional, breadth_first, count, routes};
 use crate::memory::Budget;
 use crate::run::{Run, RunError, RunResult, lock};
 use crate::space::Packing;
-use crate::store::{Kind, StoreChoice};
+use crate::store::{DenseCosts, Kind, StoreChoice};
 use crate::{
     End, Engine, Error, Exploration, Features, Options, Outcome, Reason, Refusal, Report, Solution, Space, State, Stop,
     Store,
@@ -82,9 +82,11 @@ struct Plan {
 }
 
 fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method, Refusal> {
+    // Forcing the dense store on moves that cost 1 asks for its bitmaps, which have no use for an estimate.
+    let wants_bitmaps = options.store == Store::Dense && !(options.is_dense_for_all && features.weighted);
     Ok(match options.engine {
         // An estimate is the caller's own knowledge of the space, and usually beats every general method.
-        Engine::Auto if features.estimated && options.store != Store::Dense => Method::AStar,
+        Engine::Auto if features.estimated && !wants_bitmaps => Method::AStar,
         Engine::Auto if features.weighted => Method::Dijkstra,
         // Two searches of half the depth visit about the square root of the states.
         Engine::Auto if features.ends.is_some() => Method::Bidirectional,
@@ -99,31 +101,40 @@ fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method,
 }
 
 fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: bool) -> Result<Plan, Refusal> {
-    let walks = match method {
-        Method::BreadthFirst => 1,
-        Method::Bidirectional => 2,
-        Method::Dijkstra | Method::AStar => 0,
-    };
-    let domain = run.features.numbering.as_ref().map(crate::Numbering::size);
+    let (options, numbering) = (run.options, run.features.numbering.as_ref());
+    // The bytes that the dense store needs, and past a small size the bytes that hashing may take first. A search that
+    // ends within those never pays for the domain, and one that does not has lost the work of one state in 200 or more.
+    let dense = numbering.and_then(|numbering| {
+        let domain = numbering.size();
+        // A walk has three bitmaps and some lists. A bitmap of 4 MiB is mapped sooner than a table grows.
+        let of_walks = |walks| (domain / 2 * walks, (domain > 1 << 25).then_some(domain / 16));
+        match method {
+            Method::BreadthFirst => Some(of_walks(1)),
+            Method::Bidirectional => Some(of_walks(2)),
+            // As much again is left for the queue.
+            Method::Dijkstra | Method::AStar => DenseCosts::<C>::bytes(numbering, !options.no_steps)
+                .map(|bytes| (2 * bytes, (domain > 1 << 20).then_some(domain / 4))),
+        }
+    });
+    let is_best_first = matches!(method, Method::Dijkstra | Method::AStar);
     let plan = |store, dense_after| Ok(Plan { method, store, dense_after });
-    match (run.options.store, domain) {
+    match (options.store, dense) {
+        (Store::Dense, _) if numbering.is_some() && (is_best_first || count) && !options.is_dense_for_all => {
+            Err(Refusal::DenseIsBreadthFirst)
+        }
         (Store::Dense, None) => Err(Refusal::NotNumbered),
-        (Store::Dense, _) if walks == 0 || count => Err(Refusal::DenseIsBreadthFirst),
         (Store::Dense, _) => plan(Kind::Dense, None),
-        // Each walk needs three bitmaps and some lists: half a byte a state.
-        (Store::Auto, Some(domain)) if walks > 0 && domain / 2 * walks < run.budget.free() => {
-            // Up to here a bitmap is at most 4 MiB, which is mapped sooner than a table grows. Past it, hashing gets
-            // the memory of half a bitmap: a search that ends within that never pays for the domain, and one that
-            // does not has lost the work of one state in 400.
-            if domain <= 1 << 25 { plan(Kind::Dense, None) } else { plan(Kind::Hash, Some(domain / 16)) }
+        // Counting needs a hashed best-first search anyway.
+        (Store::Auto, Some((bytes, hashed))) if bytes < run.budget.free() && !(is_best_first && count) => {
+            plan(if hashed.is_some() { Kind::Hash } else { Kind::Dense }, hashed)
         }
         (Store::Auto | Store::Hash, _) => plan(Kind::Hash, None),
     }
 }
 
 impl Plan {
-    /// Runs a layered search, a second time if the hash store is outgrown.
-    fn layered<T, E>(&mut self, budget: &Budget, search: impl Fn(&StoreChoice) -> RunResult<T, E>) -> RunResult<T, E> {
+    /// Runs a search, a second time if the hash store is outgrown.
+    fn search<T, E>(&mut self, budget: &Budget, search: impl Fn(&StoreChoice) -> RunResult<T, E>) -> RunResult<T, E> {
         let first =
             search(&StoreChoice { kind: self.store, budget: budget.capped(self.dense_after.unwrap_or(u64::MAX)) });
         if !matches!((&first, self.dense_after), (Err(RunError::Stopped(Reason::Memory)), Some(_))) {
@@ -131,6 +142,24 @@ impl Plan {
         }
         self.store = Kind::Dense;
         search(&StoreChoice { kind: self.store, budget: budget.clone() })
+    }
+
+    fn best_first<C: State, S: Space<C>>(&mut self, run: &Run<C, S>) -> RunResult<Option<Route<C>>, S::Error> {
+        let estimated = matches!(self.method, Method::AStar);
+        if run.options.count && matches!(self.store, Kind::Hash) {
+            return routes::solve(run, estimated, None);
+        }
+        let search = |choice: &StoreChoice| best_first::solve(run, estimated, choice);
+        let found = self.search(&run.budget, search);
+        // Hashing may still do: it needs no true numbering, and a few states with huge costs take little of it.
+        let is_few = run.states.load(Relaxed) < run.budget.free() / 64;
+        let may_hash = matches!(found, Err(RunError::Failed(Error::Contract(_))))
+            || matches!(found, Err(RunError::Stopped(Reason::Memory))) && is_few;
+        if may_hash && matches!((self.store, run.options.store), (Kind::Dense, Store::Auto)) {
+            (self.store, self.dense_after) = (Kind::Hash, None);
+            return self.search(&run.budget, search);
+        }
+        found
     }
 
     fn report<T, C: State, S: Space<C>>(&self, answer: T, run: &Run<C, S>) -> Report<T> {
@@ -158,15 +187,14 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
     let mut plan = plan.map_err(Error::Refused)?;
     let mut search = || {
         let route: Option<Route<C>> = match plan.method {
-            Method::BreadthFirst => plan.layered(&run.budget, |choice| breadth_first::solve(&run, choice))?,
-            Method::Bidirectional => plan.layered(&run.budget, |choice| bidirectional::solve(&run, choice))?,
-            Method::Dijkstra => best_first::solve(&run, false, None)?,
-            Method::AStar => best_first::solve(&run, true, None)?,
+            Method::BreadthFirst => plan.search(&run.budget, |choice| breadth_first::solve(&run, choice))?,
+            Method::Bidirectional => plan.search(&run.budget, |choice| bidirectional::solve(&run, choice))?,
+            Method::Dijkstra | Method::AStar => plan.best_first(&run)?,
         };
         let Some(mut route) = route else { return Ok((Outcome::Unreachable, None)) };
-        // Layers hold no moves, so a second search finds all the routes.
+        // Layers and arrays hold no moves, so a second search finds all the routes.
         if options.count && route.all.is_none() {
-            route.all = best_first::solve(&run, run.features.estimated, Some(route.cost))?.and_then(|again| again.all);
+            route.all = routes::solve(&run, run.features.estimated, Some(route.cost))?.and_then(|again| again.all);
         }
         let paths = route.all.as_ref().map(|all| count::sequences(&run, all)).transpose()?;
         Ok((Outcome::Found(Solution { paths, ..engine::label(&run, &route)? }), route.all))
@@ -189,7 +217,7 @@ pub(crate) fn explore_cells<C: State, S: Space<C>>(
     }
     let run = Run::new(space, packing, options)?;
     let mut plan = choose_store(&run, Method::BreadthFirst, false).map_err(Error::Refused)?;
-    let explored = plan.layered(&run.budget, |choice| breadth_first::explore(&run, choice, depth));
+    let explored = plan.search(&run.budget, |choice| breadth_first::explore(&run, choice, depth));
     let (end, farthest) = stop_or_failure(explored)?.unwrap_or_else(|reason| (End::Stopped(reason), None));
     let layers = lock(&run.layers).take();
     Ok(plan.report(Exploration { layers, farthest, end }, &run))

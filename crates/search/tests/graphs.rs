@@ -126,9 +126,9 @@ fn graphs_wide_enough_to_wake_the_threads_agree_too() {
         let graph = Graph { twins: 2047, ..graph };
         assert_answers(&graph, &naive_answer(&graph, &remaining));
     }
-    // Both layered engines on three stores, and both best-first ones with and without packing.
+    // Each of the four engines on each of the three stores.
     let shared = SHARED.lock().unwrap();
-    assert_eq!(shared.len(), 10, "{shared:?}");
+    assert_eq!(shared.len(), 12, "{shared:?}");
 }
 
 /// Each node's least cost from the start, without leaving any of `ends`.

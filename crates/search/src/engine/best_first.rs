@@ -1,179 +1,225 @@
 //! Dijkstra's search and A*, which is the same with an estimate added to each priority.
 //!
-//! States of the best priority are taken together and expanded on all threads. A state that is later reached more
-//! cheaply is opened again, so the estimate need only be admissible, not consistent, and moves may be free. A cost
-//! that overflows sticks at `u64::MAX`, behind every other, and is an error only if a goal has nothing better.
-//! A state takes its cells and about 40 bytes.
+//! The best open states are taken a round at a time, some of them ahead of their turn, and expanded on all threads. A
+//! state that is later reached more cheaply is opened again. So taking it early does no harm, the estimate need only be
+//! admissible, not consistent, and moves may be free. A goal, or a fault, counts only once nothing better is open.
+//!
+//! A cost that overflows sticks at `u64::MAX`, behind every other, and is an error only if a goal has nothing better.
 
-use super::queue::Queue;
-use super::{Route, reverse_states, routes};
-use crate::memory::List;
-use crate::run::{Run, RunError, RunResult};
-use crate::store::{Expander, Id, Index, Offer};
-use crate::{Direction, Error, Reason, Space, State};
+use std::sync::Mutex;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Status {
-    Open,
-    Expanded,
-    Goal,
-    /// Too dear to have a move on a cheapest route.
-    Dismissed,
-}
+use super::pace::Pace;
+use super::queue::{Entry, Priority, Queue};
+use super::round::{Aim, Fault, Horizon, Open, Piece, Round};
+use super::settled::Settled;
+use super::{Route, reverse_states};
+use crate::memory::{Budget, List};
+use crate::run::{Run, RunError, RunResult, lock};
+use crate::store::{Costs, DenseCosts, HashedCosts, Id, Kind, StoreChoice};
+use crate::{Error, Reason, Refusal, Space, State};
 
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub(super) cost: u64,
-    /// A start is its own parent.
-    pub(super) parent: Id,
-    pub(super) status: Status,
-}
+/// Starts that are opened at a time.
+const STARTS: usize = 1 << 12;
 
-pub(super) struct Search<'r, C, S> {
+pub(super) struct Search<'r, C, S: Space<C>, K> {
     pub(super) run: &'r Run<'r, C, S>,
-    pub(super) index: Index<C>,
-    pub(super) nodes: List<Node>,
-    /// The starts have the ids below this.
-    pub(super) starts: usize,
-    queue: Queue,
-    /// Offers each successor with the cost of the route to it.
-    expander: Expander<C, u64>,
+    pub(super) costs: K,
+    pub(super) horizon: Horizon,
+    /// Unless one route is all that is wanted: the states that have been taken, and the goals among them.
+    pub(super) settled: Settled,
+    pub(super) goals: List<Id>,
+    best_goal: Option<Open>,
+    fault: Option<Fault<S::Error>>,
     estimated: bool,
+    queue: Queue,
+    pace: Pace,
+    /// Some of its entries may be out of date.
+    round: Vec<Entry>,
+    pieces: Vec<Mutex<Piece<C, S::Error>>>,
+    budget: Budget,
 }
 
-/// With a `known_cost` it is run only for the graph of all cheapest routes, and returns no moves.
 pub(crate) fn solve<C: State, S: Space<C>>(
     run: &Run<C, S>,
     estimated: bool,
-    known_cost: Option<u64>,
+    choice: &StoreChoice,
 ) -> RunResult<Option<Route<C>>, S::Error> {
-    let mut search = Search::new(run, estimated)?;
-    search.open_starts()?;
-    let Some(goal) = search.settle(known_cost)? else { return Ok(None) };
-    let cost = search.nodes[goal as usize].cost;
-
-    let mut states = List::new(&run.budget);
-    for (round, id) in ancestors(&search.nodes, goal).enumerate() {
-        run.check_at(round)?;
-        if !run.options.no_steps && known_cost.is_none() || search.nodes[id as usize].parent == id {
-            states.extend(search.index.state(id))?;
-        }
+    fn solve_in<C: State, S: Space<C>>(
+        mut search: Search<C, S, impl Costs<C>>,
+        starts: List<C>,
+    ) -> RunResult<Option<Route<C>>, S::Error> {
+        search.open(starts)?;
+        search.settle()?;
+        search.route()
     }
-    reverse_states(&mut states, run.width());
-    let all = run.options.count.then(|| routes::cheapest(search, cost)).transpose()?;
-    Ok(Some(Route { cost, states, all }))
+    let (starts, width, budget) = (run.starts()?, run.width(), &choice.budget);
+    match (choice.kind, run.packing, &run.features.numbering) {
+        (Kind::Hash, ..) => {
+            solve_in(Search::new(run, HashedCosts::new(width, budget)?, Aim::Route, estimated, budget)?, starts)
+        }
+        (Kind::Dense, Some(packing), Some(numbering)) => {
+            // With one start and no moves wanted, nothing has to be traced back.
+            let only_start = (run.options.no_steps && starts.len() == width).then(|| starts.to_vec());
+            let costs = DenseCosts::new(numbering, packing, width, only_start.is_none(), budget)?;
+            let mut route = solve_in(Search::new(run, costs, Aim::Route, estimated, budget)?, starts)?;
+            route.iter_mut().zip(&only_start).for_each(|(route, start)| route.states.clone_from_slice(start));
+            Ok(route)
+        }
+        (Kind::Dense, ..) => Err(RunError::Failed(Error::Refused(Refusal::NotNumbered))),
+    }
 }
 
-/// A state, its parent, and so on back to a start.
-pub(super) fn ancestors(nodes: &[Node], id: Id) -> impl Iterator<Item = Id> {
-    std::iter::successors(Some(id), |&id| Some(nodes[id as usize].parent).filter(|&parent| parent != id))
+/// The best and the worst priority of a round.
+fn span(round: &[Entry]) -> Option<(Priority, Priority)> {
+    let &first = round.first()?;
+    let (best, worst) = round.iter().fold((first, first), |(best, worst), &next| (best.min(next), worst.max(next)));
+    Some((best.priority(), worst.priority()))
 }
 
-impl<'r, C: State, S: Space<C>> Search<'r, C, S> {
-    pub(super) fn new(run: &'r Run<'r, C, S>, estimated: bool) -> Result<Self, Reason> {
-        let budget = &run.budget;
-        let (index, nodes) = (Index::new(run.width(), budget)?, List::new(budget));
-        Ok(Self { run, index, nodes, starts: 0, queue: Queue::new(budget), expander: Expander::new(budget), estimated })
-    }
-
-    pub(super) fn open_starts(&mut self) -> RunResult<(), S::Error> {
-        let run = self.run;
-        self.index.add_all(&run.starts()?, run)?;
-        self.starts = self.index.len();
-        let mut estimates = List::filled(&run.budget, 0, self.starts, || run.check())?;
-        if self.estimated {
-            run.alone(|worker| run.estimate(&mut worker.batch, self.index.cells(), &mut estimates))?;
-        }
-        for (id, &estimate) in (0..).zip(estimates.iter()) {
-            run.check_at(id as usize)?;
-            self.nodes.push(Node { cost: 0, parent: id, status: Status::Open })?;
-            self.queue.push((estimate, estimate), id)?;
-        }
-        Ok(())
-    }
-
-    /// Replaces `ids` by a round of the best open states, which may be none, and returns their priority.
-    fn take_round(&mut self, ids: &mut Vec<Id>) -> Result<Option<u64>, Reason> {
-        self.run.visited(self.nodes.len() as u64);
-        let Some((bound, _)) = self.queue.pop(self.expander.round_size(), ids) else { return Ok(None) };
-        // An entry is stale if its state has been queued again, and so already been taken.
-        ids.retain(|&id| {
-            let status = &mut self.nodes[id as usize].status;
-            (*status == Status::Open).then(|| *status = Status::Expanded).is_some()
-        });
-        self.run.check().map(|()| Some(bound))
-    }
-
-    /// Searches until nothing is open, listing the states as their costs become final. There must be no estimate.
-    pub(super) fn settle_all(&mut self, settled: &mut List<Id>) -> RunResult<(), S::Error> {
-        let mut ids = Vec::new();
-        while let Some(cost) = self.take_round(&mut ids)? {
-            if !ids.is_empty() {
-                self.run.reach_cost(cost)?;
-                settled.extend(&ids)?;
-                self.relax(&ids)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Searches until a goal is the best open state. For a count, goes on through all that are as good.
-    fn settle(&mut self, known_cost: Option<u64>) -> RunResult<Option<Id>, S::Error> {
-        let run = self.run;
-        let (mut ids, mut cells, mut goals) = (Vec::new(), Vec::new(), Vec::new());
-        let mut best: Option<(Id, u64)> = None;
-        while let Some(bound) = self.take_round(&mut ids)? {
-            if best.is_some_and(|(_, cost)| bound > cost) {
-                ids.iter().for_each(|&id| self.nodes[id as usize].status = Status::Dismissed);
-                break;
-            } else if ids.is_empty() {
-                continue;
-            }
-            run.reach_cost(bound)?;
-
-            self.index.gather(&ids, &mut cells);
-            goals.clear();
-            run.alone(|worker| run.goals(&mut worker.batch, &cells, &mut goals))?;
-            for id in goals.iter().map(|&place| ids[place]) {
-                let node = &mut self.nodes[id as usize];
-                node.status = Status::Goal;
-                if node.cost == u64::MAX {
-                    return Err(RunError::Failed(Error::CostOverflow));
-                }
-                best.get_or_insert((id, node.cost));
-            }
-            if best.is_some() && !run.options.count {
-                break;
-            } else if let Some(cost) = best.map(|(_, cost)| cost).or(known_cost) {
-                ids.retain(|&id| {
-                    let node = &mut self.nodes[id as usize];
-                    if node.status == Status::Expanded && !run.features.weighted && node.cost >= cost {
-                        node.status = Status::Dismissed;
-                    }
-                    node.status == Status::Expanded
-                });
-            }
-            self.relax(&ids)?;
-        }
-        run.visited(self.nodes.len() as u64);
-        Ok(best.map(|(goal, _)| goal))
-    }
-
-    fn relax(&mut self, ids: &[Id]) -> RunResult<(), S::Error> {
-        let Self { run, index, nodes, queue, expander, estimated, .. } = self;
-        let is_better = |parent: Id, price: u64, known: Option<Id>| {
-            let cost = nodes[parent as usize].cost.saturating_add(price);
-            known.is_none_or(|id| cost < nodes[id as usize].cost).then_some(cost)
-        };
-        expander.expand(run, index, ids, Direction::Forward, *estimated, is_better)?;
-        expander.commit(run, index, |&Offer { parent, payload: cost, estimate, .. }, id| {
-            let node = Node { cost, parent, status: Status::Open };
-            match nodes.get_mut(id as usize) {
-                Some(known) if cost >= known.cost => return Ok(()),
-                Some(known) => *known = node,
-                None => nodes.push(node)?,
-            }
-            queue.push((cost.saturating_add(estimate), estimate), id)
+impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
+    pub(super) fn new(
+        run: &'r Run<'r, C, S>,
+        costs: K,
+        aim: Aim,
+        estimated: bool,
+        budget: &Budget,
+    ) -> Result<Self, Reason> {
+        Ok(Self {
+            run,
+            costs,
+            horizon: Horizon { aim, best: None, least_move: (!run.features.weighted).into() },
+            settled: Settled::new(budget),
+            goals: List::new(budget),
+            best_goal: None,
+            fault: None,
+            estimated,
+            queue: Queue::new(budget)?,
+            pace: Pace::new(),
+            round: Vec::new(),
+            pieces: vec![Mutex::new(Piece::new(budget))],
+            budget: budget.clone(),
         })
+    }
+
+    pub(super) fn open(&mut self, starts: List<C>) -> RunResult<(), S::Error> {
+        for starts in starts.chunks(STARTS * self.run.width()) {
+            self.run.check()?;
+            self.run.alone(|worker| self.shared().offer_starts(worker, starts, &mut lock(&self.pieces[0])))?;
+            self.commit(1, 0)?;
+        }
+        Ok(())
+    }
+
+    /// Searches until no open state matters.
+    pub(super) fn settle(&mut self) -> RunResult<(), S::Error> {
+        while let Some((best, worst)) = self.take_round()? {
+            self.raise_fault_up_to(best)?;
+            self.run.reach_cost(best.bound())?;
+            self.put_back_past_max_cost(worst)?;
+            if self.horizon.aim != Aim::Route {
+                self.settled.add(&self.round, best.bound(), |id| self.costs.cost(id))?;
+            }
+            let pieces = self.expand()?;
+            let (cells, reopened) = self.commit(pieces, worst.bound())?;
+            self.pace.end(self.round.len(), cells.max(self.round.len() * self.run.width()), reopened);
+            self.raise_fault_up_to(best)?;
+        }
+        match (self.fault.take(), self.best_goal) {
+            (Some(fault), _) => Err(RunError::Failed(Error::Space(fault.error))),
+            (_, Some(Open { cost: u64::MAX, .. })) => Err(RunError::Failed(Error::CostOverflow)),
+            (_, goal) => Ok(goal.into_iter().try_for_each(|goal| self.run.reach_cost(goal.entry.bound()))?),
+        }
+    }
+
+    /// The route to the best goal, if there is one.
+    pub(super) fn route(&self) -> RunResult<Option<Route<C>>, S::Error> {
+        let (run, Some(goal)) = (self.run, self.best_goal) else { return Ok(None) };
+        let (mut states, mut cells) = (List::new(&run.budget), Vec::new());
+        for (round, id) in std::iter::successors(Some(goal.entry.id()), |&id| self.costs.parent(id)).enumerate() {
+            run.check_at(round)?;
+            if !run.options.no_steps || self.costs.parent(id).is_none() {
+                self.costs.gather([id].into_iter(), &mut cells);
+                states.extend(&cells)?;
+            }
+        }
+        reverse_states(&mut states, run.width());
+        Ok(Some(Route { cost: goal.cost, states, all: None }))
+    }
+
+    /// Takes the next round, unless no open state matters, and returns its best and its worst priority.
+    fn take_round(&mut self) -> Result<Option<(Priority, Priority)>, Reason> {
+        let Self { run, costs, queue, pace, round, horizon, .. } = self;
+        let (best, worst) = loop {
+            queue.pop(pace.ties(), pace.mixed(), round, || run.check())?;
+            let Some((best, worst)) = span(round).filter(|(best, _)| horizon.admits(best.bound())) else {
+                return Ok(None);
+            };
+            if run.options.max_cost.is_none_or(|most| best.bound() <= most) {
+                break (best, worst);
+            }
+            // Only a state that is really open makes this a stop, rather than the end of the search.
+            round.retain(|entry| entry.is_current(costs.cost(entry.id())));
+            match span(round) {
+                Some(span) => break span,
+                None => run.check()?,
+            }
+        };
+        let in_turn = round.iter().filter(|entry| entry.priority() == best).count();
+        pace.begin(best, in_turn, worst, round.len() - in_turn);
+        Ok(Some((best, worst)))
+    }
+
+    fn put_back_past_max_cost(&mut self, worst: Priority) -> Result<(), Reason> {
+        let Some(most) = self.run.options.max_cost.filter(|&most| worst.bound() > most) else { return Ok(()) };
+        self.round.extract_if(.., |entry| entry.bound() > most).try_for_each(|entry| self.queue.push(entry))
+    }
+
+    fn raise_fault_up_to(&mut self, turn: Priority) -> RunResult<(), S::Error> {
+        let fault = self.fault.take_if(|fault| fault.entry.priority() <= turn);
+        fault.map_or(Ok(()), |fault| Err(RunError::Failed(Error::Space(fault.error))))
+    }
+
+    fn shared(&self) -> Round<'_, C, S, K> {
+        Round { run: self.run, costs: &self.costs, horizon: self.horizon, estimated: self.estimated }
+    }
+
+    /// Works through the round, and returns how many pieces that has filled.
+    fn expand(&mut self) -> RunResult<usize, S::Error> {
+        let size = if self.pace.is_under_way() { self.pace.piece() } else { self.round.len() };
+        let count = self.round.len().div_ceil(size);
+        self.pieces.resize_with(self.pieces.len().max(count), || Mutex::new(Piece::new(&self.budget)));
+        let (round, entries, pieces) = (self.shared(), &self.round, &self.pieces);
+        self.run.share(count, |worker, place| {
+            let part = place * entries.len() / count..(place + 1) * entries.len() / count;
+            round.work(worker, &entries[part], &mut lock(&pieces[place]))
+        })?;
+        Ok(count)
+    }
+
+    /// Takes in what the first `count` pieces hold. Returns the cells of their successors, and how many states with a
+    /// bound up to `taken`, which have presumably been expanded, they open again.
+    fn commit(&mut self, count: usize, taken: u64) -> RunResult<(usize, usize), S::Error> {
+        let (mut cells, mut reopened) = (0, 0);
+        for piece in &self.pieces[..count] {
+            let Piece { offers, estimates, goals, fault, cells: made, .. } = &mut *lock(piece);
+            for goal in goals.drain(..) {
+                self.horizon.lower(goal.entry.bound());
+                if self.best_goal.is_none_or(|best| goal.entry.priority() < best.entry.priority()) {
+                    self.best_goal = Some(goal);
+                }
+                self.goals.extend((self.horizon.aim == Aim::Routes).then_some(goal.entry.id()).as_slice())?;
+            }
+            fault.take().into_iter().for_each(|fault| fault.merge(&mut self.fault));
+            let (routes, estimates) = (&*offers.routes, &**estimates);
+            let committed = self.costs.commit(self.run, offers, |place, id, before| {
+                let estimate = estimates.get(place).copied().unwrap_or(0);
+                reopened += usize::from(before.is_some_and(|cost| cost.saturating_add(estimate) <= taken));
+                self.queue.push(Entry::new(routes[place].cost, estimate, id))
+            });
+            self.run.visited(self.costs.reached() as u64);
+            cells += committed.map(|()| *made)?;
+        }
+        self.fault.take_if(|fault| !self.horizon.admits(fault.hides));
+        Ok((cells, reopened))
     }
 }

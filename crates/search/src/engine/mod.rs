@@ -6,8 +6,11 @@ pub(crate) mod breadth_first;
 pub(crate) mod count;
 pub(crate) mod distances;
 mod graph;
+mod pace;
 mod queue;
-mod routes;
+mod round;
+pub(crate) mod routes;
+mod settled;
 pub(crate) mod survey;
 
 pub use distances::{Distance, Distances};

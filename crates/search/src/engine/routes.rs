@@ -3,24 +3,71 @@
 //! A move is *tight* if it adds exactly its cost to the least cost of a state. The cheapest routes are the paths of
 //! tight moves from a start to a goal, so going back along tight moves from the goals finds the states on them.
 
-use super::best_first::{Node, Search, Status};
+use super::Route;
+use super::best_first::Search;
 use super::graph::Graph;
+use super::round::Aim;
 use crate::Reason;
 use crate::memory::List;
 use crate::run::{Run, RunResult};
-use crate::store::{Expander, Id, Moves};
+use crate::store::{Costs, Expander, HashedCosts, Id, Moves};
 use crate::{Direction, Space, State};
 
 /// The new number of a state that lies on no cheapest route.
 const OFF_ROUTE: Id = Id::MAX;
 
-/// `search` must have gone on through every state that is as good as its goals, which cost `cost`.
-pub(super) fn cheapest<C: State, S: Space<C>>(search: Search<C, S>, cost: u64) -> RunResult<Graph<C>, S::Error> {
-    let tight = tight_moves(&search)?;
-    let Search { run, index, nodes, starts, .. } = search;
-    let (mut cells, width) = (index.into_cells(), run.width());
-    let is_goal = |node: &Node| node.status == Status::Goal && node.cost == cost;
-    let numbers = number_on_routes(run, &tight, &nodes, is_goal)?;
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// Too dear to have a move on a cheapest route.
+    Dismissed,
+    Expanded,
+    Goal,
+}
+
+/// Searches on through every state that is as good as the best goal, whose cost may be known. The route that it returns
+/// has all the cheapest ones.
+pub(crate) fn solve<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    estimated: bool,
+    known_cost: Option<u64>,
+) -> RunResult<Option<Route<C>>, S::Error> {
+    let costs = HashedCosts::new(run.width(), &run.budget)?;
+    let mut search = Search::new(run, costs, Aim::Routes, estimated, &run.budget)?;
+    search.horizon.best = known_cost;
+    search.open(run.starts()?)?;
+    let starts = search.costs.reached();
+    search.settle()?;
+    let Some(route) = search.route()? else { return Ok(None) };
+    let (costs, roles) = roles(search, route.cost)?;
+    Ok(Some(Route { all: Some(cheapest(run, costs, &roles, starts)?), ..route }))
+}
+
+fn roles<C: State, S: Space<C>>(
+    search: Search<C, S, HashedCosts<C>>,
+    cost: u64,
+) -> Result<(HashedCosts<C>, List<Role>), Reason> {
+    let Search { run, costs, horizon, settled, goals, .. } = search;
+    let mut roles = List::filled(&run.budget, Role::Dismissed, costs.reached(), || run.check())?;
+    for (round, &id) in settled.finish(cost, |id| costs.cost(id))?.iter().enumerate() {
+        run.check_at(round)?;
+        if costs.cost(id).saturating_add(horizon.least_move) <= cost {
+            roles[id as usize] = Role::Expanded;
+        }
+    }
+    goals.iter().for_each(|&id| roles[id as usize] = if costs.cost(id) == cost { Role::Goal } else { Role::Dismissed });
+    Ok((costs, roles))
+}
+
+/// The starts have the ids below `starts`.
+fn cheapest<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    costs: HashedCosts<C>,
+    roles: &[Role],
+    starts: usize,
+) -> RunResult<Graph<C>, S::Error> {
+    let tight = tight_moves(run, &costs, roles)?;
+    let (mut cells, nodes, width) = (costs.index.into_cells(), costs.nodes, run.width());
+    let numbers = number_on_routes(run, &tight, roles)?;
 
     let (mut moves, mut goals) = (Moves::new(&run.budget)?, List::new(&run.budget));
     for (id, (&number, node)) in numbers.iter().zip(nodes.iter()).enumerate() {
@@ -30,10 +77,10 @@ pub(super) fn cheapest<C: State, S: Space<C>>(search: Search<C, S>, cost: u64) -
         }
         (0..width).for_each(|cell| cells.swap(number as usize * width + cell, id * width + cell));
         for (to, _) in tight.of(id).filter(|&(to, _)| numbers[to] != OFF_ROUTE) {
-            moves.push(numbers[to], run.features.weighted.then(|| nodes[to].cost - node.cost))?;
+            moves.push(numbers[to], run.features.weighted.then(|| nodes[to].cost() - node.cost()))?;
         }
         moves.finish_below(number as usize + 1)?;
-        if is_goal(node) {
+        if roles[id] == Role::Goal {
             goals.push(number)?;
         }
     }
@@ -42,18 +89,21 @@ pub(super) fn cheapest<C: State, S: Space<C>>(search: Search<C, S>, cost: u64) -
     Ok(Graph { width, cells, starts, goals, moves })
 }
 
-fn tight_moves<C: State, S: Space<C>>(search: &Search<C, S>) -> RunResult<Moves, S::Error> {
-    let Search { run, nodes, index, .. } = search;
+fn tight_moves<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    costs: &HashedCosts<C>,
+    roles: &[Role],
+) -> RunResult<Moves, S::Error> {
     let (mut moves, mut expander) = (Moves::new(&run.budget)?, Expander::new(&run.budget));
-    let mut expanded = (0..).zip(nodes.iter()).filter(|(_, node)| node.status == Status::Expanded).map(|(id, _)| id);
+    let mut expanded = (0..).zip(roles).filter(|&(_, &role)| role == Role::Expanded).map(|(id, _)| id);
     loop {
         let ids: Vec<Id> = expanded.by_ref().take(expander.round_size()).collect();
         if ids.is_empty() {
-            moves.finish_below(nodes.len())?;
+            moves.finish_below(roles.len())?;
             return Ok(moves);
         }
-        expander.expand(run, index, &ids, Direction::Forward, false, |parent, price, known| {
-            known.filter(|&id| nodes[parent as usize].cost.checked_add(price) == Some(nodes[id as usize].cost))
+        expander.expand(run, &costs.index, &ids, Direction::Forward, |parent, price, known| {
+            known.filter(|&id| costs.cost(parent).checked_add(price) == Some(costs.cost(id)))
         })?;
         expander.for_each(|offer| {
             moves.finish_below(offer.parent as usize)?;
@@ -63,16 +113,11 @@ fn tight_moves<C: State, S: Space<C>>(search: &Search<C, S>) -> RunResult<Moves,
 }
 
 /// Numbers the states from which tight moves lead to a goal, keeping their order.
-fn number_on_routes<C: State, S: Space<C>>(
-    run: &Run<C, S>,
-    tight: &Moves,
-    nodes: &[Node],
-    is_goal: impl Fn(&Node) -> bool,
-) -> Result<List<Id>, Reason> {
-    let arrivals = tight.reversed(nodes.len(), &run.budget, &|| run.check())?;
-    let mut numbers = List::filled(&run.budget, OFF_ROUTE, nodes.len(), || run.check())?;
+fn number_on_routes<C: State, S: Space<C>>(run: &Run<C, S>, tight: &Moves, roles: &[Role]) -> Result<List<Id>, Reason> {
+    let arrivals = tight.reversed(roles.len(), &run.budget, &|| run.check())?;
+    let mut numbers = List::filled(&run.budget, OFF_ROUTE, roles.len(), || run.check())?;
     let (mut stack, mut rounds) = (List::new(&run.budget), 0);
-    for goal in (0..nodes.len()).filter(|&id| is_goal(&nodes[id])) {
+    for goal in (0..roles.len()).filter(|&id| roles[id] == Role::Goal) {
         numbers[goal] = 0;
         stack.push(goal as Id)?;
     }

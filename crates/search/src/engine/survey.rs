@@ -61,7 +61,7 @@ impl<C: State> Survey<C> {
         while moves.states() < most_states.min(*reached) && moves.len() < most_moves {
             let end = most_states.min(*reached).min(moves.states() + expander.round_size());
             let ids = Vec::from_iter(moves.states() as Id..end as Id);
-            expander.expand(run, index, &ids, Direction::Forward, false, |_, cost, _| Some(cost))?;
+            expander.expand(run, index, &ids, Direction::Forward, |_, cost, _| Some(cost))?;
             // Finishes the states below `id` one by one, for as long as more moves are wanted.
             let mut finish_below = |moves: &mut Moves, id: usize| {
                 while moves.states() < id && moves.len() < most_moves {

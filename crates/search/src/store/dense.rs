@@ -9,11 +9,11 @@ use std::sync::{Mutex, OnceLock};
 
 use super::bitmap::Bitmap;
 use super::layers::Layers;
-use super::{History, Layered};
+use super::{History, Layered, rank_all};
 use crate::memory::{Budget, List};
-use crate::run::{Run, RunError, RunResult, Worker, lock};
+use crate::run::{Run, RunResult, Worker, lock};
 use crate::space::Packing;
-use crate::{Direction, Error, Numbering, Reason, Space, State};
+use crate::{Direction, Numbering, Reason, Space, State};
 
 /// A layer is thick from one state in this many. Sweeping then costs a few words for each state.
 const THICK: u64 = 512;
@@ -77,9 +77,7 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
 
     /// Turns states into their ranks, in place.
     fn ranks<'c>(&self, cells: &'c mut Vec<C>) -> RunResult<&'c [u64], S::Error> {
-        let words = (self.packing.words_mut)(cells);
-        let is_inside = self.numbering.rank_all(words, self.run.width());
-        if is_inside { Ok(words) } else { Err(RunError::Failed(Error::Contract("a state lies outside the numbering"))) }
+        rank_all(self.numbering, (self.packing.words_mut)(cells), self.run.width())
     }
 
     fn thick(&self) -> u64 {

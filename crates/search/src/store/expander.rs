@@ -23,7 +23,6 @@ const AHEAD: usize = 16;
 pub(crate) struct Offer<T> {
     pub(crate) parent: Id,
     pub(crate) payload: T,
-    pub(crate) estimate: u64,
     hash: u64,
 }
 
@@ -59,7 +58,6 @@ impl<C: State, T: Send> Expander<C, T> {
         index: &Index<C>,
         ids: &[Id],
         direction: Direction,
-        estimated: bool,
         offer: impl Fn(Id, u64, Option<Id>) -> Option<T> + Sync,
     ) -> RunResult<(), S::Error> {
         let width = run.width();
@@ -78,30 +76,23 @@ impl<C: State, T: Send> Expander<C, T> {
             offers.truncate(0);
             cells.truncate(0);
             *seen = 0;
-            index.gather(ids, states);
+            index.gather(ids.iter().copied(), states);
             run.expand(batch, states, direction, |first, out| {
                 *seen += out.cells.len();
                 keys.clear();
                 keys.extend(out.cells.chunks(width).map(Index::hash).inspect(|&hash| index.slots().prefetch(hash)));
-                keys.iter().for_each(|&hash| index.prefetch_cells(hash));
+                keys.iter().for_each(|&hash| _ = index.prefetch_cells(hash));
                 for (successor, (state, origin)) in out.cells.chunks(width).zip(out.origins()).enumerate() {
                     run.check_at(successor)?;
                     let (parent, hash) = (ids[first + origin], keys[successor]);
                     let price = if run.features.weighted { out.costs[successor] } else { 1 };
                     if let Some(payload) = offer(parent, price, index.find(hash, state)) {
-                        offers.push(Offer { parent, payload, estimate: 0, hash })?;
+                        offers.push(Offer { parent, payload, hash })?;
                         cells.extend(state)?;
                     }
                 }
                 Ok(())
-            })?;
-            if estimated {
-                keys.clear();
-                keys.resize(offers.len(), 0);
-                run.estimate(batch, cells, keys)?;
-                offers.iter_mut().zip(keys.iter()).for_each(|(offer, &estimate)| offer.estimate = estimate);
-            }
-            Ok(())
+            })
         };
         // Small pieces of a search that has only just begun are not worth waking a thread for.
         if self.round_size <= 256 && index.len() < 1 << 12 {

@@ -43,14 +43,15 @@ impl<C: State> Index<C> {
         self.cells
     }
 
-    pub(crate) fn state(&self, id: Id) -> &[C] {
+    #[inline]
+    fn state(&self, id: Id) -> &[C] {
         &self.cells[id as usize * self.width..][..self.width]
     }
 
     /// Replaces `cells` by those of the states `ids`.
-    pub(crate) fn gather(&self, ids: &[Id], cells: &mut Vec<C>) {
+    pub(crate) fn gather(&self, ids: impl Iterator<Item = Id>, cells: &mut Vec<C>) {
         cells.clear();
-        ids.iter().for_each(|&id| cells.extend(self.state(id).iter().cloned()));
+        ids.for_each(|id| cells.extend(self.state(id).iter().cloned()));
     }
 
     #[inline]
@@ -64,11 +65,13 @@ impl<C: State> Index<C> {
         self.table.slots()
     }
 
-    /// Prefetches the cells of the state that `hash` most likely means.
+    /// Prefetches the cells of the state that `hash` most likely means, and returns its id.
     #[inline]
-    pub(super) fn prefetch_cells(&self, hash: u64) {
+    pub(super) fn prefetch_cells(&self, hash: u64) -> Id {
         let (_, held) = self.slots().probe(hash, |held| held & HASH == hash);
-        prefetch_index::prefetch_index(&*self.cells, (held as Id).saturating_sub(1) as usize * self.width);
+        let id = (held as Id).saturating_sub(1);
+        prefetch_index::prefetch_index(&*self.cells, id as usize * self.width);
+        id
     }
 
     #[inline]

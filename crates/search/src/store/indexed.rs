@@ -47,7 +47,7 @@ impl<C: State, S: Space<C>> Layered<C, S::Error> for Indexed<'_, C, S> {
             self.round.clear();
             self.round.extend(rest.by_ref().take(self.expander.round_size()));
             let is_new = |_, _, known: Option<Id>| known.is_none().then_some(());
-            self.expander.expand(self.run, &self.index, &self.round, self.direction, false, is_new)?;
+            self.expander.expand(self.run, &self.index, &self.round, self.direction, is_new)?;
             self.expander.commit(self.run, &mut self.index, |_, _| Ok(()))?;
         }
         if self.index.len() > before {

@@ -1,6 +1,7 @@
-//! Where visited states are kept. Three stores can hold a breadth-first walk; the index also serves best-first search.
+//! Where visited states are kept. Three stores can hold a breadth-first walk; two, the costs of a best-first search.
 
 mod bitmap;
+mod costs;
 mod dense;
 mod expander;
 mod hashed;
@@ -11,22 +12,24 @@ mod moves;
 mod table;
 mod walk;
 
-pub(crate) use expander::{Expander, Offer};
+pub(crate) use costs::{Costs, DenseCosts, HashedCosts, NO_PARENT, Node, Offer, Offers};
+pub(crate) use expander::Expander;
 pub(crate) use index::{Id, Index};
 pub(crate) use moves::Moves;
 pub(crate) use walk::Walk;
 
 use crate::memory::Budget;
-use crate::run::{RunResult, Worker};
+use crate::run::{RunError, RunResult, Worker};
+use crate::{Error, Numbering};
 
-/// A store that can hold a walk.
+/// A store that has been chosen.
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
     Hash,
     Dense,
 }
 
-/// Which store a walk is to use, and what it may spend.
+/// Which store a search is to use, and what it may spend.
 pub(crate) struct StoreChoice {
     pub(crate) kind: Kind,
     pub(crate) budget: Budget,
@@ -37,6 +40,12 @@ pub(crate) struct StoreChoice {
 pub(crate) enum History {
     Keep,
     Forget,
+}
+
+/// Turns states into their ranks, in place.
+fn rank_all<'w, E>(numbering: &Numbering, words: &'w mut Vec<u64>, width: usize) -> RunResult<&'w [u64], E> {
+    let is_inside = numbering.rank_all(words, width);
+    if is_inside { Ok(words) } else { Err(RunError::Failed(Error::Contract("a state lies outside the numbering"))) }
 }
 
 /// The layers of one walk. A layer is cut into pieces, which threads take one at a time.

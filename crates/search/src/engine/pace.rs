@@ -1,0 +1,88 @@
+//! How many states a best-first search takes in one round.
+//!
+//! Only the states of the best priority are sure to be needed. Where nearly all costs differ those are too few to share
+//! or to prefetch for, so a round also takes states *ahead* of their turn. That is wasted if a state is then reached
+//! more cheaply, or if its turn never comes, and each waste is kept to a share of the work. The pace follows counts
+//! alone, never the threads, the store or the clock, so the moves that are found depend on none of them.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::queue::Priority;
+
+/// A round aims at this many cells of successors: enough to share, and few enough to stay in the cache.
+const ROUND_CELLS: usize = 1 << 17;
+
+/// A piece of a round, which one thread takes, aims at this many.
+const PIECE_CELLS: usize = 1 << 10;
+
+/// The first so many states are taken strictly in turn, so a small search visits nothing needless.
+const IN_TURN: usize = 1 << 10;
+
+/// The states that are still ahead of their turn are at most one for every so many whose turn has come,
+const AHEAD_SHARE: usize = 16;
+/// and come from at most so many rounds.
+const ROUNDS_AHEAD: usize = 64;
+
+/// Rounds shrink while more than one of so many states has to be expanded again.
+const REOPENED_SHARE: usize = 8;
+
+pub(super) struct Pace {
+    /// The states whose successors fill a round.
+    full: usize,
+    /// The states of mixed priorities that can be taken without much reopening.
+    mixed: usize,
+    in_turn: usize,
+    ahead: usize,
+    /// For each round that is still ahead: its worst priority, and how many states it took early.
+    rounds_ahead: BinaryHeap<Reverse<(Priority, usize)>>,
+}
+
+impl Pace {
+    pub(super) fn new() -> Self {
+        Self { full: 16, mixed: 16, in_turn: 0, ahead: 0, rounds_ahead: BinaryHeap::new() }
+    }
+
+    /// The most states of one priority.
+    pub(super) fn ties(&self) -> usize {
+        self.full
+    }
+
+    /// The most states of several priorities.
+    pub(super) fn mixed(&self) -> usize {
+        let allowed = (self.in_turn.saturating_sub(IN_TURN) / AHEAD_SHARE).saturating_sub(self.ahead);
+        if self.rounds_ahead.len() < ROUNDS_AHEAD { self.mixed.min(self.full).min(allowed) } else { 0 }
+    }
+
+    /// The states in a piece.
+    pub(super) fn piece(&self) -> usize {
+        (self.full / (ROUND_CELLS / PIECE_CELLS)).max(1)
+    }
+
+    /// Whether the search is past its beginning, when waking a thread would cost more than it saves.
+    pub(super) fn is_under_way(&self) -> bool {
+        self.in_turn > IN_TURN
+    }
+
+    /// Notes a round that takes `in_turn` states of the priority `best`, and `ahead` more up to `worst`.
+    pub(super) fn begin(&mut self, best: Priority, in_turn: usize, worst: Priority, ahead: usize) {
+        while let Some(&Reverse((priority, count))) = self.rounds_ahead.peek()
+            && priority <= best
+        {
+            self.rounds_ahead.pop();
+            (self.in_turn, self.ahead) = (self.in_turn + count, self.ahead - count);
+        }
+        (self.in_turn, self.ahead) = (self.in_turn + in_turn, self.ahead + ahead);
+        self.rounds_ahead.extend((ahead > 0).then_some(Reverse((worst, ahead))));
+    }
+
+    /// Notes that a round of so many states made so many cells of successors, and reopened so many states.
+    pub(super) fn end(&mut self, states: usize, cells: usize, reopened: usize) {
+        self.full = (ROUND_CELLS * states / cells).clamp(1, 2 * self.full);
+        self.mixed = if reopened * REOPENED_SHARE > states {
+            self.mixed - self.mixed / 4
+        } else {
+            (self.mixed + self.mixed / 16 + 1).min(self.mixed.max(4 * states))
+        };
+    }
+}
