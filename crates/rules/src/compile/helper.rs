@@ -5,9 +5,9 @@ use fewest_search::Limits;
 use super::code::header;
 use crate::lang::interpret::numbers;
 use crate::lang::ir::Program;
+use crate::lang::layout::Misfit;
 use crate::lang::operator::Arithmetic;
 use crate::lang::value::Value;
-use crate::lang::layout::Misfit;
 
 /// The result that sends the state to the interpreter. As a true result it only costs that detour.
 pub(super) const FAULT: i64 = i64::MIN;
@@ -80,7 +80,11 @@ impl Helper {
                 return array.find_leaves(&scratch[first..][..count]).map_or(-1, |place| place as i64);
             }
             Self::Encode(field) => {
-                return program.layout.fields[field].domain.coding().encode(scratch[first]).map_or(-1, |code| code as i64);
+                return program.layout.fields[field]
+                    .domain
+                    .coding()
+                    .encode(scratch[first])
+                    .map_or(-1, |code| code as i64);
             }
             Self::Copy => {
                 burn(c as usize);
@@ -131,5 +135,8 @@ fn sort_rows(scratch: &mut [i64], words: std::ops::Range<usize>, row: usize, spa
     copy.copy_from_slice(words);
     places.iter_mut().zip((0..).step_by(row)).for_each(|(place, first)| *place = first);
     places.sort_unstable_by_key(|&place| &copy[place as usize..][..row]);
-    words.chunks_mut(row).zip(places).for_each(|(sorted, place)| sorted.copy_from_slice(&copy[*place as usize..][..row]));
+    words
+        .chunks_mut(row)
+        .zip(places)
+        .for_each(|(sorted, place)| sorted.copy_from_slice(&copy[*place as usize..][..row]));
 }

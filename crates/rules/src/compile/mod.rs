@@ -5,21 +5,21 @@
 
 mod condition;
 
-cfg_select! {
-    target_family = "wasm" => {
-        mod unavailable;
-        pub(crate) use unavailable::{Native, Scratch};
-    }
-    _ => {
-        mod binary;
-        mod code;
-        mod cranelift;
-        mod graph;
-        mod helper;
-        mod specialise;
-        pub(crate) use cranelift::{Native, Scratch};
-    }
-}
+// Not `cfg_select!`, which would hide these files from rustfmt.
+#[cfg(not(target_family = "wasm"))]
+mod binary;
+#[cfg(not(target_family = "wasm"))]
+mod code;
+#[cfg(not(target_family = "wasm"))]
+mod cranelift;
+#[cfg(not(target_family = "wasm"))]
+mod graph;
+#[cfg(not(target_family = "wasm"))]
+mod helper;
+#[cfg(not(target_family = "wasm"))]
+mod specialise;
+#[cfg(target_family = "wasm")]
+mod unavailable;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -29,6 +29,10 @@ use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason};
 
 pub(crate) use condition::Condition;
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use cranelift::{Native, Scratch};
+#[cfg(target_family = "wasm")]
+pub(crate) use unavailable::{Native, Scratch};
 
 use crate::lang::ir::Program;
 

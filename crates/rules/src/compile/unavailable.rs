@@ -28,7 +28,13 @@ impl Native {
         match *self {}
     }
 
-    pub(crate) fn expand(&self, _: &[u64], _: &[AtomicU64], _: &mut Successors<u64>, _: &Scratch) -> Result<(), Reason> {
+    pub(crate) fn expand(
+        &self,
+        _: &[u64],
+        _: &[AtomicU64],
+        _: &mut Successors<u64>,
+        _: &Scratch,
+    ) -> Result<(), Reason> {
         match *self {}
     }
 

@@ -16,7 +16,8 @@ use crate::compile::graph::{Binary, Id, Node, Table, TableId, Unary};
 pub(super) fn module() -> Option<JITModule> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-    let general = [("opt_level", "speed"), ("enable_verifier", verify), ("is_pic", "false"), ("use_colocated_libcalls", "false")];
+    let general =
+        [("opt_level", "speed"), ("enable_verifier", verify), ("is_pic", "false"), ("use_colocated_libcalls", "false")];
     // A frame can be larger than a page, and must not step over the guard at the end of the stack.
     for (name, value) in general.into_iter().chain([("enable_probestack", "true"), ("probestack_strategy", "inline")]) {
         flags.set(name, value).ok()?;

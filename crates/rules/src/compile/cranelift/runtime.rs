@@ -12,11 +12,11 @@ use fewest_search::{Limits, Reason, Successors};
 use super::emit::{self, Defined, Stored};
 use super::scratch::Scratch;
 use crate::compile::code::{SURE_ROOM, header};
-use crate::compile::helper::{FUEL, Helper};
 use crate::compile::condition::Condition;
+use crate::compile::helper::{FUEL, Helper};
 use crate::compile::specialise;
-use crate::lang::{bounds, budget};
 use crate::lang::ir::Program;
+use crate::lang::{bounds, budget};
 
 /// What Cranelift takes for each operation while it works. The first ones count as a part of the program itself.
 const BYTES_PER_OPERATION: usize = 1 << 10;
@@ -95,7 +95,8 @@ impl Native {
             let table_bytes = code.graph.tables.iter().map(Stored::bytes).sum();
             kept.grow(table_bytes).ok()?;
             bytes += table_bytes;
-            let Defined { id, tables, frame_bytes } = emit::define(&mut memory.0, &code, call_helper as *const () as usize)?;
+            let Defined { id, tables, frame_bytes } =
+                emit::define(&mut memory.0, &code, call_helper as *const () as usize)?;
             memory.0.finalize_definitions().ok()?;
             // SAFETY: `emit::define` has given it two word-sized parameters, no result, and the C calling convention.
             let entry = unsafe {
@@ -103,7 +104,13 @@ impl Native {
                     memory.0.get_finalized_function(id),
                 )
             };
-            Some(Function { entry, scratch_words: code.scratch_words, frame_bytes, helpers: code.helpers, _tables: tables })
+            Some(Function {
+                entry,
+                scratch_words: code.scratch_words,
+                frame_bytes,
+                helpers: code.helpers,
+                _tables: tables,
+            })
         };
         let expand = function(None)?;
         let [goal, estimate] =
@@ -134,7 +141,13 @@ impl Native {
             scratch[header::COUNT] = (states.len() / self.program.layout.words()) as i64;
             (scratch[header::DONE], scratch[header::FUEL]) = (done as i64, FUEL);
             prepare(scratch);
-            let context = Context { function, program: &self.program, limits, scratch: scratch.as_mut_ptr(), has_panicked: Cell::new(false) };
+            let context = Context {
+                function,
+                program: &self.program,
+                limits,
+                scratch: scratch.as_mut_ptr(),
+                has_panicked: Cell::new(false),
+            };
             // SAFETY: the code reads only the counted states and its masked tables, and checks every index into its
             // scratch memory. Every state is one that the model has made, or that `State` has checked.
             // The caller answers for the rest.
@@ -217,7 +230,8 @@ mod tests {
     #[test]
     fn a_helper_that_panics_leaves_the_state_to_the_interpreter() {
         let mut native = compiled("state n: 0..1000 = 0\ngoal gcd(n, 12) == 6");
-        let verdict = |native: &Native| native.evaluate(Condition::Goal, &[18], &mut [0], &Scratch::new(&Limits::default()));
+        let verdict =
+            |native: &Native| native.evaluate(Condition::Goal, &[18], &mut [0], &Scratch::new(&Limits::default()));
         assert_eq!(verdict(&native), Ok(1));
         native.goal.as_mut().unwrap().helpers.truncate(1);
         assert_eq!(verdict(&native), Ok(0));

@@ -92,8 +92,14 @@ impl Specialiser<'_> {
         if let &Value::Int(value) = value {
             return Ok(Sym::Scalar(self.int(value)));
         }
-        let (table, inner) = self.flattened.get(&value.items().as_ptr()).cloned().map_or_else(|| self.flatten(value), Ok)?;
-        Ok(Sym::Array(Array { store: Store::Table(table), start: self.int(0), len: self.index(value.items().len()), inner }))
+        let (table, inner) =
+            self.flattened.get(&value.items().as_ptr()).cloned().map_or_else(|| self.flatten(value), Ok)?;
+        Ok(Sym::Array(Array {
+            store: Store::Table(table),
+            start: self.int(0),
+            len: self.index(value.items().len()),
+            inner,
+        }))
     }
 
     /// Makes a table of a constant's leaves, and one for each level whose rows differ in length.

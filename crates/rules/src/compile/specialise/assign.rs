@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::array::{Array, Level, Store, same_shape};
-use super::{Exit, Result, Key, SMALL, Specialiser, Sym};
+use super::{Exit, Key, Result, SMALL, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Val};
 use crate::lang::ir;
 

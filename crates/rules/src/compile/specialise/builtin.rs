@@ -1,13 +1,13 @@
 //! The built-in functions that evaluate all their arguments first.
 
 use super::array::{Array, Store};
+use super::rearrange::How;
 use super::{Exit, Result, Specialiser, Sym};
 use crate::compile::graph::{Binary, SHORT_TABLE, Unary, Val};
 use crate::compile::helper::Helper;
 use crate::lang::interpret::numbers;
 use crate::lang::ir::{Builtin, Expr};
 use crate::lang::types::Type;
-use super::rearrange::How;
 
 /// `is_prime` goes through a table if its argument has at most this many values.
 const TABULATED_PRIMES: usize = 1 << 15;
@@ -28,9 +28,12 @@ impl Specialiser<'_> {
             Builtin::Isqrt { number } => {
                 let number = self.scalar(number)?;
                 let tabulated = self.tabulate(number, SHORT_TABLE, i64::checked_isqrt);
-                tabulated.map_or_else(|| self.call_checked(Helper::Isqrt, &[number], (0, number.hi.max(0).isqrt())), Ok)?
+                tabulated
+                    .map_or_else(|| self.call_checked(Helper::Isqrt, &[number], (0, number.hi.max(0).isqrt())), Ok)?
             }
-            Builtin::Popcount { number } => self.scalar(number).map(|number| self.graph.unary(Unary::Popcount, number))?,
+            Builtin::Popcount { number } => {
+                self.scalar(number).map(|number| self.graph.unary(Unary::Popcount, number))?
+            }
             Builtin::IsPrime { number } => {
                 let number = self.scalar(number)?;
                 let tabulated = self.tabulate(number, TABULATED_PRIMES, |n| Some(numbers::is_prime(n).into()));
@@ -63,12 +66,16 @@ impl Specialiser<'_> {
             }
             Builtin::Reversed { array } => return self.rearranged(array, How::Reverse, call),
             Builtin::Sorted { array } => return self.rearranged(array, How::Sort, call),
-            Builtin::PrimeFactors { number } => return self.factors(number, Helper::PrimeFactors, |_| MOST_PRIME_FACTORS),
+            Builtin::PrimeFactors { number } => {
+                return self.factors(number, Helper::PrimeFactors, |_| MOST_PRIME_FACTORS);
+            }
             Builtin::Divisors { number } => {
                 return self.factors(number, Helper::Divisors, |largest| MOST_DIVISORS.min(2 * largest.isqrt()));
             }
             // Folding has made sure that these are constant.
-            Builtin::Lines { .. } | Builtin::Words { .. } | Builtin::Ints { .. } | Builtin::Group { .. } => return Err(Exit::GiveUp),
+            Builtin::Lines { .. } | Builtin::Words { .. } | Builtin::Ints { .. } | Builtin::Group { .. } => {
+                return Err(Exit::GiveUp);
+            }
         }))
     }
 

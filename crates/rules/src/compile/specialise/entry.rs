@@ -52,7 +52,9 @@ impl Specialiser<'_> {
 
                 let first = this.with(Binary::Mul, place, width);
                 let bounds = |word: usize| {
-                    Some((0, low_bits(layout.end.saturating_sub(64 * word).min(64) as i64))).filter(|bounds| bounds.1 >= 0).unwrap_or(ANY)
+                    Some((0, low_bits(layout.end.saturating_sub(64 * word).min(64) as i64)))
+                        .filter(|bounds| bounds.1 >= 0)
+                        .unwrap_or(ANY)
                 };
                 let words: Vec<Val> =
                     (0..layout.words()).map(|word| this.load(states, word, first, bounds(word))).collect();
@@ -139,7 +141,8 @@ impl Specialiser<'_> {
             self.jump_unless(on_refusal, repacked.is_inside)?;
             is_arranged = self.op(Binary::And, is_arranged, repacked.is_arranged);
             for (word, change) in repacked.changes {
-                let (differs, shift) = (self.with(Binary::Ne, change, 0), program.layout.fields[index].lanes.place(0).1);
+                let (differs, shift) =
+                    (self.with(Binary::Ne, change, 0), program.layout.fields[index].lanes.place(0).1);
                 let change = self.with(Binary::Shl, change, shift as i64);
                 (words[word], is_changed) =
                     (self.op(Binary::Xor, words[word], change), self.op(Binary::Or, is_changed, differs));

@@ -99,7 +99,9 @@ impl Specialiser<'_> {
             }
             Op::Join { left, right } => {
                 return self.build(expr, |this, new| {
-                    [left, right].into_iter().try_for_each(|part| this.array(part).and_then(|part| this.extend(new, part)))
+                    [left, right]
+                        .into_iter()
+                        .try_for_each(|part| this.array(part).and_then(|part| this.extend(new, part)))
                 });
             }
             Op::Collect(generator) => {

@@ -256,8 +256,8 @@ impl Specialiser<'_> {
         // from the first jump on are what would then run unconditionally.
         let ends_here = self.insts[last.inst + 1..].iter().all(|inst| matches!(inst, Inst::Nothing));
         let needed = differing.iter().flat_map(|(_, _, parts)| parts.iter().flatten()).map(|part| part.id).collect();
-        let conditions =
-            (ends_here && (edges.len() == 1 || self.is_short(first, needed))).then(|| self.remove_jumps(id, first.inst));
+        let conditions = (ends_here && (edges.len() == 1 || self.is_short(first, needed)))
+            .then(|| self.remove_jumps(id, first.inst));
 
         // Facts are a stack, so those that hold on every edge are a common beginning.
         let shared = |place: &usize| edges.iter().all(|edge| edge.env.facts.get(*place) == first.env.facts.get(*place));

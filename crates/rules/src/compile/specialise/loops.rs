@@ -1,7 +1,7 @@
 //! Loops: unrolled while the code stays small, else rolled, carrying just the values that change.
 
 use super::flow::Form;
-use super::{Env, Exit, Result, MOST_WORK, Specialiser, Sym};
+use super::{Env, Exit, MOST_WORK, Result, Specialiser, Sym};
 use crate::compile::code::Inst;
 use crate::compile::graph::{Binary, Bounds, Id, Val};
 

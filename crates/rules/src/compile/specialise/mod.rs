@@ -176,8 +176,8 @@ impl<'p> Specialiser<'p> {
             flattened: HashMap::default(),
             inverses: HashMap::default(),
             decodings: HashMap::default(),
-finders: HashMap::default(),
-lease,
+            finders: HashMap::default(),
+            lease,
             work,
         }
     }

@@ -43,10 +43,10 @@ impl Specialiser<'_> {
             match how {
                 How::Reverse => this.call(Helper::Reverse(row), &[first, len], ANY),
                 How::Sort => {
-let spare = this.region(if row == 1 { 0 } else { len.hi as usize * (row + 1) })?;
-let spare = this.index(spare);
-this.call(Helper::Sort(row), &[first, len, spare], ANY)
-}
+                    let spare = this.region(if row == 1 { 0 } else { len.hi as usize * (row + 1) })?;
+                    let spare = this.index(spare);
+                    this.call(Helper::Sort(row), &[first, len, spare], ANY)
+                }
                 How::Rotate(by) => this.call(Helper::Rotate(row), &[first, len, by], ANY),
             };
             Ok(())

@@ -3,7 +3,7 @@
 use super::array::{Array, Store, same_shape};
 use super::facts::Fact;
 use super::packed::{Packed, low_bits};
-use super::{Result, Exit, Specialiser, Sym};
+use super::{Exit, Result, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Node, SHORT_TABLE, TableId, Unary, Val};
 use crate::compile::helper::Helper;
 use crate::lang::operator::Comparison;
@@ -128,9 +128,7 @@ impl Specialiser<'_> {
                 return Ok(found);
             }
             (&Store::Table(table), &Sym::Scalar(wanted), Some(_)) => self.place_in_table(table, wanted)?,
-            (_, Sym::Array(row), Some(rows))
-                if rows.is_indexed() && array.inner.len() == 1 && row.inner.is_empty() =>
-            {
+            (_, Sym::Array(row), Some(rows)) if rows.is_indexed() && array.inner.len() == 1 && row.inner.is_empty() => {
                 let key = self.region(row.len.hi as usize)?;
                 self.copied_to(key, row, false)?;
                 let key = self.index(key);
@@ -209,7 +207,13 @@ impl Specialiser<'_> {
         if !self.inverses.contains_key(&table) {
             self.make_room((hi - lo) as usize + 1)?;
             let mut places = vec![absent; (hi - lo) as usize + 1];
-            self.graph.table(table).values.iter().enumerate().rev().for_each(|(place, &value)| places[(value - lo) as usize] = place as i64);
+            self.graph
+                .table(table)
+                .values
+                .iter()
+                .enumerate()
+                .rev()
+                .for_each(|(place, &value)| places[(value - lo) as usize] = place as i64);
             self.inverses.insert(table, self.graph.add_table(places));
         }
         let (is_inside, offset) = (self.lies_between(wanted, lo, hi), self.with(Binary::Sub, wanted, lo));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::array::{Array, Store};
 use super::packed::{Decoding, Format, Packed, low_bits};
-use super::{Exit, Result, Key, Specialiser, Sym};
+use super::{Exit, Key, Result, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Val};
 use crate::compile::helper::Helper;
 use crate::lang::domain::Coding;
@@ -83,7 +83,8 @@ impl Specialiser<'_> {
                 Sym::Array(self.shaped(Store::Memory { region, bounds, is_variable: false }, &domain.lengths()))
             }
             _ => {
-                let format = Format { bits: field.bits() as i64, count: domain.leaves() as i64, largest_code, decoding };
+                let format =
+                    Format { bits: field.bits() as i64, count: domain.leaves() as i64, largest_code, decoding };
                 let packed = Packed { words: words.clone().into(), format, is_arranged: domain.counts().is_some() };
                 Sym::Array(self.shaped(Store::Packed(packed), &domain.lengths()))
             }
@@ -144,10 +145,10 @@ impl Specialiser<'_> {
         let field = &self.program.layout.fields[index];
         let (domain, bits, yes) = (&field.domain, field.bits() as i64, self.int(1));
         let (decoding, lanes) = (self.decoding(index)?, Lanes::new(0, field.bits(), domain.leaves()));
-let place = |lane| {
-let (word, shift) = lanes.place(lane);
-(word, shift as i64)
-};
+        let place = |lane| {
+            let (word, shift) = lanes.place(lane);
+            (word, shift as i64)
+        };
         let mut originals = Vec::new();
         if let Sym::Array(Array { store: Store::Packed(packed), .. }) = &before.value {
             for lane in 0..domain.leaves() {
@@ -161,8 +162,8 @@ let (word, shift) = lanes.place(lane);
         for (lane, cell) in self.cells_of(now)?.into_iter().enumerate() {
             let (cell_fits, code) = self.encode(decoding, domain.coding().largest_code(), cell)?;
             let (word, shift) = place(lane);
-            let code =
-                i64::try_from(domain.coding().largest_code()).map_or(code, |largest| self.graph.within(code, 0, largest));
+            let code = i64::try_from(domain.coding().largest_code())
+                .map_or(code, |largest| self.graph.within(code, 0, largest));
             fits = self.op(Binary::And, fits, cell_fits);
             codes.push(code);
             if let Some(source) = originals.iter().position(|&original| original == code.id) {

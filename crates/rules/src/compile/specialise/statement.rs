@@ -2,7 +2,7 @@
 
 use super::rearrange::How;
 use super::source::Items;
-use super::{Result, Label, Specialiser, Sym, Targets};
+use super::{Label, Result, Specialiser, Sym, Targets};
 use crate::compile::graph::Binary;
 use crate::lang::ir::{Expr, Op, Rearrangement, Stmt};
 
@@ -19,8 +19,8 @@ impl Specialiser<'_> {
                 self.assign(&place, &value)
             }
             Stmt::Swap { first, second } => {
-let (first, second) = (self.place(first)?, self.place(second)?);
-self.swap(&first, &second)
+                let (first, second) = (self.place(first)?, self.place(second)?);
+                self.swap(&first, &second)
             }
             Stmt::Rearrange { place, how } => {
                 let place = self.place(place)?;
@@ -58,9 +58,7 @@ self.swap(&first, &second)
             Stmt::For { pattern, sequence, body } => {
                 let items = match self.sequence(sequence)? {
                     // The body may write the variable that it walks.
-                    Items::Array(array) if array.is_variable_memory() => {
-                        Items::Array(self.copied(&array, false)?)
-                    }
+                    Items::Array(array) if array.is_variable_memory() => Items::Array(self.copied(&array, false)?),
                     items => items,
                 };
                 self.labelled(|this, on_break| {
