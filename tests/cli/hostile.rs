@@ -47,13 +47,13 @@ fn nesting_just_inside_the_limit_runs_on_both_back_ends() {
 
 #[test]
 fn large_constants() {
-    let many = "too many elements: the limit is 33,554,432";
+    let many = "too many elements: the limit is 134,217,728";
     for constant in ["[0; 10 ** 12]", "[[0; 10 ** 6]; 10 ** 6]", "[i for i in 0..10 ** 12]", "group([[0]], 10 ** 15)"] {
         refuses(&format!("const x = {constant}"), many);
     }
     refuses("state a: arrangement(0..10 ** 12) = [0]", many);
     refuses("state a: [bool; 10 ** 12] = [false]", "the limit is 4,096");
-    let many = String::from_iter((0..9).map(|k| format!("const x{k} = [{k}; 30_000_000]\n")));
+    let many = String::from_iter((0..9).map(|k| format!("const x{k} = [{k} - 2 ** 40; 30_000_000]\n")));
     confined(&Folder::new().with("m.few", many), "fewest solve m.few").says(3, "the memory limit");
 }
 

@@ -154,7 +154,7 @@ impl Solver<'_> {
             limits.check()?;
             lease.resize((graph.moves(to).len() * size_of::<(usize, u64)>()) as u64)?;
             let mut leaving = Vec::from_iter(graph.moves(to));
-            lang::interpret::sort(&mut leaving, limits)?;
+            lang::budget::sort(&mut leaving, limits)?;
             if let Some((from, cost)) = reversed.moves(to).find(|arriving| leaving.binary_search(arriving).is_err()) {
                 let by = self.rules.find_move(graph.state(from), graph.state(to), Some(cost))?;
                 let (from, to) = (self.state(graph.state(from)), self.state(graph.state(to)));

@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use fewest_search::memory::{Lease, List};
 use fewest_search::{Direction, Features, Limits, Reason, Space, Successors};
 
+use crate::compile::referee::Referee;
 use crate::compile::{Compiler, Condition, Scratch};
 use crate::lang;
 use crate::lang::interpret::{Attempt, Machine};
@@ -22,6 +23,8 @@ pub(crate) struct Rules<'m> {
     pub(crate) limits: Limits,
     pub(crate) compiler: Compiler,
     pub(crate) scratch: Scratch,
+    /// For the moves, and then for each condition.
+    pub(crate) referees: [Referee; 3],
     /// For the moves that have been named for the latest answer, which may have large arguments.
     labels: Mutex<Lease>,
     /// A bit for each variable whose domain has dropped a move.
@@ -32,7 +35,7 @@ impl<'m> Rules<'m> {
     pub(crate) fn new(program: &'m Program, limits: Limits, compiler: Compiler) -> Self {
         let dropped = (0..program.layout.fields.len().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         let (scratch, labels) = (Scratch::new(&limits), Mutex::new(limits.budget().lease()));
-        Self { program, limits, compiler, scratch, labels, dropped }
+        Self { program, limits, compiler, scratch, referees: Default::default(), labels, dropped }
     }
 
     /// The moves of an earlier answer are the caller's now.
@@ -51,17 +54,18 @@ impl<'m> Rules<'m> {
     }
 
     /// Runs the interpreter, and lets the compiler know how much there has been to do.
-    fn interpret<T>(&self, run: impl FnOnce(&mut Machine) -> T) -> T {
+    fn interpret<T>(&self, referee: &Referee, run: impl FnOnce(&mut Machine) -> T) -> T {
         let mut machine = Machine::new(&self.limits);
         let result = run(&mut machine);
         self.compiler.note_interpreted(machine.steps());
+        referee.note_interpreted(machine.steps());
         result
     }
 
     pub(crate) fn interpret_expand(&self, state: &[u64], out: &mut Successors<u64>) -> lang::Result<()> {
         // The search leases a batch only once it has it, and one state can make it huge.
         let (mut lease, leased) = (None, out.cells.capacity().max(4 * Successors::<u64>::BATCH));
-        self.interpret(|machine| {
+        self.interpret(&self.referees[0], |machine| {
             machine.moves(self.program, state, |_, _, attempt| {
                 match attempt {
                     Attempt::Made { words, cost } => {
@@ -86,14 +90,17 @@ impl<'m> Rules<'m> {
     /// Works out the goal or the estimate for each state. A model without one gives zeros.
     pub(crate) fn evaluate(&self, condition: Condition, states: &[u64], results: &mut [u64]) -> lang::Result<()> {
         let Some(expr) = condition.of(self.program) else { return Ok(()) };
-        let (width, mut done) = (self.program.layout.words(), 0);
+        let (width, referee, mut done) = (self.program.layout.words(), &self.referees[1 + condition as usize], 0);
         while done < results.len() {
-            if let Some(native) = self.compiler.ready() {
-                done += native.evaluate(condition, &states[done * width..], &mut results[done..], &self.scratch)?;
+            if let Some(native) = self.compiler.ready().filter(|_| referee.prefers_native()) {
+                let work = native.evaluate(condition, &states[done * width..], &mut results[done..], &self.scratch)?;
+                referee.note_native(work);
+                done += work.states;
             }
             if let Some(result) = results.get_mut(done) {
                 let state = &states[done * width..][..width];
-                *result = self.interpret(|machine| machine.condition(self.program, expr, state))?.max(0) as u64;
+                *result =
+                    self.interpret(referee, |machine| machine.condition(self.program, expr, state))?.max(0) as u64;
                 done += 1;
             }
         }
@@ -144,7 +151,7 @@ impl<'m> Rules<'m> {
         for (index, (field, value)) in
             layout.fields.iter().zip(named.into_iter().collect::<Option<Vec<_>>>()?).enumerate()
         {
-            if !field.domain.has_lengths_of(&value) {
+            if !field.domain.has_lengths_of(value.view()) {
                 return Some(Vec::new());
             } else if field.pack(&value, &mut words).is_err() {
                 field.domain.counts().is_none().then(|| self.note_drop(index));
@@ -199,8 +206,8 @@ impl Space for Rules<'_> {
         let width = self.program.layout.words();
         let is_done = |out: &Successors<u64>| out.is_full() || out.ends.len() * width == states.len();
         while !is_done(out) {
-            if let Some(native) = self.compiler.ready() {
-                native.expand(states, &self.dropped, out, &self.scratch)?;
+            if let Some(native) = self.compiler.ready().filter(|_| self.referees[0].prefers_native()) {
+                self.referees[0].note_native(native.expand(states, &self.dropped, out, &self.scratch)?);
             }
             if !is_done(out) {
                 self.interpret_expand(&states[out.ends.len() * width..][..width], out)?;

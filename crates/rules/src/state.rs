@@ -41,7 +41,7 @@ impl State {
         let fits = layout.fields.len() == self.layout.fields.len()
             && fields.all(|((ours, theirs), value)| {
                 (&ours.name, ours.domain.ty()) == (&theirs.name, theirs.domain.ty())
-                    && ours.domain.has_lengths_of(&value)
+                    && ours.domain.has_lengths_of(value.view())
                     && ours.pack(&value, &mut words).is_ok()
             });
         let foreign = || {

@@ -25,8 +25,10 @@ pub(super) mod header {
     pub(crate) const ROOM: usize = 7;
     /// Rounds of loops until the limits are looked at.
     pub(crate) const FUEL: usize = 8;
+    /// The fuel that had been burnt when it was last filled.
+    pub(crate) const BURNT: usize = 9;
     /// From here on, a bit for each variable that is already known to have dropped a move.
-    pub(crate) const DROPPED: usize = 9;
+    pub(crate) const DROPPED: usize = 10;
 }
 
 /// Room is always made for this many words of one state's successors, so that few models need to ask.

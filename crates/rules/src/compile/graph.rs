@@ -4,9 +4,12 @@
 //! computed anywhere, even on a path where its result is not wanted. What is known of a result's range holds only on
 //! the path where it was derived, so ranges live in [`Val`]s and not in nodes.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 pub(super) use super::binary::{Binary, exact_bounds};
+use crate::lang::value::Integers;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Id(pub(super) u32);
@@ -76,8 +79,10 @@ pub(super) fn hull(all: impl IntoIterator<Item = Bounds>) -> Bounds {
 }
 
 pub(super) struct Table {
-    pub(super) values: Vec<i64>,
+    pub(super) values: Arc<Integers>,
     pub(super) bounds: Bounds,
+    /// Whether its memory is that of a constant, and so counted already.
+    pub(super) is_the_models: bool,
 }
 
 #[derive(Default)]
@@ -87,6 +92,7 @@ pub(super) struct Graph {
     constants: usize,
     pub(super) tables: Vec<Table>,
     short_tables: HashMap<Vec<i64>, TableId>,
+    long_tables: HashMap<*const Integers, TableId>,
 }
 
 /// Tables up to this length are compared, searched and transformed while compiling.
@@ -222,8 +228,9 @@ impl Graph {
             }
             // Comparing a decoded lane with a constant needs no decoding.
             (Eq | Ne, Some(wanted), Node::Lookup(table, index), _) => {
-                let values = Some(&self.table(table).values).filter(|values| values.len() <= SHORT_TABLE)?;
-                let mut places = (0..).zip(values).filter(|&(_, &value)| value == wanted).map(|(place, _)| place);
+                let values =
+                    Some(Arc::clone(&self.table(table).values)).filter(|values| values.len() <= SHORT_TABLE)?;
+                let mut places = (0..).zip(values.iter()).filter(|&(_, value)| value == wanted).map(|(place, _)| place);
                 let (place, None) = (places.next().unwrap_or(-1), places.next()) else { return None };
                 let index = self.val(index, (0, values.len() as i64 - 1));
                 self.with(op, index, place)
@@ -308,22 +315,34 @@ impl Graph {
     }
 
     pub(super) fn add_table(&mut self, values: Vec<i64>) -> TableId {
+        self.share_table(&Arc::new(values[..].into()), false)
+    }
+
+    pub(super) fn share_table(&mut self, values: &Arc<Integers>, is_the_models: bool) -> TableId {
         let next = TableId(self.tables.len() as u32);
-        let table =
-            if values.len() <= SHORT_TABLE { *self.short_tables.entry(values.clone()).or_insert(next) } else { next };
+        let table = if values.len() <= SHORT_TABLE {
+            *self.short_tables.entry(values.iter().collect()).or_insert(next)
+        } else {
+            *self.long_tables.entry(Arc::as_ptr(values)).or_insert(next)
+        };
         if table == next {
-            self.tables.push(Table { bounds: hull(values.iter().map(|&value| (value, value))), values });
+            self.tables.push(Table {
+                values: Arc::clone(values),
+                bounds: values.bounds(0..values.len()),
+                is_the_models,
+            });
         }
         table
     }
 
     /// An entry of a table. On the path at hand the index must lie inside it.
     pub(super) fn lookup(&mut self, table: TableId, index: Val) -> Val {
-        let Table { values, bounds } = self.table(table);
-        let reach = values.get(index.lo.max(0) as usize..=index.hi.clamp(0, values.len().max(1) as i64 - 1) as usize);
-        let Some(reach) = reach.filter(|reach| reach.len() <= SHORT_TABLE) else {
+        let Table { values, bounds, .. } = self.table(table);
+        let places = index.lo.max(0) as usize..index.hi.clamp(0, values.len().max(1) as i64 - 1) as usize + 1;
+        if places.start > places.end || places.end > values.len() || places.len() > SHORT_TABLE {
             return self.make(Node::Lookup(table, index.id), *bounds);
-        };
+        }
+        let reach = Vec::from_iter(places.map(|place| values.get(place)));
         let bounds = hull(reach.iter().map(|&value| (value, value)));
         if reach.len() > 1 && reach.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
             let shifted = self.with(Binary::Add, index, reach[0].wrapping_sub(index.lo.max(0)));

@@ -1,5 +1,7 @@
 //! What native code asks Rust to do, because it is long or rare. Regions are places in the scratch memory.
 
+use std::sync::Arc;
+
 use fewest_search::Limits;
 
 use super::code::header;
@@ -7,7 +9,7 @@ use crate::lang::interpret::numbers;
 use crate::lang::ir::Program;
 use crate::lang::layout::Misfit;
 use crate::lang::operator::Arithmetic;
-use crate::lang::value::Value;
+use crate::lang::value::{self, Column, Key, View};
 
 /// The result that sends the state to the interpreter. As a true result it only costs that detour.
 pub(super) const FAULT: i64 = i64::MIN;
@@ -40,9 +42,10 @@ pub(super) enum Helper {
     Sort(usize),
     /// As for `Reverse`, and by how many rows to the left.
     Rotate(usize),
-    /// The first word of a scalar or a row, and its length. Returns its place in this constant, or -1.
-    Find(Value),
-    /// As for `Find`, among the values that this variable may hold.
+    /// The first word of a scalar or an array, its length, and a range of this column as its start times 2^32 plus its
+    /// length. Returns its place in the range, or -1. An array has rows of these lengths.
+    Find(Arc<Column>, Option<Vec<usize>>),
+    /// The word of a scalar. Returns its place, or -1, among the values that this variable may hold.
     Encode(usize),
     /// The region of this variable's leaves, and of a state. Returns 0, or 1 if it is outside, or 2 if it is broken.
     Pack(usize),
@@ -58,7 +61,7 @@ impl Helper {
         burn(256);
         match *self {
             Self::Poll => {
-                scratch[header::FUEL] = FUEL;
+                scratch[header::BURNT] += FUEL - std::mem::replace(&mut scratch[header::FUEL], FUEL);
                 return limits.check().is_err().into();
             }
             Self::Power => return numbers::arithmetic(Arithmetic::Power, a, b).unwrap_or(FAULT),
@@ -75,9 +78,15 @@ impl Helper {
                 scratch[region..][..list.len()].copy_from_slice(&list);
                 return list.len() as i64;
             }
-            Self::Find(ref array) => {
-                burn(count);
-                return array.find_leaves(&scratch[first..][..count]).map_or(-1, |place| place as i64);
+            Self::Find(ref column, ref rows) => {
+                let (start, leaves) = ((c >> 32) as usize, count * rows.iter().flatten().product::<usize>());
+                let key =
+                    Held { leaves: &scratch[first..][..leaves], shape: rows.as_deref().map(|rows| (count, rows)) };
+                let Ok((place, work)) = value::find(column, start..start + c as u32 as usize, &key, limits) else {
+                    return FAULT;
+                };
+                scratch[header::FUEL] -= (leaves as u64 + work / 4) as i64;
+                return place.map_or(-1, |place| place as i64);
             }
             Self::Encode(field) => {
                 return program.layout.fields[field]
@@ -121,6 +130,31 @@ impl Helper {
             }
         }
         0
+    }
+}
+
+/// A value in the scratch memory.
+struct Held<'s> {
+    leaves: &'s [i64],
+    /// For an array, its length and those of its rows.
+    shape: Option<(usize, &'s [usize])>,
+}
+
+impl Key for Held<'_> {
+    fn for_each_leaf(&self, visit: &mut impl FnMut(i64)) {
+        self.leaves.iter().copied().for_each(visit);
+    }
+
+    fn matches(&self, element: View) -> bool {
+        let Some((length, rows)) = self.shape else { return element == View::Int(self.leaves[0]) };
+        let (stride, shape) =
+            (rows.iter().product::<usize>(), rows.split_first().map(|(&length, rows)| (length, rows)));
+        let matches = |(place, item)| Held { leaves: &self.leaves[place * stride..][..stride], shape }.matches(item);
+        element.len() == length && element.items().enumerate().all(matches)
+    }
+
+    fn scalar(&self) -> Option<i64> {
+        self.shape.is_none().then(|| self.leaves[0])
     }
 }
 

@@ -4,6 +4,7 @@
 //! `cranelift` makes machine code of that, and calls it a batch of states at a time. A browser has none of these.
 
 mod condition;
+pub(crate) mod referee;
 
 // Not `cfg_select!`, which would hide these files from rustfmt.
 #[cfg(not(target_family = "wasm"))]
@@ -120,10 +121,10 @@ impl Compiler {
             return;
         }
         let (program, cache, result) = (Arc::clone(&self.program), Arc::clone(&self.cache), Arc::clone(&self.result));
-        let (budget, waiter) = (self.limits.budget(), std::thread::current());
+        let (limits, waiter) = (self.limits.clone(), std::thread::current());
         let spawned = std::thread::Builder::new().stack_size(STACK).spawn(move || {
             // The interpreter can do all that native code can, so even a broken compiler costs no answer.
-            let compile = std::panic::AssertUnwindSafe(|| Native::compile(program, &budget, &mut lease));
+            let compile = std::panic::AssertUnwindSafe(|| Native::compile(program, &limits, &mut lease));
             let native = std::panic::catch_unwind(compile).ok().flatten();
             result.get_or_init(|| native.map(|native| (Arc::clone(cache.get_or_init(|| Arc::new(native))), lease)));
             waiter.unpark();

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use fewest_search::memory::{Budget, Lease};
+use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason, Successors};
 
 use super::condition::Condition;
+use super::referee::Work;
 use crate::lang::ir::Program;
 
 pub(crate) enum Native {}
@@ -20,7 +21,7 @@ impl Scratch {
 }
 
 impl Native {
-    pub(crate) fn compile(_: Arc<Program>, _: &Budget, _: &mut Lease) -> Option<Self> {
+    pub(crate) fn compile(_: Arc<Program>, _: &Limits, _: &mut Lease) -> Option<Self> {
         None
     }
 
@@ -34,11 +35,11 @@ impl Native {
         _: &[AtomicU64],
         _: &mut Successors<u64>,
         _: &Scratch,
-    ) -> Result<(), Reason> {
+    ) -> Result<Work, Reason> {
         match *self {}
     }
 
-    pub(crate) fn evaluate(&self, _: Condition, _: &[u64], _: &mut [u64], _: &Scratch) -> Result<usize, Reason> {
+    pub(crate) fn evaluate(&self, _: Condition, _: &[u64], _: &mut [u64], _: &Scratch) -> Result<Work, Reason> {
         match *self {}
     }
 }

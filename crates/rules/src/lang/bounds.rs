@@ -1,7 +1,10 @@
 //! The language's limits, all in one place. `docs/limits.md` states them for users.
 
-/// Bytes of a model, and of each value given for a parameter.
+/// Bytes of a model, and of each expression given for a parameter.
 pub(crate) const TEXT_BYTES: usize = 32 << 20;
+
+/// Bytes of each text given for a parameter.
+pub(crate) const DATA_BYTES: usize = 256 << 20;
 
 /// Words and symbols of a model or a value. A text or block of text is one, however long.
 pub(crate) const TOKENS: u64 = 2_000_000;
@@ -22,7 +25,7 @@ pub(crate) const INLINED: u64 = 2_500_000;
 pub(crate) const OPERATIONS: u64 = 2_500_000;
 
 /// Elements of a constant array, with those of its rows.
-pub(crate) const CONSTANT_ELEMENTS: u64 = 1 << 25;
+pub(crate) const CONSTANT_ELEMENTS: u64 = 1 << 27;
 
 /// Steps to work out one constant: a few seconds.
 pub(crate) const CONSTANT_STEPS: u64 = 200_000_000;

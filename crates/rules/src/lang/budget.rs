@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use fewest_search::Limits;
 use fewest_search::memory::Lease;
+use fewest_search::{Limits, Reason};
 
 use super::bounds;
 use super::diagnostic::{Error, Result};
@@ -47,13 +47,18 @@ impl<'l> Meter<'l> {
     }
 
     pub(crate) fn add_source(&mut self, sources: &mut Sources, name: &str, text: &str) -> Result<Arc<Source>> {
-        if text.len() > bounds::TEXT_BYTES {
-            return Err(Error::plain(format!("{name} is too large: the limit is {} MiB", bounds::TEXT_BYTES >> 20)));
-        }
+        refuse_large(name, text, bounds::TEXT_BYTES)?;
         // Mending the line ends, and lexing a long text, each take a copy for a while.
         self.lease.grow(2 * text.len())?;
         Ok(sources.add(name, text))
     }
+}
+
+pub(crate) fn refuse_large(name: &str, text: &str, most_bytes: usize) -> Result<()> {
+    if text.len() > most_bytes {
+        return Err(Error::plain(format!("{name} is too large: the limit is {} MiB", most_bytes >> 20)));
+    }
+    Ok(())
 }
 
 /// Runs `work`, which recurses through `levels` of a program, on a stack that is sure to hold them. The caller's may
@@ -74,4 +79,15 @@ pub(crate) fn with_stack_bytes<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
     const BESIDES: usize = 128 << 10;
     // A new stack is large enough for inner calls to find their room on it.
     stacker::maybe_grow(bytes + BESIDES, bytes + 16 * BESIDES, work)
+}
+
+/// Sorts in stretches, so that the limits act on the longest arrays.
+pub(crate) fn sort<T: Ord>(items: &mut [T], limits: &Limits) -> Result<(), Reason> {
+    if items.len() < 1 << 16 {
+        items.sort_unstable();
+        return Ok(());
+    }
+    limits.check()?;
+    let (low, _, high) = items.select_nth_unstable(items.len() / 2);
+    sort(low, limits).and_then(|()| sort(high, limits))
 }

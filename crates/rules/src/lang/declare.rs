@@ -7,22 +7,23 @@ use fewest_search::memory::Lease;
 use foldhash::HashMap;
 
 use super::bounds::{self, grouped};
+use super::budget::{refuse_large, sort};
 use super::check::{Checker, Global, refuse_unknown, unpacked};
 use super::diagnostic::{Error, Errors, Result, brief};
 use super::domain::{Coding, Domain};
 use super::fold::Folder;
-use super::interpret::{as_length, sort, wrong_pattern};
+use super::interpret::{as_length, wrong_pattern};
 use super::ir::{Expr, Pattern, Program, Rule};
 use super::literal::Literal;
 use super::source::Span;
 use super::syntax::ast::{self, Item, Name};
 use super::types::{Length, Type};
-use super::value::Value;
+use super::value::{Value, View};
 
 /// A value given for a parameter.
 pub(super) struct Setting<'s> {
     pub(super) text: &'s str,
-    /// The text as an expression. It need not parse if the parameter takes a text.
+    /// The text as an expression. It need not be one if the parameter takes a text.
     pub(super) expr: Result<ast::Expr<'s>>,
 }
 
@@ -132,7 +133,10 @@ impl<'s> Declarer<'s> {
         let ty = &default.ty;
         let value = match self.settings.get(name.text) {
             None => self.folder.constant(&default)?,
-            Some(setting) if ty.is_text() => self.checker.text(setting.text)?,
+            Some(setting) if ty.is_text() => {
+                refuse_large(&format!("the value of {}", name.text), setting.text, bounds::DATA_BYTES)?;
+                self.checker.text(setting.text)?
+            }
             Some(setting) => {
                 let takes = format!("the parameter `{}` takes {ty}", brief(name.text));
                 let value = setting.expr.as_ref().map_err(Error::clone).and_then(|expr| self.constant(expr, ty));
@@ -146,13 +150,14 @@ impl<'s> Declarer<'s> {
         let expr = self.checker.typed(value, &Type::Unknown)?;
         refuse_unknown(&expr)?;
         let (ty, value) = (unpacked(pattern, &expr.ty)?, self.folder.constant(&expr)?);
-        let values = if pattern.unpacks { value.items() } else { std::slice::from_ref(&value) };
-        if values.len() != pattern.names.len() {
+        if pattern.unpacks && value.len() != pattern.names.len() {
             let pattern = Pattern { first: 0, unpacks: Some(pattern.names.len()), span: pattern.span };
-            return Err(wrong_pattern(pattern, values.len()));
+            return Err(wrong_pattern(pattern, value.len()));
         }
+        let values =
+            (0..pattern.names.len()).map(|place| if pattern.unpacks { value.get(place) } else { value.clone() });
         let mut named = pattern.names.iter().zip(values).filter(|(name, _)| !pattern.unpacks || name.text != "_");
-        named.try_for_each(|(&name, value)| self.checker.declare(name, Global::Constant(value.clone(), ty.clone())))
+        named.try_for_each(|(&name, value)| self.checker.declare(name, Global::Constant(value, ty.clone())))
     }
 
     fn state(&mut self, name: Name<'s>, domain: &'s ast::Domain<'s>, start: &'s ast::Expr<'s>) -> Result<()> {
@@ -172,7 +177,7 @@ impl<'s> Declarer<'s> {
                 .note(format!("the value is {}", brief(Literal::new(&value, &ty))))
                 .note(format!("the domain is {}", domain.describe()))
         };
-        if !domain.has_lengths_of(&value) {
+        if !domain.has_lengths_of(value.view()) {
             return Err(outside(&domain));
         }
         let (layout, index) = (Arc::make_mut(&mut self.program.layout), self.program.initial.len());
@@ -224,8 +229,8 @@ impl<'s> Declarer<'s> {
             return Err(Error::at(sequence.span, format!("expected a flat array, found {}", array.ty)));
         }
         let items = self.folder.constant(&array)?;
-        self.lease.grow(2 * size_of::<i64>() * items.items().len())?;
-        let mut values: Vec<i64> = items.items().iter().map(Value::int).collect();
+        self.lease.grow(2 * size_of::<i64>() * items.len())?;
+        let mut values: Vec<i64> = items.items().map(View::int).collect();
         sort(&mut values, self.limits)?;
         Ok((array.ty.element().clone(), values))
     }

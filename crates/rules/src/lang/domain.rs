@@ -3,7 +3,7 @@
 use super::diagnostic::brief;
 use super::literal::Literal;
 use super::types::Type;
-use super::value::Value;
+use super::value::{Value, View};
 
 /// The values that a lane can hold. Codes count them from 0, in ascending order.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -121,12 +121,12 @@ impl Domain {
         self.levels().last().unwrap_or(1)
     }
 
-    pub(crate) fn has_lengths_of(&self, value: &Value) -> bool {
+    pub(crate) fn has_lengths_of(&self, value: View) -> bool {
         match self {
             Self::Scalar { .. } => true,
-            Self::Arrangement { length, .. } => value.items().len() == *length,
+            Self::Arrangement { length, .. } => value.len() == *length,
             Self::Array { element, length } => {
-                value.items().len() == *length && value.items().iter().all(|item| element.has_lengths_of(item))
+                value.len() == *length && value.items().all(|item| element.has_lengths_of(item))
             }
         }
     }

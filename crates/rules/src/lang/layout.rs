@@ -46,7 +46,7 @@ impl Field {
 
     /// Writes `value`, which has the domain's lengths, over this variable's lanes.
     pub(crate) fn pack(&self, value: &Value, words: &mut [u64]) -> Result<(), Misfit> {
-        self.pack_leaves(|mut visit| value.for_each_leaf(&mut visit), words)
+        self.pack_leaves(|mut visit| value.view().for_each_leaf(&mut visit), words)
     }
 
     /// The same for the leaves that `walk` shows.

@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::types::Type;
-use super::value::Value;
+use super::value::{Value, View};
 
 /// A value of the language. It is displayed as a model would write it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,12 +23,16 @@ pub enum Literal {
 
 impl Literal {
     pub(crate) fn new(value: &Value, ty: &Type) -> Self {
+        Self::of(value.view(), ty)
+    }
+
+    fn of(value: View, ty: &Type) -> Self {
         match ty {
-            Type::Array(_) if ty.is_text() => Self::Text(value.items().iter().map(Value::letter).collect()),
-            Type::Array(element) => Self::Array(value.items().iter().map(|item| Self::new(item, element)).collect()),
+            Type::Array(_) if ty.is_text() => Self::Text(value.items().map(View::letter).collect()),
+            Type::Array(element) => Self::Array(value.items().map(|item| Self::of(item, element)).collect()),
             Type::Char => Self::Char(value.letter()),
             Type::Bool => Self::Bool(value.int() != 0),
-            Type::Unknown if let Value::Array(_) = value => Self::new(value, &Type::any_array()),
+            Type::Unknown if value.is_array() => Self::of(value, &Type::any_array()),
             Type::Int | Type::Unknown => Self::Int(value.int()),
         }
     }

@@ -5,15 +5,24 @@ use foldhash::HashMap;
 
 use super::budget::{self, Meter, OPERATION_BYTES};
 use super::declare::{self, Setting};
-use super::diagnostic::{Errors, Result};
+use super::diagnostic::{Error, Errors, Result};
 use super::ir::Program;
 use super::literal::Literal;
 use super::source::Sources;
+use super::syntax::ast::{Form, Item};
 use super::syntax::{parse_expression, parse_model};
 use super::value::live_bytes;
 
 /// Memory that loading may take whatever the limit, since the program itself is larger.
 const ALWAYS_AFFORDED: u64 = 4 << 20;
+
+/// Whether a parameter's default is a text, written out. Its value, which may be a large file, is then not even parsed.
+fn is_plainly_text(parameter: &str, items: &[Item]) -> bool {
+    let defaults = items
+        .iter()
+        .filter_map(|item| if let Item::Param(name, default) = item { Some((name, default)) } else { None });
+    defaults.filter(|(name, _)| name.text == parameter).all(|(_, default)| matches!(default.form, Form::Text(_)))
+}
 
 /// The program, and the bytes that it and its `sources` take.
 pub(crate) fn load(
@@ -33,11 +42,17 @@ pub(crate) fn load(
         for &(name, text) in settings {
             errors.keep(declare::refuse_unknown_parameter(name, &items))?;
             // A later setting replaces an earlier one.
-            values.insert(name, (text, meter.add_source(sources, &format!("the value of {name}"), text)?));
+            let source = match is_plainly_text(name, &items) {
+                true => Err(Error::already_reported()),
+                false => meter.add_source(sources, &format!("the value of {name}"), text),
+            };
+            values.insert(name, (text, source));
         }
         let values = errors.finish(&values)?.iter();
-        let settings =
-            values.map(|(&name, (text, source))| (name, Setting { text, expr: parse_expression(source, meter) }));
+        let settings = values.map(|(&name, (text, source))| {
+            let expr = source.as_ref().map_err(Error::clone).and_then(|source| parse_expression(source, meter));
+            (name, Setting { text, expr })
+        });
 
         declare::program(&items, &settings.collect(), limits)
     })?;

@@ -36,6 +36,10 @@ impl Type {
         matches!(self, Self::Array(_))
     }
 
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self, Self::Int | Self::Bool | Self::Char)
+    }
+
     pub(crate) fn is_text(&self) -> bool {
         *self.element() == Self::Char
     }

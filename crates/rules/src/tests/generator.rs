@@ -37,6 +37,13 @@ const CONSTANTS: &str = "\
 const ragged = [[3, 1], [0; 0], [4, 1, 5, 9, 2, 6], [-5]]
 const sparse = [i * i * i * 1009 - 7 for i in -9..12]
 const pairs = [[i % 5, i / 3] for i in 0..24]
+const long = [i * i % 23 - 3 for i in 0..70]
+const wide = [i % 9 * 70001 - 70000 for i in 0..70]
+const table = [[(i * r + r) % 7 for i in 0..70] for r in 0..3]
+const square = [[r * c % 5 for c in 0..9] for r in 0..9]
+const squares = [[[(r + c * k) % 4 for c in 0..9] for r in 0..9] for k in 0..3]
+const cubes = [[[i % 2, i % 3], [i % 4, 1]] for i in 0..30]
+const jagged = [[i % 3; i % 4] for i in 0..40]
 const map = [\"a.#\", \"#1\", \"..ba\"]
 ";
 
@@ -307,6 +314,7 @@ impl Generator {
         match (self.random.u8(..8), base) {
             (0, Base::Int) => format!("ragged[{}]", self.below(4, depth)),
             (1, Base::Int) => "sparse".into(),
+            (2, Base::Int) => format!("{}[{}]", self.value(base, &[70], depth), self.slice(70, depth)),
             (0 | 1, Base::Char) => format!("map[{}]", self.below(3, depth)),
             (0..5, _) => self.value(base, &[length], depth),
             _ => format!("{}[{}]", self.value(base, &[length], depth), self.slice(length, depth)),
@@ -338,6 +346,13 @@ impl Generator {
             return existing;
         }
         let less = depth.saturating_sub(1);
+        if base == Base::Int && matches!(lengths, [70] | [9, 9]) && self.random.bool() {
+            let row = self.below(3, less);
+            return match lengths {
+                [70] => self.pick(&["long".into(), "wide".into(), format!("table[{row}]")]),
+                _ => self.pick(&["square".into(), "squares[1]".into(), format!("squares[{row}]")]),
+            };
+        }
         match self.random.u8(..8) {
             0 if depth > 0 => format!("{}({})", self.pick(&["sorted", "reversed"]), self.value(base, lengths, less)),
             1 if depth > 0 => self.choice(base, lengths, less),
@@ -434,7 +449,13 @@ impl Generator {
             14 => format!("count({})", self.generator(Base::Bool, depth)),
             15 | 16 => format!("find({}, {})", self.view(base, depth), self.scalar(base, depth)),
             17 => format!("len({})", self.view(base, depth)),
-            18 => format!("find({}, {})", self.pick(&["pairs", "ragged"]), self.view(Base::Int, depth)),
+            18 if self.random.bool() => {
+                format!("find(cubes[{}], {})", self.slice(30, depth), self.value(Base::Int, &[2, 2], depth))
+            }
+            18 => {
+                let either = format!("(if {} then jagged[0..24] else pairs)", self.scalar(Base::Bool, depth));
+                format!("find({}, {})", self.pick(&["pairs", "ragged", "jagged", &either]), self.view(Base::Int, depth))
+            }
             _ => match self.random.u8(..4) {
                 0 => format!("int({})", self.scalar(Base::Bool, depth)),
                 1 => format!("int(chr(48 + {}))", self.below(10, depth)),

@@ -1,15 +1,17 @@
 //! Native code against the interpreter, state by state and then in batches.
 //! `FEWEST_SEEDS=0..100000` tries other models than the usual.
 
+mod cliffs;
 mod generator;
+mod values;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use fewest_search::memory::Budget;
 use fewest_search::{Limits, Space, Successors};
 
+use crate::compile::referee::{FUEL_PER_STEP, HEAVY};
 use crate::compile::{Compiler, Condition, Native, Scratch};
 use crate::space::Rules;
 use crate::{Backend, Model};
@@ -27,13 +29,15 @@ struct Tally {
     detours: u32,
     /// States that were not the first of their call.
     batched: u32,
+    /// States on which native code did more work than the interpreter, and enough to matter.
+    slower: u32,
 }
 
 fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
     // Now and then a random loop has a huge bound.
     let (program, limits) = (&model.program, Limits::default().timeout(Duration::from_secs(5)));
     let compiled = std::panic::catch_unwind(|| {
-        Native::compile(Arc::clone(program), &Budget::default(), &mut Budget::default().lease())
+        Native::compile(Arc::clone(program), &Limits::default(), &mut Limits::default().budget().lease())
     });
     let native = compiled.ok().flatten().unwrap_or_else(|| panic!("not compiled:\n{text}"));
     let interpreter = || {
@@ -62,7 +66,8 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
             assert!(found.ends.is_empty(), "a drop went unnoted {}", place());
         }
         found.cells.reserve(expected.cells.len() + Successors::<u64>::BATCH + 2 * width);
-        native.expand(&state, &rules.dropped, &mut found, &scratch).unwrap();
+        let fuel = native.expand(&state, &rules.dropped, &mut found, &scratch).unwrap().fuel;
+        tally.slower += u32::from(is_sound && fuel > HEAVY.max(FUEL_PER_STEP * cliffs::steps(program, &state)));
         if !found.ends.is_empty() {
             assert!(is_sound, "a fault was missed {}", place());
             assert_eq!((&found.cells, &found.costs), (&expected.cells, &expected.costs), "{}", place());
@@ -77,7 +82,7 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
             let is_sound = rules.evaluate(condition, &state, &mut expected).is_ok();
             if rules.limits.check().is_err() {
                 return;
-            } else if native.evaluate(condition, &state, &mut found, &scratch).unwrap() == 1 {
+            } else if native.evaluate(condition, &state, &mut found, &scratch).unwrap().states == 1 {
                 assert!(is_sound && found == expected, "a condition differs {}", place());
             } else {
                 tally.detours += u32::from(is_sound && condition.of(program).is_some());
@@ -126,7 +131,7 @@ impl Batch {
         }
         for condition in [Condition::Goal, Condition::Estimate] {
             let [mut found, mut expected] = [(); 2].map(|()| vec![0; self.successors.len()]);
-            let done = native.evaluate(condition, &self.states, &mut found, scratch).unwrap();
+            let done = native.evaluate(condition, &self.states, &mut found, scratch).unwrap().states;
             let is_sound = rules.evaluate(condition, &self.states[..done * width], &mut expected[..done]).is_ok();
             assert!(
                 is_sound && found == expected || rules.limits.check().is_err(),
@@ -153,9 +158,9 @@ fn random_models_have_the_same_successors_costs_and_faults() {
         compare(&model, &text, 40, &mut tally);
     }
     // The comparison means something only if models both run and fault, and native code does its own work.
-    let Tally { states, successors, faults, detours, batched, .. } = tally;
+    let Tally { states, successors, faults, detours, batched, slower, .. } = tally;
     println!("{tally:?}");
-    assert!(batched > states / 2, "{tally:?}");
+    assert!(batched > states / 2 && slower == 0, "{tally:?}");
     assert!(
         successors > states as usize && faults > states / 50 && faults < states / 2 && detours < states / 50,
         "{tally:?}"

@@ -177,10 +177,9 @@ impl Queue {
         for first in (0..entries.len()).step_by(STRETCH) {
             (first > 0).then(&check).transpose()?;
             for place in first..entries.len().min(first + STRETCH) {
-                let entry = entries[place];
-                entries[place] = entries[kept];
-                entries[kept] = entry;
-                kept += usize::from(!entry.is_below(fence));
+                let is_below = entries[place].is_below(fence);
+                entries.swap(kept, place);
+                kept += usize::from(!is_below);
             }
         }
         lower.entries.extend(&entries[kept..])?;

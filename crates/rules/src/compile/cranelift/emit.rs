@@ -1,5 +1,7 @@
 //! Hands specialised code to Cranelift.
 
+use std::sync::Arc;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, Value};
@@ -11,6 +13,7 @@ use foldhash::HashMap;
 
 use crate::compile::code::{Code, Inst, LabelId, header};
 use crate::compile::graph::{Binary, Id, Node, Table, TableId, Unary};
+use crate::lang::value::{Integers, each_width};
 
 /// A module for this processor, unless Cranelift does not know it.
 pub(super) fn module() -> Option<JITModule> {
@@ -27,29 +30,28 @@ pub(super) fn module() -> Option<JITModule> {
         .then(|| JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
 }
 
-/// A table as native code reads it: a power of two long, so that a mask keeps every index inside.
-pub(super) enum Stored {
-    Bytes(Box<[u8]>),
-    Words(Box<[i64]>),
-}
+/// A table as native code reads it. A short one is padded to a power of two, so that a mask keeps every index inside.
+/// A long one is read where it lies.
+pub(super) struct Stored(Arc<Integers>);
 
 impl Stored {
-    fn is_narrow(table: &Table) -> bool {
-        table.bounds.0 >= 0 && table.bounds.1 <= 255
-    }
+    const PADDED_UP_TO: usize = 1 << 12;
 
-    pub(super) fn bytes(table: &Table) -> usize {
-        table.values.len().next_power_of_two() * if Self::is_narrow(table) { 1 } else { 8 }
-    }
-
-    fn new(table: &Table) -> Self {
-        let values = &table.values;
-        let padded = values.iter().copied().chain(std::iter::repeat(0)).take(values.len().next_power_of_two());
-        if Self::is_narrow(table) {
-            Self::Bytes(padded.map(|value| value as u8).collect())
-        } else {
-            Self::Words(padded.collect())
+    /// What it takes beside the model.
+    pub(super) fn bytes(Table { values, is_the_models, .. }: &Table) -> usize {
+        match values.len() {
+            length @ ..=Self::PADDED_UP_TO => length.next_power_of_two() * values.width(),
+            _ if *is_the_models => 0,
+            _ => values.bytes(),
         }
+    }
+
+    fn new(Table { values, .. }: &Table) -> Self {
+        if values.len() > Self::PADDED_UP_TO {
+            return Self(Arc::clone(values));
+        }
+        let padded = Vec::from_iter(values.iter().chain(std::iter::repeat(0)).take(values.len().next_power_of_two()));
+        Self(Arc::new(padded[..].into()))
     }
 }
 
@@ -292,21 +294,24 @@ impl Emitter<'_> {
     }
 
     fn lookup(&mut self, table: TableId, index: Value) -> Value {
-        let (address, length, scale) =
-            match self.tables.entry(table).or_insert_with(|| Stored::new(self.code.graph.table(table))) {
-                Stored::Bytes(bytes) => (bytes.as_ptr() as i64, bytes.len(), 0),
-                Stored::Words(words) => (words.as_ptr() as i64, words.len(), 3),
-            };
-        let [address, mask, shift] =
-            [address, length as i64 - 1, scale].map(|value| self.builder.ins().iconst(I64, value));
-        let index = self.binary(Binary::And, index, mask);
+        let values = &self.tables.entry(table).or_insert_with(|| Stored::new(self.code.graph.table(table))).0;
+        let (address, length, width) =
+            (each_width!(&**values, vector => vector.as_ptr() as i64), values.len(), values.width());
+        let [address, last, shift] =
+            [address, length as i64 - 1, width.ilog2().into()].map(|value| self.builder.ins().iconst(I64, value));
+        let index = if length.is_power_of_two() {
+            self.binary(Binary::And, index, last)
+        } else {
+            self.builder.ins().umin(index, last)
+        };
         let offset = self.binary(Binary::Shl, index, shift);
         let address = self.binary(Binary::Add, address, offset);
-        let flags = MemFlagsData::trusted().with_readonly().with_can_move();
-        if scale == 0 {
-            self.builder.ins().uload8(I64, flags, address, 0)
-        } else {
-            self.builder.ins().load(I64, flags, address, 0)
+        let (ins, flags) = (self.builder.ins(), MemFlagsData::trusted().with_readonly().with_can_move());
+        match width {
+            1 => ins.uload8(I64, flags, address, 0),
+            2 => ins.sload16(I64, flags, address, 0),
+            4 => ins.sload32(flags, address, 0),
+            _ => ins.load(I64, flags, address, 0),
         }
     }
 }

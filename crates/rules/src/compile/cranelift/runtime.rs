@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use cranelift_jit::JITModule;
-use fewest_search::memory::{Budget, Lease};
+use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason, Successors};
 
 use super::emit::{self, Defined, Stored};
@@ -14,6 +14,7 @@ use super::scratch::Scratch;
 use crate::compile::code::{SURE_ROOM, header};
 use crate::compile::condition::Condition;
 use crate::compile::helper::{FUEL, Helper};
+use crate::compile::referee::Work;
 use crate::compile::specialise;
 use crate::lang::ir::Program;
 use crate::lang::{bounds, budget};
@@ -85,11 +86,11 @@ pub(crate) struct Native {
 }
 
 impl Native {
-    /// `kept` grows by the memory that outlasts compiling. `None` also if the budget is too small.
-    pub(crate) fn compile(program: Arc<Program>, budget: &Budget, kept: &mut Lease) -> Option<Self> {
+    /// `kept` grows by the memory that outlasts compiling. `None` also if a limit acts.
+    pub(crate) fn compile(program: Arc<Program>, limits: &Limits, kept: &mut Lease) -> Option<Self> {
         let (mut memory, mut bytes) = (Memory(ManuallyDrop::new(emit::module()?)), 0);
         let mut function = |condition| {
-            let mut code = specialise::specialise(&program, condition, budget)?;
+            let mut code = specialise::specialise(&program, condition, limits)?;
             let operations = (code.graph.size() + code.insts.len()).saturating_sub(UNLEASED_OPERATIONS);
             code.lease.grow(operations * BYTES_PER_OPERATION).ok()?;
             let table_bytes = code.graph.tables.iter().map(Stored::bytes).sum();
@@ -123,7 +124,7 @@ impl Native {
         self.bytes
     }
 
-    /// Runs a function on `states` from the `done`th on, and returns how many are done then.
+    /// Runs a function on `states` from the `done`th on, and returns how many it did.
     ///
     /// # Safety
     /// `prepare` must point the header at room for all that the function writes.
@@ -134,12 +135,12 @@ impl Native {
         done: usize,
         scratch: &Scratch,
         prepare: impl FnOnce(&mut [i64]),
-    ) -> Result<usize, Reason> {
+    ) -> Result<Work, Reason> {
         let limits = &scratch.limits;
         scratch.lend(function.scratch_words, |scratch| {
             scratch[header::STATES] = states.as_ptr() as i64;
             scratch[header::COUNT] = (states.len() / self.program.layout.words()) as i64;
-            (scratch[header::DONE], scratch[header::FUEL]) = (done as i64, FUEL);
+            (scratch[header::DONE], scratch[header::FUEL], scratch[header::BURNT]) = (done as i64, FUEL, 0);
             prepare(scratch);
             let context = Context {
                 function,
@@ -148,11 +149,12 @@ impl Native {
                 scratch: scratch.as_mut_ptr(),
                 has_panicked: Cell::new(false),
             };
-            // SAFETY: the code reads only the counted states and its masked tables, and checks every index into its
+            // SAFETY: the code reads only the counted states and its tables, with a bounded index, and checks every index into its
             // scratch memory. Every state is one that the model has made, or that `State` has checked.
             // The caller answers for the rest.
             budget::with_stack_bytes(function.frame_bytes, || unsafe { (function.entry)(context.scratch, &context) });
-            scratch[header::DONE] as usize
+            let fuel = scratch[header::BURNT] + FUEL - scratch[header::FUEL];
+            Work { states: scratch[header::DONE] as usize - done, fuel: fuel as u64 }
         })
     }
 
@@ -163,7 +165,7 @@ impl Native {
         dropped: &[AtomicU64],
         out: &mut Successors<u64>,
         scratch: &Scratch,
-    ) -> Result<(), Reason> {
+    ) -> Result<Work, Reason> {
         let (width, batch) = (self.program.layout.words(), Successors::<u64>::BATCH);
         let (done, total) = (out.ends.len(), out.cells.len() / width);
         // A state begins with less than a batch written, and may write one successor that it then does not count.
@@ -185,35 +187,40 @@ impl Native {
         };
         // SAFETY: room was reserved above. For each state that is done, the code has written its end, and the words
         // and costs of the successors up to that end.
-        unsafe {
-            let done = self.call(&self.expand, states, done, scratch, prepare)?;
-            out.ends.set_len(done);
+        let work = unsafe {
+            let work = self.call(&self.expand, states, done, scratch, prepare)?;
+            out.ends.set_len(done + work.states);
             let total = out.ends.last().copied().unwrap_or(0);
             out.cells.set_len(total * width);
             out.costs.set_len(if self.program.is_weighted { total } else { 0 });
+            work
+        };
+        if out.is_full() || out.ends.len() * width == states.len() {
+            Ok(work)
+        } else {
+            scratch.limits.check().map(|()| work)
         }
-        if out.is_full() || out.ends.len() * width == states.len() { Ok(()) } else { scratch.limits.check() }
     }
 
-    /// Fills `results`, a negative one with 0, and returns how many states it did before one needed the interpreter.
+    /// Fills `results`, a negative one with 0, until a state needs the interpreter.
     pub(crate) fn evaluate(
         &self,
         condition: Condition,
         states: &[u64],
         results: &mut [u64],
         scratch: &Scratch,
-    ) -> Result<usize, Reason> {
+    ) -> Result<Work, Reason> {
         let function = match condition {
             Condition::Goal => &self.goal,
             Condition::Estimate => &self.estimate,
         };
-        let Some(function) = function else { return Ok(0) };
+        let Some(function) = function else { return Ok(Work::default()) };
         let states = &states[..results.len() * self.program.layout.words()];
         // SAFETY: it writes one result for each state.
-        let done = unsafe {
+        let work = unsafe {
             self.call(function, states, 0, scratch, |words| words[header::OUT] = results.as_mut_ptr() as i64)
         }?;
-        if done == results.len() { Ok(done) } else { scratch.limits.check().map(|()| done) }
+        if work.states == results.len() { Ok(work) } else { scratch.limits.check().map(|()| work) }
     }
 }
 
@@ -224,14 +231,15 @@ mod tests {
 
     fn compiled(text: &str) -> Native {
         let (program, _) = load("test.few", text, &[], &mut Default::default(), &Limits::default()).unwrap();
-        Native::compile(Arc::new(program), &Budget::default(), &mut Budget::default().lease()).unwrap()
+        Native::compile(Arc::new(program), &Limits::default(), &mut Limits::default().budget().lease()).unwrap()
     }
 
     #[test]
     fn a_helper_that_panics_leaves_the_state_to_the_interpreter() {
         let mut native = compiled("state n: 0..1000 = 0\ngoal gcd(n, 12) == 6");
-        let verdict =
-            |native: &Native| native.evaluate(Condition::Goal, &[18], &mut [0], &Scratch::new(&Limits::default()));
+        let verdict = |native: &Native| {
+            native.evaluate(Condition::Goal, &[18], &mut [0], &Scratch::new(&Limits::default())).map(|work| work.states)
+        };
         assert_eq!(verdict(&native), Ok(1));
         native.goal.as_mut().unwrap().helpers.truncate(1);
         assert_eq!(verdict(&native), Ok(0));

@@ -6,12 +6,11 @@ use super::packed::Packed;
 use super::{Exit, Result, SMALL, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Bounds, TableId, Val, hull};
 use crate::compile::helper::Helper;
-use crate::lang::value::Value;
 
 /// A leaf among more symbols than this is read through memory rather than by selections.
 const SELECTED: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Level {
     Fixed(usize),
     /// Rows of different lengths: the table of where each begins, and the longest.
@@ -42,7 +41,7 @@ pub(super) struct Array {
 }
 
 impl Array {
-    fn inner_lengths(&self) -> impl Iterator<Item = Option<usize>> {
+    pub(super) fn inner_lengths(&self) -> impl Iterator<Item = Option<usize>> {
         self.inner.iter().map(|level| if let &Level::Fixed(length) = level { Some(length) } else { None })
     }
 
@@ -69,11 +68,6 @@ impl Array {
     }
 }
 
-fn leaves_in(array: &Value) -> usize {
-    let has_rows = matches!(array.items().first(), Some(Value::Array(_)));
-    if has_rows { array.items().iter().map(leaves_in).sum() } else { array.items().len() }
-}
-
 /// Whether arrays of these lengths have the same shape. Below an empty level there is nothing to differ.
 pub(super) fn same_shape(a: &[usize], b: &[usize]) -> bool {
     let telling =
@@ -86,46 +80,6 @@ impl Specialiser<'_> {
     pub(super) fn shaped(&mut self, store: Store, lengths: &[usize]) -> Array {
         let inner = lengths[1..].iter().copied().map(Level::Fixed).collect();
         Array { store, start: self.int(0), len: self.index(lengths[0]), inner }
-    }
-
-    pub(super) fn constant(&mut self, value: &Value) -> Result<Sym> {
-        if let &Value::Int(value) = value {
-            return Ok(Sym::Scalar(self.int(value)));
-        }
-        let (table, inner) =
-            self.flattened.get(&value.items().as_ptr()).cloned().map_or_else(|| self.flatten(value), Ok)?;
-        Ok(Sym::Array(Array {
-            store: Store::Table(table),
-            start: self.int(0),
-            len: self.index(value.items().len()),
-            inner,
-        }))
-    }
-
-    /// Makes a table of a constant's leaves, and one for each level whose rows differ in length.
-    fn flatten(&mut self, value: &Value) -> Result<(TableId, Rc<[Level]>)> {
-        // A word for each leaf, and for each row a reference and perhaps its start.
-        let leaves = leaves_in(value);
-        self.make_room(leaves + 2 * (value.weight() as usize - leaves))?;
-        let (mut rows, mut inner) = (vec![value], Vec::new());
-        while rows.iter().find_map(|row| row.items().first()).is_some_and(|first| matches!(first, Value::Array(_))) {
-            rows = rows.iter().flat_map(|row| row.items()).collect();
-            let lengths = || rows.iter().map(|row| row.items().len());
-            let longest = lengths().max().unwrap_or(0);
-            inner.push(if lengths().all(|length| length == longest) {
-                Level::Fixed(longest)
-            } else {
-                let ends = lengths().scan(0, |end, length| Some(*end + length as i64).inspect(|next| *end = *next));
-                Level::Ragged(self.graph.add_table([0].into_iter().chain(ends).collect()), longest)
-            });
-        }
-        let mut values = Vec::with_capacity(leaves);
-        value.for_each_leaf(&mut |leaf| values.push(leaf));
-        let table = self.graph.add_table(values);
-        if inner.is_empty() && (value.is_indexed() || !self.finders.contains_key(&table)) {
-            self.finders.insert(table, Helper::Find(value.clone()));
-        }
-        Ok(self.flattened.entry(value.items().as_ptr()).or_insert((table, inner.into())).clone())
     }
 
     /// The index, if it lies inside the array; otherwise bails.

@@ -118,11 +118,12 @@ impl Specialiser<'_> {
         let variable = self.env.vars[place.var].array()?.clone();
         if array.leaves() == Some(0) {
             return Ok(());
+        }
+        let is_whole = place.offset.known() == Some(0) && array.lengths() == variable.lengths();
+        if !variable.is_variable_memory() && is_whole && (array.is_small() || self.constants.id_of(array).is_some()) {
+            self.env.vars[place.var] = self.detached(Sym::Array(array.clone()))?;
+            return Ok(());
         } else if !variable.is_variable_memory() && array.is_small() {
-            if place.offset.known() == Some(0) && array.lengths() == variable.lengths() {
-                self.env.vars[place.var] = self.detached(Sym::Array(array.clone()))?;
-                return Ok(());
-            }
             for (leaf, cell) in (0..).zip(self.cells_of(&Sym::Array(array.clone()))?) {
                 let offset = self.with(Binary::Add, place.offset, leaf);
                 self.write_leaf(&Place { var: place.var, offset, shape: None }, cell)?;

@@ -42,7 +42,7 @@ impl Specialiser<'_> {
             Builtin::Len { array } => self.array(array)?.len,
             Builtin::Find { array, wanted } => {
                 let (items, wanted) = (self.array(array)?, self.eval(wanted)?);
-                self.find(array.value(), &items, &wanted)?
+                self.find(&items, &wanted)?
             }
             Builtin::Inside { grid, row, column } => {
                 let (grid, row, column) = (self.array(grid)?, self.scalar(row)?, self.scalar(column)?);
@@ -112,7 +112,7 @@ impl Specialiser<'_> {
             let row = this.with_result(|this, result| {
                 this.count_to(grid.len, &mut |this, place| {
                     let row = this.element(grid, place)?;
-                    let (is_found, index) = this.search(None, row.array()?, wanted)?;
+                    let (is_found, index) = this.search(row.array()?, wanted)?;
                     let index = this.graph.within(index, 0, (row.array()?.len.hi - 1).max(0));
                     let before = std::mem::replace(&mut this.env.vars[column], Sym::Scalar(index));
                     this.finish_if(result, is_found, place).map(|()| this.env.vars[column] = before)

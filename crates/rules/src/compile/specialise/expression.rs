@@ -1,7 +1,7 @@
 //! Expressions, and the inlining of calls.
 
 use super::array::Array;
-use super::{Result, Specialiser, Sym, Targets};
+use super::{Key, Result, Specialiser, Sym, Targets};
 use crate::compile::graph::{Binary, Val};
 use crate::lang::ir::{Expr, Function, Op, Pattern, Stmt, Variable};
 use crate::lang::types::Type;
@@ -66,7 +66,7 @@ impl Specialiser<'_> {
             Op::Reduce { reducer, generator } => self.reduce(*reducer, generator)?,
             Op::If { condition, then, otherwise } => {
                 return self.scoped(|this| {
-                    let (condition, result) = (this.scalar(condition)?, this.push_result());
+                    let (condition, result) = (this.scalar(condition)?, this.push_result(expr.span.start));
                     this.branch(condition, |this, truth| {
                         this.eval(if truth { then } else { otherwise }).and_then(|value| this.set_result(result, value))
                     })?;
@@ -84,7 +84,7 @@ impl Specialiser<'_> {
                 return Ok(Sym::Array(Array { start: self.op(Binary::Add, array.start, first), len, ..array }));
             }
             Op::Builtin(builtin) => return self.builtin(builtin, expr),
-            Op::Call { function, arguments } => return self.inline(function, arguments),
+            Op::Call { function, arguments } => return self.inline(function, arguments, expr.span.start),
             Op::Array(elements) => {
                 return self.build(expr, |this, new| {
                     elements.iter().try_for_each(|element| this.eval(element).and_then(|item| this.append(new, &item)))
@@ -111,17 +111,23 @@ impl Specialiser<'_> {
     }
 
     /// A variable for a value that several paths will give.
-    fn push_result(&mut self) -> usize {
-        // A key that no other result has had, so that its region is its own.
-        let (key, unset) = (self.new_label().0, self.int(0));
-        self.push(Sym::Scalar(unset), key)
+    fn push_result(&mut self, key: Key) -> usize {
+        let unset = self.int(0);
+        let result = self.push(Sym::Scalar(unset), key);
+        self.result_regions.retain(|&(var, _), _| var != result);
+        result
     }
 
-    /// Large arrays cannot be merged, so every path copies its own to one region.
+    /// Large arrays can be merged only if all are constant. Otherwise every path copies its own to one region.
     pub(super) fn set_result(&mut self, result: usize, value: Sym) -> Result {
         self.env.vars[result] = match &value {
+            Sym::Array(array)
+                if self.constants.id_of(array).is_some() && !self.in_memory.contains(&self.keys[result]) =>
+            {
+                value
+            }
             Sym::Array(array) if let Some(leaves) = array.leaves().filter(|_| !array.is_small()) => {
-                let key = (self.keys[result], leaves);
+                let key = (result, leaves);
                 let region = self.result_regions.get(&key).copied().map_or_else(|| self.region(leaves), Ok)?;
                 self.result_regions.insert(key, region);
                 Sym::Array(self.copied_to(region, array, true)?)
@@ -131,7 +137,7 @@ impl Specialiser<'_> {
         Ok(())
     }
 
-    fn inline(&mut self, function: &Function, arguments: &[Expr]) -> Result<Sym> {
+    fn inline(&mut self, function: &Function, arguments: &[Expr], key: Key) -> Result<Sym> {
         let arguments: Vec<Sym> = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<_>>()?;
         self.in_new_frame(|this| {
             for argument in arguments {
@@ -141,7 +147,7 @@ impl Specialiser<'_> {
             if let [Stmt::Return(value)] = &function.body[..] {
                 return this.eval(value);
             }
-            let result = this.push_result();
+            let result = this.push_result(key);
             this.labelled(|this, on_return| {
                 this.targets = Targets { on_return, result, ..this.targets };
                 this.block(&function.body)?;

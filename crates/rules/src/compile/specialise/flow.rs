@@ -24,7 +24,8 @@
 use foldhash::HashSet;
 
 use super::array::{Array, Store};
-use super::{Env, Exit, Result, SMALL, Specialiser, Sym};
+use super::constant::ColumnId;
+use super::{Env, Exit, Result, Specialiser, Sym};
 use crate::compile::code::{Inst, LabelId};
 use crate::compile::graph::{Binary, Id, Val, hull};
 
@@ -61,28 +62,36 @@ pub(super) enum Form {
     Packed(Array),
     /// The leaves of arrays with these lengths.
     Cells(Vec<usize>),
-}
-
-impl Form {
-    /// The form that all of `syms` can take.
-    pub(super) fn of<'a>(mut syms: impl Iterator<Item = &'a Sym> + Clone) -> Result<Self> {
-        let Some(Sym::Array(first)) = syms.clone().next() else { return Ok(Self::Scalar) };
-        let mut like = Some(first.clone());
-        syms.try_for_each(|sym| {
-            let array = sym.array()?;
-            like = like.take().and_then(|like| like.packed_like(array));
-            (array.leaves() == first.leaves()).then_some(()).ok_or(Exit::GiveUp)
-        })?;
-        let cells = || first.lengths().filter(|_| first.leaves() <= Some(SMALL)).map(Self::Cells);
-        like.map(Self::Packed).or_else(cells).ok_or(Exit::GiveUp)
-    }
+    /// The start and the length of windows on this column, or on those that it is made of.
+    Window(ColumnId),
 }
 
 impl Specialiser<'_> {
+    /// The form that all of `syms` can take, which are values of the variable `var`.
+    pub(super) fn form_of<'a>(&mut self, var: usize, syms: impl Iterator<Item = &'a Sym> + Clone) -> Result<Form> {
+        let Some(Sym::Array(first)) = syms.clone().next() else { return Ok(Form::Scalar) };
+        let arrays = syms.map(Sym::array).collect::<Result<Vec<_>>>()?;
+        let are_alike = arrays.iter().all(|array| array.leaves() == first.leaves());
+        let packed = arrays.iter().try_fold(first.clone(), |like, array| like.packed_like(array));
+        if let Some(like) = packed.filter(|_| are_alike) {
+            Ok(Form::Packed(like))
+        } else if let Some(lengths) = first.lengths().filter(|_| are_alike && first.is_small()) {
+            Ok(Form::Cells(lengths))
+        } else if let Some(ids) = arrays.iter().map(|array| self.constants.id_of(array)).collect::<Option<Vec<_>>>() {
+            self.union(&ids).map(Form::Window)
+        } else {
+            Err(Exit::InMemory(self.keys[var]))
+        }
+    }
+
     /// The scalars that a value is merged by; [`Self::assemble`] puts it together again.
     pub(super) fn parts(&mut self, form: &Form, sym: &Sym) -> Result<Vec<Val>> {
         match (form, sym) {
             (Form::Packed(_), Sym::Array(Array { store: Store::Packed(packed), .. })) => Ok(packed.words.to_vec()),
+            (Form::Window(whole), Sym::Array(array)) => {
+                let offset = self.constants.id_of(array).and_then(|id| self.constants.offset(whole, &id));
+                Ok(vec![self.with(Binary::Add, array.start, offset.ok_or(Exit::GiveUp)? as i64), array.len])
+            }
             // Reading memory takes an instruction, and there is no place for one here.
             (_, Sym::Array(Array { store: Store::Memory { .. }, .. })) => Err(Exit::GiveUp),
             _ => self.cells_of(sym),
@@ -94,6 +103,9 @@ impl Specialiser<'_> {
             Form::Scalar => Sym::Scalar(parts[0]),
             Form::Packed(like) => Sym::Array(like.with_words(parts)),
             Form::Cells(lengths) => Sym::Array(self.shaped(Store::Cells(parts.into()), lengths)),
+            Form::Window((table, inner)) => {
+                Sym::Array(Array { store: Store::Table(*table), start: parts[0], len: parts[1], inner: inner.clone() })
+            }
         }
     }
 
@@ -248,7 +260,7 @@ impl Specialiser<'_> {
         // For each variable that differs: its form, and its parts on each edge.
         let mut differing = Vec::new();
         for var in (0..merged).filter(|&var| edges.iter().any(|edge| edge.env.vars[var] != first.env.vars[var])) {
-            let form = Form::of(edges.iter().map(|edge| &edge.env.vars[var]))?;
+            let form = self.form_of(var, edges.iter().map(|edge| &edge.env.vars[var]))?;
             let parts = edges.iter().map(|edge| self.parts(&form, &edge.env.vars[var])).collect::<Result<Vec<_>>>()?;
             differing.push((var, form, parts));
         }
@@ -316,7 +328,7 @@ impl Sym {
             Self::Scalar(value) => std::slice::from_ref(value),
             Self::Array(Array { store: Store::Cells(cells), .. }) => cells,
             Self::Array(Array { store: Store::Packed(packed), .. }) => &packed.words,
-            Self::Array(_) => &[],
+            Self::Array(array) => std::slice::from_ref(&array.start),
         };
         nodes.extend(values.iter().map(|value| value.id));
     }

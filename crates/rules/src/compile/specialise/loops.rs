@@ -132,7 +132,7 @@ impl<'p> Specialiser<'p> {
 
             let mut is_stable = true;
             for (var, head) in head.iter().enumerate() {
-                is_stable &= !self.widen(&mut carried[var], head, &self.env.vars[var].clone())?;
+                is_stable &= !self.widen(&mut carried[var], head, var)?;
             }
             if is_stable {
                 let arguments = self.carried_parts(&carried)?;
@@ -159,11 +159,12 @@ impl<'p> Specialiser<'p> {
     }
 
     /// Makes `carried` cover a variable both at the head of a round and at its end. Returns whether that changed it.
-    fn widen(&mut self, carried: &mut Option<Carried>, head: &Sym, end: &Sym) -> Result<bool> {
+    fn widen(&mut self, carried: &mut Option<Carried>, head: &Sym, var: usize) -> Result<bool> {
+        let end = &self.env.vars[var].clone();
         if head == end {
             return Ok(false);
         }
-        let form = Form::of([head, end].into_iter())?;
+        let form = self.form_of(var, [head, end].into_iter())?;
         let (heads, ends) = (self.parts(&form, head)?, self.parts(&form, end)?);
         let earlier = carried.take().filter(|(earlier, _)| earlier.is_like(&form)).map(|(_, ranges)| ranges);
         let range = |part: usize| {

@@ -8,6 +8,7 @@ mod arithmetic;
 mod array;
 mod assign;
 mod builtin;
+mod constant;
 mod entry;
 mod expression;
 mod facts;
@@ -20,17 +21,15 @@ mod source;
 mod state;
 mod statement;
 
-use std::rc::Rc;
-
-use fewest_search::memory::{Budget, Lease};
+use fewest_search::Limits;
+use fewest_search::memory::Lease;
 use foldhash::{HashMap, HashSet};
 
 use super::code::{Code, Inst, header};
 use super::graph::{ANY, Binary, Bounds, Graph, TableId, Val};
 use super::helper::{FAULT, Helper};
 use crate::lang::ir::{Expr, Program};
-use crate::lang::value::Value;
-use array::Level;
+use constant::Constants;
 use facts::Fact;
 use flow::{Label, OpenLabel};
 
@@ -107,25 +106,25 @@ struct Specialiser<'p> {
     scratch: Val,
     scratch_top: usize,
     scratch_words: usize,
-    /// The region that a large result is copied to, by its variable's key and its leaves.
-    result_regions: HashMap<(Key, usize), usize>,
-    /// Constants by address, flattened.
-    flattened: HashMap<*const Value, (TableId, Rc<[Level]>)>,
+    /// The region that a large result is copied to, by its variable and its leaves.
+    result_regions: HashMap<(usize, usize), usize>,
+    constants: Constants,
     /// The value of each code, by variable.
     decodings: HashMap<usize, TableId>,
-    /// For searching a table: the place of each value, or if those are sparse, a helper that finds it.
+    /// For searching a table: the place of each value, or if those are a domain's and sparse, a helper that finds it.
     inverses: HashMap<TableId, TableId>,
     finders: HashMap<TableId, Helper>,
+    limits: &'p Limits,
     /// For the tables.
     lease: Lease,
     work: usize,
 }
 
 /// The code for a goal or an estimate, or with no condition for all the moves.
-pub(super) fn specialise(program: &Program, condition: Option<&Expr>, budget: &Budget) -> Option<Code> {
+pub(super) fn specialise(program: &Program, condition: Option<&Expr>, limits: &Limits) -> Option<Code> {
     let (mut in_memory, mut work) = (HashSet::default(), 0);
     loop {
-        let mut specialiser = Specialiser::new(program, &in_memory, work, budget.lease());
+        let mut specialiser = Specialiser::new(program, &in_memory, work, limits);
         match specialiser.function(condition) {
             Ok(()) | Err(Exit::Dead) => {
                 let Specialiser { graph, insts, scratch, scratch_words, helpers, lease, .. } = specialiser;
@@ -151,7 +150,7 @@ impl Sym {
 }
 
 impl<'p> Specialiser<'p> {
-    fn new(program: &'p Program, in_memory: &'p HashSet<Key>, work: usize, lease: Lease) -> Self {
+    fn new(program: &'p Program, in_memory: &'p HashSet<Key>, work: usize, limits: &'p Limits) -> Self {
         let mut graph = Graph::default();
         let (_, scratch) = graph.pinned(ANY);
         let scratch_top = header::DROPPED + program.layout.fields.len().div_ceil(64);
@@ -173,11 +172,12 @@ impl<'p> Specialiser<'p> {
             scratch_top,
             scratch_words: scratch_top,
             result_regions: HashMap::default(),
-            flattened: HashMap::default(),
+            constants: Constants::default(),
             inverses: HashMap::default(),
             decodings: HashMap::default(),
             finders: HashMap::default(),
-            lease,
+            limits,
+            lease: limits.budget().lease(),
             work,
         }
     }

@@ -1,16 +1,18 @@
 //! Comparing arrays, and finding things in them.
 
+use std::sync::Arc;
+
 use super::array::{Array, Store, same_shape};
 use super::facts::Fact;
 use super::packed::{Packed, low_bits};
-use super::{Exit, Result, Specialiser, Sym};
+use super::{Result, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Node, SHORT_TABLE, TableId, Unary, Val};
 use crate::compile::helper::Helper;
 use crate::lang::operator::Comparison;
-use crate::lang::value::Value;
+use crate::lang::value::INDEXED_FROM;
 
-/// A table whose values span less than this, or than four times its length, is searched through its inverse.
-const INVERTED_SPAN: u64 = 1 << 12;
+/// A table is searched through its inverse if its values span less than four times its length, kept within these.
+const INVERTED_SPANS: std::ops::RangeInclusive<u64> = 1 << 12..=1 << 22;
 
 /// Whether it was found, and its index if it was.
 pub(super) type Found = (Val, Val);
@@ -105,8 +107,8 @@ impl Specialiser<'_> {
     }
 
     /// The first index of `wanted`, or -1.
-    pub(super) fn find(&mut self, constant: Option<&Value>, array: &Array, wanted: &Sym) -> Result<Val> {
-        let ((is_found, index), absent) = (self.search(constant, array, wanted)?, self.int(-1));
+    pub(super) fn find(&mut self, array: &Array, wanted: &Sym) -> Result<Val> {
+        let ((is_found, index), absent) = (self.search(array, wanted)?, self.int(-1));
         let index = self.graph.within(index, 0, (array.len.hi - 1).max(0));
         let index = self.graph.select(is_found, index, absent);
         if let (Store::Packed(packed), Sym::Scalar(wanted), Some(0)) = (&array.store, wanted, array.start.known()) {
@@ -118,28 +120,54 @@ impl Specialiser<'_> {
         Ok(index)
     }
 
-    /// Looks for `wanted` in `array`, which may be a whole `constant`.
-    pub(super) fn search(&mut self, constant: Option<&Value>, array: &Array, wanted: &Sym) -> Result<Found> {
-        let index = match (&array.store, wanted, constant) {
+    /// Looks for `wanted` in `array`.
+    pub(super) fn search(&mut self, array: &Array, wanted: &Sym) -> Result<Found> {
+        let index = match (&array.store, wanted) {
             _ if array.len.hi == 0 => self.int(-1),
-            (Store::Packed(packed), &Sym::Scalar(wanted), _)
+            (Store::Packed(packed), &Sym::Scalar(wanted))
                 if let Some(found) = self.search_lanes(packed, array, wanted)? =>
             {
                 return Ok(found);
             }
-            (&Store::Table(table), &Sym::Scalar(wanted), Some(_)) => self.place_in_table(table, wanted)?,
-            (_, Sym::Array(row), Some(rows)) if rows.is_indexed() && array.inner.len() == 1 && row.inner.is_empty() => {
-                let key = self.region(row.len.hi as usize)?;
-                self.copied_to(key, row, false)?;
-                let key = self.index(key);
-                self.call(Helper::Find(rows.clone()), &[key, row.len], (-1, array.len.hi - 1))
+            (&Store::Table(table), &Sym::Scalar(wanted))
+                if (array.start.known(), array.len.known())
+                    == (Some(0), Some(self.graph.table(table).values.len() as i64)) =>
+            {
+                self.place_in_table(table, wanted)?
             }
-            _ => self.scan(array, wanted)?,
+            _ => self.look_up(array, wanted)?,
         };
         Ok((self.with(Binary::Ne, index, -1), index))
     }
 
-    pub(super) fn scan(&mut self, array: &Array, wanted: &Sym) -> Result<Val> {
+    /// Goes through its column's index if the array is a long part of a constant, and otherwise scans it.
+    fn look_up(&mut self, array: &Array, wanted: &Sym) -> Result<Val> {
+        let is_long = array.stride().is_none_or(|stride| array.len.hi as u64 * stride as u64 >= INDEXED_FROM);
+        let id = self.constants.id_of(array).filter(|_| is_long);
+        let Some(column) = id.and_then(|id| self.constants.column(&id)).map(Arc::clone) else {
+            return self.scan(array, wanted);
+        };
+        let (region, len, rows) = match wanted {
+            &Sym::Scalar(wanted) => (self.hold(wanted)?, self.int(1), None),
+            Sym::Array(row) => {
+                let Some(rows) = row.inner_lengths().collect::<Option<Vec<_>>>() else {
+                    return self.scan(array, wanted);
+                };
+                let region = self.region(row.len.hi as usize * rows.iter().product::<usize>())?;
+                (region, self.copied_to(region, row, false)?.len, Some(rows))
+            }
+        };
+        let start = self.with(Binary::Shl, array.start, 32);
+        let arguments = [self.index(region), len, self.op(Binary::Or, start, array.len)];
+        self.call_checked(Helper::Find(column, rows), &arguments, (-1, array.len.hi - 1))
+    }
+
+    /// A new region with one word in it.
+    fn hold(&mut self, value: Val) -> Result<usize> {
+        self.region(1).inspect(|&region| self.store_scratch(region, value))
+    }
+
+    fn scan(&mut self, array: &Array, wanted: &Sym) -> Result<Val> {
         self.with_result(|this, result| {
             this.count_to(array.len, &mut |this, index| {
                 let element = this.element(array, index)?;
@@ -169,16 +197,14 @@ impl Specialiser<'_> {
 
     /// The first place of a value in a whole table, or -1.
     pub(super) fn place_in_table(&mut self, table: TableId, wanted: Val) -> Result<Val> {
-        let (values, (lo, hi)) = (&self.graph.table(table).values, self.graph.table(table).bounds);
+        let (values, (lo, hi)) = (Arc::clone(&self.graph.table(table).values), self.graph.table(table).bounds);
         let (length, absent) = (values.len(), -1);
-        let place_of =
-            |wanted: i64| values.iter().position(|&value| value == wanted).map_or(absent, |place| place as i64);
-        self.work += length / 16;
+        let place_of = |wanted: i64| values.position(0..length, wanted).map_or(absent, |place| place as i64);
         match self.graph.node(wanted.id) {
-            Node::Const(wanted) => return Ok(self.int(place_of(wanted))),
+            Node::Const(wanted) if length <= SHORT_TABLE => return Ok(self.int(place_of(wanted))),
             // From one table straight into another, which for a table and its own inverse is no table at all.
             Node::Lookup(source, index) if length.max(self.graph.table(source).values.len()) <= SHORT_TABLE => {
-                let places: Vec<i64> = self.graph.table(source).values.iter().map(|&value| place_of(value)).collect();
+                let places: Vec<i64> = self.graph.table(source).values.iter().map(place_of).collect();
                 let index = self.graph.val(index, (0, places.len() as i64 - 1));
                 let places = self.graph.add_table(places);
                 return Ok(self.graph.lookup(places, index));
@@ -194,26 +220,18 @@ impl Specialiser<'_> {
             }
             _ => {}
         }
-        if hi.abs_diff(lo) >= INVERTED_SPAN.max(4 * length as u64) {
-            if length < Value::INDEXED_FROM {
+        if hi.abs_diff(lo) >= (4 * length as u64).clamp(*INVERTED_SPANS.start(), *INVERTED_SPANS.end()) {
+            let Some(helper) = self.finders.get(&table).filter(|_| length as u64 >= INDEXED_FROM).cloned() else {
                 let array = self.shaped(Store::Table(table), &[length]);
-                return self.scan(&array, &Sym::Scalar(wanted));
-            }
-            let (helper, key) = (self.finders.get(&table).ok_or(Exit::GiveUp)?.clone(), self.region(1)?);
-            self.store_scratch(key, wanted);
-            let arguments = [self.index(key), self.int(1)];
-            return Ok(self.call(helper, &arguments, (absent, length as i64 - 1)));
+                return self.look_up(&array, &Sym::Scalar(wanted));
+            };
+            let key = self.hold(wanted).map(|region| self.index(region))?;
+            return Ok(self.call(helper, &[key], (absent, length as i64 - 1)));
         }
         if !self.inverses.contains_key(&table) {
             self.make_room((hi - lo) as usize + 1)?;
             let mut places = vec![absent; (hi - lo) as usize + 1];
-            self.graph
-                .table(table)
-                .values
-                .iter()
-                .enumerate()
-                .rev()
-                .for_each(|(place, &value)| places[(value - lo) as usize] = place as i64);
+            values.iter().enumerate().rev().for_each(|(place, value)| places[(value - lo) as usize] = place as i64);
             self.inverses.insert(table, self.graph.add_table(places));
         }
         let (is_inside, offset) = (self.lies_between(wanted, lo, hi), self.with(Binary::Sub, wanted, lo));

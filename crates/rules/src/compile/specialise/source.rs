@@ -98,7 +98,7 @@ impl<'p> Specialiser<'p> {
             Sequence::Range(range) => range,
             Sequence::Array(array) => {
                 let items = self.array(array)?;
-                return self.search(array.value(), &items, &wanted).map(|(is_found, _)| is_found);
+                return self.search(&items, &wanted).map(|(is_found, _)| is_found);
             }
         };
         let (wanted, first, last) = (wanted.scalar()?, self.scalar(&range.start)?, self.scalar(&range.end)?);

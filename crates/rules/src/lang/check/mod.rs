@@ -17,7 +17,7 @@ use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Name};
 use crate::lang::syntax::too_deep;
 use crate::lang::types::Type;
-use crate::lang::value::Value;
+use crate::lang::value::{Value, live_bytes};
 
 /// What a name declared at the top of a model stands for.
 #[derive(Clone)]
@@ -100,14 +100,10 @@ impl<'s> Checker<'s> {
     }
 
     pub(crate) fn text(&mut self, text: &str) -> Result<Value> {
-        let length = text.chars().count();
-        self.meter.lease.grow(length * size_of::<Value>())?;
-        let (mut letters, mut items) = (text.chars(), Vec::with_capacity(length));
-        while items.len() < length {
-            self.meter.limits.check()?;
-            items.extend(letters.by_ref().take(1 << 20).map(|letter| Value::Int(letter as i64)));
-        }
-        Ok(items.into())
+        let (before, is_long) = (live_bytes(), text.len() as u64 >= Value::FLAT_FROM);
+        let value = if is_long { Value::flat_text(text, self.meter.limits)? } else { Value::text(text) };
+        self.meter.lease.grow((live_bytes() - before) as usize)?;
+        Ok(value)
     }
 
     pub(crate) fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Result<Rule> {

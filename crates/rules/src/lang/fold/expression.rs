@@ -42,7 +42,7 @@ impl Folder<'_> {
             Ok(value) if value.weight() < 64 => (Op::Constant(value.clone()), shape_of(&value)),
             Ok(value) => {
                 let known =
-                    self.shapes.entry(value.items().as_ptr()).or_insert_with(|| (value.clone(), shape_of(&value)));
+                    self.shapes.entry(value.view().address()).or_insert_with(|| (value.clone(), shape_of(&value)));
                 (Op::Constant(value), known.1.clone())
             }
             Err(error) if error.is_fault() => (Op::Fault(error), Shape::new()),
@@ -87,9 +87,6 @@ impl Folder<'_> {
             }
             Op::In { element, sequence } => {
                 let (element, (_, sequence)) = (self.boxed(element)?, self.sequence(sequence)?);
-                if let Sequence::Array(array) = &sequence {
-                    self.machine.index(array)?;
-                }
                 scalar(Op::In { element, sequence: Box::new(sequence) })
             }
             Op::Index { array, index } => {
@@ -138,12 +135,10 @@ impl Folder<'_> {
 
     fn builtin(&mut self, builtin: &Builtin<Expr>, span: Span) -> Result<(Shape, Op)> {
         let builtin = builtin.try_map(|operand| self.expr(operand))?;
-        match &builtin {
-            Builtin::Len { array } if let Length::Fixed(length) = outer(&array.shape) => {
-                return Ok((Shape::new(), Op::Constant(Value::Int(length as i64))));
-            }
-            Builtin::Find { array, .. } => self.machine.index(array)?,
-            _ => {}
+        if let Builtin::Len { array } = &builtin
+            && let Length::Fixed(length) = outer(&array.shape)
+        {
+            return Ok((Shape::new(), Op::Constant(Value::Int(length as i64))));
         }
         let shape = match builtin.gives() {
             Gives::Scalar => Shape::new(),

@@ -18,7 +18,7 @@ use crate::lang::interpret::{Machine, wrong_pattern};
 use crate::lang::ir::{Block, Expr, Function, Op, Pattern, Place, Rearrangement, Rule, Sequence, Stmt, Variable};
 use crate::lang::source::Span;
 use crate::lang::types::{Length, Shape};
-use crate::lang::value::Value;
+use crate::lang::value::{Address, Value};
 use shape::{inner, join, outer, rows_of, same_lengths};
 
 /// A function folded for one set of argument shapes.
@@ -39,7 +39,7 @@ pub(crate) struct Folder<'l> {
     deferred: Option<Error>,
     instances: HashMap<(*const Function, Vec<Shape>), Instance>,
     /// The shapes of large constants, by address. Holding the value keeps its address from being reused.
-    shapes: HashMap<*const Value, (Value, Shape)>,
+    shapes: HashMap<Option<Address>, (Value, Shape)>,
 }
 
 impl<'l> Folder<'l> {

@@ -5,7 +5,7 @@ use crate::lang::interpret::wrong_length;
 use crate::lang::ir::Op;
 use crate::lang::source::Span;
 use crate::lang::types::{Length, Shape};
-use crate::lang::value::Value;
+use crate::lang::value::{Elements, Starts, Value, View};
 
 pub(super) fn outer(shape: &[Length]) -> Length {
     shape.first().copied().unwrap_or(Length::Never)
@@ -35,22 +35,31 @@ pub(super) fn join(a: &[Length], b: &[Length]) -> (Shape, Option<(usize, usize)>
 }
 
 pub(super) fn shape_of(value: &Value) -> Shape {
-    fn measure(value: &Value, depth: usize, shape: &mut Shape) {
-        let length = Length::Fixed(value.items().len());
+    fn note(length: usize, depth: usize, shape: &mut Shape) {
         match shape.get_mut(depth) {
-            Some(known) if *known != length => *known = Length::Varies,
+            Some(known) if *known != Length::Fixed(length) => *known = Length::Varies,
             Some(_) => {}
-            None => shape.push(length),
+            None => shape.push(Length::Fixed(length)),
         }
-        value
-            .items()
-            .iter()
-            .take_while(|item| matches!(item, Value::Array(_)))
-            .for_each(|row| measure(row, depth + 1, shape));
+    }
+    /// Notes the rows of an array. Those of a flat one are gone through a level at a time.
+    fn measure(array: View, depth: usize, shape: &mut Shape) {
+        let Some((column, rows)) = array.flat() else {
+            return array.items().take_while(|item| item.is_array()).for_each(|row| {
+                note(row.len(), depth, shape);
+                measure(row, depth + 1, shape);
+            });
+        };
+        if let Elements::Rows(starts, below) = &column.elements {
+            let telling = if let Starts::Even(_) = starts { 1 } else { rows.len() };
+            rows.clone().take(telling).for_each(|row| note(starts.span(row..row + 1).len(), depth, shape));
+            measure(View::of(below, starts.span(rows)), depth + 1, shape);
+        }
     }
     let mut shape = Shape::new();
-    if let Value::Array(_) = value {
-        measure(value, 0, &mut shape);
+    if value.view().is_array() {
+        note(value.len(), 0, &mut shape);
+        measure(value.view(), 1, &mut shape);
     }
     shape
 }

@@ -1,28 +1,54 @@
 //! Evaluates expressions, and walks sequences.
 
+use super::array::FLAT_PER_STEP;
 use super::numbers::{self, OVERFLOW};
 use super::statement::Flow;
-use super::{Machine, as_length};
+use super::{Machine, place_in};
 use crate::lang::diagnostic::{Error, Result, brief};
 use crate::lang::ir::{Expr, Function, Generator, Op, Range, Reducer, Sequence};
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::Span;
-use crate::lang::value::Value;
+use crate::lang::value::{Value, View};
 
-/// Sees an element, and says whether to go on.
-pub(super) type Visit<'v, 'l> = dyn FnMut(&mut Machine<'l>, Value) -> Result<bool> + 'v;
-
-pub(super) fn place_in(length: usize, index: i64, span: Span) -> Result<usize> {
-    let outside = || Error::at(span, format!("index {index} is out of range for an array of length {length}"));
-    usize::try_from(index).ok().filter(|&place| place < length).ok_or_else(outside)
+/// An element that a generator makes. Whoever takes it evaluates it, and so can choose where the result goes.
+#[derive(Clone, Copy)]
+pub(super) enum Element<'e> {
+    Known(View<'e>),
+    Yielded(&'e Expr),
 }
 
+/// Sees an element of a generator, and says whether to go on.
+type Take<'t, 'l> = dyn FnMut(&mut Machine<'l>, Element) -> Result<bool> + 't;
+
 impl<'l> Machine<'l> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn int(&mut self, expr: &Expr) -> Result<i64> {
         match &expr.op {
             Op::Constant(value) => Ok(value.int()),
             &Op::Read(variable) => Ok(self.variable(variable).int()),
+            _ => self.calculate(expr),
+        }
+    }
+
+    /// The commonest operations on integers need no values.
+    fn calculate(&mut self, expr: &Expr) -> Result<i64> {
+        match &expr.op {
+            Op::Arithmetic { operator, left, right } => {
+                self.tick(1)?;
+                arithmetic(*operator, self.int(left)?, self.int(right)?, expr.span)
+            }
+            Op::Reduce { reducer: reducer @ (Reducer::Min | Reducer::Max), generator }
+                if let Generator::Each(Sequence::Array(Expr { op: Op::Array(operands), .. })) = &**generator
+                    && let [first, rest @ ..] = &operands[..] =>
+            {
+                self.tick(1)?;
+                let mut known = self.int(first)?;
+                for next in rest {
+                    let next = self.int(next)?;
+                    known = if *reducer == Reducer::Min { known.min(next) } else { known.max(next) };
+                }
+                Ok(known)
+            }
             _ => Ok(self.eval(expr)?.int()),
         }
     }
@@ -31,7 +57,31 @@ impl<'l> Machine<'l> {
         Ok(self.int(expr)? != 0)
     }
 
+    #[inline]
     pub(super) fn eval(&mut self, expr: &Expr) -> Result<Value> {
+        let is_kept = self.constant.is_some() && expr.is_constant() && expr.value().is_none();
+        if is_kept { self.eval_once(expr) } else { self.operate(expr) }
+    }
+
+    /// A constant within a constant. Folding has not been there, so one that stands in a loop is kept here.
+    #[inline(never)]
+    fn eval_once(&mut self, expr: &Expr) -> Result<Value> {
+        let place = std::ptr::from_ref(expr);
+        match self.kept.get(&place) {
+            Some(Some(value)) => Ok(value.clone()),
+            Some(None) => {
+                let value = self.operate(expr).and_then(|value| self.flattened(value))?;
+                self.kept.insert(place, Some(value.clone()));
+                Ok(value)
+            }
+            None => {
+                self.kept.insert(place, None);
+                self.operate(expr)
+            }
+        }
+    }
+
+    fn operate(&mut self, expr: &Expr) -> Result<Value> {
         self.tick(1)?;
         let span = expr.span;
         Ok(match &expr.op {
@@ -46,6 +96,7 @@ impl<'l> Machine<'l> {
             Op::Arithmetic { operator, left, right } => {
                 Value::Int(arithmetic(*operator, self.int(left)?, self.int(right)?, span)?)
             }
+            Op::Reduce { reducer, generator } => Value::Int(self.reduce(*reducer, generator, span)?),
             Op::And { left, right } => (self.truth(left)? && self.truth(right)?).into(),
             Op::Or { left, right } => (self.truth(left)? || self.truth(right)?).into(),
             Op::Compare { first, rest } => {
@@ -65,8 +116,7 @@ impl<'l> Machine<'l> {
                 self.eval(branch)?
             }
             Op::Index { array, index } => {
-                let element =
-                    |array: &Value, index| Ok(array.items()[place_in(array.items().len(), index, span)?].clone());
+                let element = |array: &Value, index| Ok(array.get(place_in(array.len(), index, span)?));
                 return match &array.op {
                     Op::Constant(array) => element(array, self.int(index)?),
                     &Op::Read(variable) => self.int(index).and_then(|index| element(self.variable(variable), index)),
@@ -74,72 +124,14 @@ impl<'l> Machine<'l> {
                 };
             }
             Op::In { element, sequence } => self.contains(element, sequence)?.into(),
-            Op::Reduce { reducer, generator } => Value::Int(self.reduce(*reducer, generator, span)?),
             Op::Builtin(builtin) => self.builtin(builtin, span)?,
             Op::Call { function, arguments } => self.call(function, arguments)?,
             Op::Slice { array, range } => self.slice(array, range, span)?,
             Op::Repeat { element, count } => self.repeat(element, count, span)?,
             Op::Join { .. } => self.operands_of_join(expr).and_then(|(head, tails)| self.join(head, &tails, span))?,
-            Op::Array(elements) => self.collect(span, |machine, push| {
-                elements
-                    .iter()
-                    .try_for_each(|element| machine.eval(element).and_then(|item| push(machine, item)).map(drop))
-            })?,
-            Op::Collect(generator) => self.collect(span, |machine, push| machine.each(generator, push).map(drop))?,
+            Op::Array(elements) => self.list(elements, span)?,
+            Op::Collect(generator) => self.collect(generator, span)?,
         })
-    }
-
-    #[inline(never)]
-    fn slice(&mut self, array: &Expr, range: &Range, span: Span) -> Result<Value> {
-        let array = self.eval(array)?;
-        let range = self.slice_in(array.items().len(), range)?;
-        self.make_room(range.len() as u64, 0, span)?;
-        Ok(array.items()[range].to_vec().into())
-    }
-
-    #[inline(never)]
-    fn repeat(&mut self, element: &Expr, count: &Expr, span: Span) -> Result<Value> {
-        let (element, count) = (self.eval(element)?, as_length(self.int(count)?, count.span)?);
-        self.make_room(count, count.saturating_mul(1 + element.weight()), span)?;
-        Ok(vec![element; count as usize].into())
-    }
-
-    /// The values of `a + b + …`: the first, and the others.
-    pub(super) fn operands_of_join(&mut self, expr: &Expr) -> Result<(Value, Vec<Value>)> {
-        let Op::Join { left, right } = &expr.op else { return Ok((self.eval(expr)?, Vec::new())) };
-        let (head, mut tails) = self.operands_of_join(left)?;
-        tails.push(self.eval(right)?);
-        Ok((head, tails))
-    }
-
-    #[inline(never)]
-    pub(super) fn join(&mut self, head: Value, tails: &[Value], span: Span) -> Result<Value> {
-        let parts = || [&head].into_iter().chain(tails);
-        self.make_room(parts().map(|part| part.items().len() as u64).sum(), parts().map(Value::weight).sum(), span)?;
-        Ok(Vec::from_iter(parts().map(Value::items)).concat().into())
-    }
-
-    /// The array of the elements that `fill` pushes.
-    #[inline(never)]
-    fn collect(&mut self, span: Span, fill: impl FnOnce(&mut Self, &mut Visit<'_, 'l>) -> Result<()>) -> Result<Value> {
-        let (mut items, mut weight) = (Vec::new(), 0);
-        // The vector is not among the live arrays until it is finished.
-        let mut lease = None;
-        fill(self, &mut |machine, item| {
-            weight += 1 + item.weight();
-            machine.make_room(1, weight, span)?;
-            if items.len() == items.capacity() && items.len() >= 1024 {
-                lease
-                    .get_or_insert_with(|| machine.limits.budget().lease())
-                    .resize(2 * size_of_val(&items[..]) as u64)?;
-            }
-            items.push(item);
-            Ok(true)
-        })?;
-        drop(lease);
-        let array = Value::from(items);
-        self.lease_for(0)?;
-        Ok(array)
     }
 
     /// The first number of a range, and the one after its last.
@@ -160,19 +152,33 @@ impl<'l> Machine<'l> {
         Err(Error::at(range.span, format!("the slice {start}..{end} {problem}")))
     }
 
-    /// Shows `visit` the elements of a generator, and says whether it saw them all.
-    fn each(&mut self, generator: &Generator, visit: &mut Visit<'_, 'l>) -> Result<bool> {
+    /// Shows `take` the elements of a generator, and says whether it saw them all.
+    pub(super) fn generate(&mut self, generator: &Generator, take: &mut Take<'_, 'l>) -> Result<bool> {
         match generator {
-            Generator::Each(sequence) => self.sequence(sequence).and_then(|items| self.each_of(items, visit)),
+            Generator::Each(sequence) => {
+                let items = self.sequence(sequence)?;
+                self.each_of(items, |machine, item| take(machine, Element::Known(item)))
+            }
             Generator::For { pattern, sequence, rest } => {
                 let items = self.sequence(sequence)?;
-                self.each_of(items, &mut |machine, item| {
+                self.each_of(items, |machine, item| {
                     machine.bind(*pattern, item)?;
-                    machine.each(rest, visit)
+                    match &**rest {
+                        Generator::Yield(element) => take(machine, Element::Yielded(element)),
+                        _ => machine.generate(rest, take),
+                    }
                 })
             }
-            Generator::If { condition, rest } => Ok(!self.truth(condition)? || self.each(rest, visit)?),
-            Generator::Yield(element) => self.eval(element).and_then(|item| visit(self, item)),
+            Generator::If { condition, rest } => Ok(!self.truth(condition)? || self.generate(rest, take)?),
+            Generator::Yield(element) => take(self, Element::Yielded(element)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn value_of(&mut self, element: Element) -> Result<Value> {
+        match element {
+            Element::Known(view) => Ok(view.to_value()),
+            Element::Yielded(expr) => self.eval(expr),
         }
     }
 
@@ -183,12 +189,18 @@ impl<'l> Machine<'l> {
         }
     }
 
-    pub(super) fn each_of(&mut self, items: Items, visit: &mut Visit<'_, 'l>) -> Result<bool> {
+    /// Shows `visit` each element while it says to go on, and says whether it saw them all.
+    #[inline]
+    pub(super) fn each_of(
+        &mut self,
+        items: Items,
+        mut visit: impl FnMut(&mut Self, View) -> Result<bool>,
+    ) -> Result<bool> {
         for place in 0..items.length() {
             self.tick(1)?;
             let item = match &items {
-                Items::Range(range) => Value::Int((range.start + i128::from(place)) as i64),
-                Items::Array(array) => array.items()[place as usize].clone(),
+                Items::Range(range) => View::Int((range.start + i128::from(place)) as i64),
+                Items::Array(array) => array.view().get(place as usize),
             };
             if !visit(self, item)? {
                 return Ok(false);
@@ -201,18 +213,10 @@ impl<'l> Machine<'l> {
         let wanted = self.eval(wanted)?;
         Ok(match sequence {
             Sequence::Range(range) => self.bounds(range)?.contains(&wanted.int().into()),
-            Sequence::Array(array) => self.eval(array).and_then(|items| self.find(array, &items, &wanted))?.is_some(),
+            Sequence::Array(array) => {
+                self.eval(array).and_then(|items| self.find(items.view(), wanted.view()))?.is_some()
+            }
         })
-    }
-
-    /// The first place of `wanted` in `array`, which is the value of `origin`.
-    pub(super) fn find(&mut self, origin: &Expr, array: &Value, wanted: &Value) -> Result<Option<usize>> {
-        // Only a constant is searched often enough to pay for an index. Folding makes those that a search needs.
-        if self.constant.is_some() && origin.value().is_some() {
-            self.build_index(array)?;
-        }
-        self.steps += if array.is_indexed() { wanted.weight() } else { array.weight() };
-        Ok(array.find(wanted))
     }
 
     #[inline(never)]
@@ -222,15 +226,29 @@ impl<'l> Machine<'l> {
             Reducer::Any | Reducer::Count | Reducer::Sum => Some(0),
             Reducer::Min | Reducer::Max => None,
         };
-        self.each(generator, &mut |_, item| {
-            let (known, item) = (result.unwrap_or(item.int()), item.int());
+        let mut take = |item: i64| {
+            let known = result.unwrap_or(item);
             result = Some(match reducer {
                 Reducer::All | Reducer::Min => known.min(item),
                 Reducer::Any | Reducer::Max => known.max(item),
                 Reducer::Count | Reducer::Sum => arithmetic(Arithmetic::Add, known, item, span)?,
             });
             Ok(!matches!((reducer, item), (Reducer::All, 0) | (Reducer::Any, 1)))
-        })?;
+        };
+        match generator {
+            Generator::Each(sequence) => {
+                let items = self.sequence(sequence)?;
+                if let (Reducer::Min | Reducer::Max, Items::Array(array)) = (reducer, &items)
+                    && let Some((leaves, range)) = array.view().leaves().filter(|(_, range)| !range.is_empty())
+                {
+                    self.tick(range.len() as u64 / FLAT_PER_STEP)?;
+                    let (least, most) = leaves.bounds(range);
+                    return Ok(if reducer == Reducer::Min { least } else { most });
+                }
+                self.each_of(items, |_, item| take(item.int()))
+            }
+            _ => self.generate(generator, &mut |machine, element| take(machine.value_of(element)?.int())),
+        }?;
         result.ok_or_else(|| {
             Error::at(span, format!("`{}` of nothing", if reducer == Reducer::Min { "min" } else { "max" }))
         })
@@ -266,7 +284,7 @@ impl Items {
     pub(super) fn length(&self) -> u64 {
         match self {
             Self::Range(range) => (range.end - range.start).clamp(0, u64::MAX.into()) as u64,
-            Self::Array(array) => array.items().len() as u64,
+            Self::Array(array) => array.len() as u64,
         }
     }
 }

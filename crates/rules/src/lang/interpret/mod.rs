@@ -1,14 +1,18 @@
 //! Runs the typed form directly. It works out constants, is the portable back end, and is the oracle that native code
 //! is tested against, so it is written to be plainly right rather than fast. Every fault is worded here.
 
+mod array;
 mod builtin;
 mod expression;
 mod moves;
 pub(crate) mod numbers;
 mod statement;
+mod text;
 
 use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason};
+use foldhash::fast::FixedState;
+use hashbrown::HashMap;
 
 pub(crate) use moves::Attempt;
 
@@ -16,7 +20,7 @@ use crate::lang::bounds;
 use crate::lang::diagnostic::{Error, Result};
 use crate::lang::ir::{Expr, Pattern, Variable};
 use crate::lang::source::Span;
-use crate::lang::value::{Value, live_bytes};
+use crate::lang::value::{Integers, Narrow, Value, View, each_width, live_bytes};
 
 /// Steps between two looks at the limits.
 const POLL_STEPS: u64 = 1 << 14;
@@ -40,6 +44,8 @@ pub(crate) struct Machine<'l> {
     next_poll: u64,
     /// While a constant is worked out: where it stands, and the step that it may not pass.
     constant: Option<(Span, u64)>,
+    /// The constants within it that have been evaluated once, and the values of those that were needed again.
+    kept: HashMap<*const Expr, Option<Value>, FixedState>,
     /// The thread's [`live_bytes`] that are not this machine's, and all of them when it last finished a constant.
     bytes_before: i64,
     bytes_after: i64,
@@ -65,15 +71,22 @@ pub(crate) fn as_length(count: i64, span: Span) -> Result<u64> {
     count.try_into().map_err(|_| Error::at(span, format!("a length cannot be negative, but this is {count}")))
 }
 
-/// Sorts in stretches, so that the limits act on the longest arrays.
-pub(crate) fn sort<T: Ord>(items: &mut [T], limits: &Limits) -> Result<(), Reason> {
-    if items.len() < 1 << 16 {
-        items.sort_unstable();
-        return Ok(());
+#[inline]
+fn place_in(length: usize, index: i64, span: Span) -> Result<usize> {
+    usize::try_from(index).ok().filter(|&place| place < length).ok_or_else(|| outside(length, index, span))
+}
+
+#[cold]
+fn outside(length: usize, index: i64, span: Span) -> Error {
+    Error::at(span, format!("index {index} is out of range for an array of length {length}"))
+}
+
+#[inline]
+fn refuse_heavy(weight: u64, span: Span) -> Result<()> {
+    if weight > bounds::CONSTANT_ELEMENTS {
+        return Err(Error::limit(span, "this array has too many elements", bounds::CONSTANT_ELEMENTS));
     }
-    limits.check()?;
-    let (low, _, high) = items.select_nth_unstable(items.len() / 2);
-    sort(low, limits).and_then(|()| sort(high, limits))
+    Ok(())
 }
 
 impl<'l> Machine<'l> {
@@ -91,6 +104,7 @@ impl<'l> Machine<'l> {
             steps: 0,
             next_poll,
             constant: None,
+            kept: HashMap::default(),
             bytes_before,
             bytes_after: bytes_before,
             lease: None,
@@ -103,40 +117,22 @@ impl<'l> Machine<'l> {
     }
 
     pub(crate) fn constant(&mut self, expr: &Expr) -> Result<Value> {
-        expr.value().cloned().map_or_else(|| self.while_loading(expr.span, |machine| machine.eval(expr)), Ok)
+        expr.value().cloned().map_or_else(|| self.work_out(expr), Ok)
     }
 
-    /// Gives a long constant an index, since it will be searched.
-    pub(crate) fn index(&mut self, array: &Expr) -> Result<()> {
-        array.value().map_or(Ok(()), |value| self.while_loading(array.span, |machine| machine.build_index(value)))
-    }
-
-    fn while_loading<T>(&mut self, span: Span, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn work_out(&mut self, expr: &Expr) -> Result<Value> {
         // The checker has leased the texts that it has made since.
         self.bytes_before += (live_bytes() - self.bytes_after).max(0);
-        self.constant = Some((span, self.steps + bounds::CONSTANT_STEPS));
-        let result = work(self);
+        self.constant = Some((expr.span, self.steps + bounds::CONSTANT_STEPS));
+        let result = self.eval(expr);
         self.base = 0;
         self.locals.clear();
         self.pending.clear();
+        self.kept = HashMap::default();
+        let result = result.and_then(|value| self.flattened(value));
         self.bytes_after = live_bytes();
         self.lease_for(0)?;
         result
-    }
-
-    fn build_index(&mut self, array: &Value) -> Result<()> {
-        let length = array.items().len();
-        if length < Value::INDEXED_FROM || array.is_indexed() {
-            return Ok(());
-        }
-        self.poll(length as u64)?;
-        let limits = self.limits;
-        let mut work = 0;
-        array.build_index(|steps| {
-            work += steps;
-            if work < POLL_STEPS { Ok(()) } else { limits.check().map(|()| work = 0) }
-        })?;
-        self.tick(array.weight())
     }
 
     #[inline]
@@ -170,9 +166,7 @@ impl<'l> Machine<'l> {
 
     /// Comes before making an array of `length` elements, or `weight` with those of its rows.
     fn make_room(&mut self, length: u64, weight: u64, span: Span) -> Result<()> {
-        if weight > bounds::CONSTANT_ELEMENTS {
-            return Err(Error::limit(span, "this array has too many elements", bounds::CONSTANT_ELEMENTS));
-        }
+        refuse_heavy(weight, span)?;
         self.steps += length;
         if self.steps < self.next_poll { Ok(()) } else { self.poll(length) }
     }
@@ -193,12 +187,21 @@ impl<'l> Machine<'l> {
     }
 
     /// Slots are a stack, so all from the pattern's first on have gone out of scope.
-    fn bind(&mut self, pattern: Pattern, value: Value) -> Result<()> {
+    #[inline(always)]
+    fn bind(&mut self, pattern: Pattern, value: View) -> Result<()> {
+        // A loop over rows of integers finds those of its last round there, and overwrites them.
+        if let (Some(slots), Some((leaves, range))) = (self.locals.get_mut(self.base + pattern.first..), value.leaves())
+            && pattern.unpacks == Some(range.len())
+            && slots.len() == range.len()
+        {
+            each_width!(leaves, vector => slots.iter_mut().zip(&vector[range]).for_each(|(slot, leaf)| *slot = Value::Int(leaf.wide())));
+            return Ok(());
+        }
         self.locals.resize(self.base + pattern.first, Value::Int(0));
         match pattern.unpacks {
-            None => self.locals.push(value),
-            Some(count) if count == value.items().len() => self.locals.extend_from_slice(value.items()),
-            Some(_) => return Err(wrong_pattern(pattern, value.items().len())),
+            None => self.locals.push(value.to_value()),
+            Some(count) if count == value.len() => value.append_to(&mut self.locals),
+            Some(_) => return Err(wrong_pattern(pattern, value.len())),
         }
         Ok(())
     }

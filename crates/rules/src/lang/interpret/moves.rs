@@ -9,7 +9,7 @@ use crate::lang::ir::{Expr, Program, Rule};
 use crate::lang::layout::Misfit;
 use crate::lang::literal::Literal;
 use crate::lang::source::Span;
-use crate::lang::value::Value;
+use crate::lang::value::{Value, View};
 
 /// What came of one choice of a move's arguments.
 #[derive(Clone, Copy)]
@@ -141,14 +141,14 @@ impl Machine<'_> {
         if self.choices > bounds::CHOICES {
             return Err(Error::limit(sequence.span(), "one state has too many moves to try", bounds::CHOICES));
         }
-        let mut visit = |machine: &mut Self, item| {
+        let visit = |machine: &mut Self, item: View| {
             machine.bind(*pattern, item).map_err(in_arguments)?;
             if trial.only.is_none_or(|only| only.starts_with(&machine.locals)) {
                 machine.choose(trial, level + 1, next, observe)?;
             }
             Ok(true)
         };
-        self.each_of(items, &mut visit).map(drop)
+        self.each_of(items, visit).map(drop)
     }
 
     /// Runs the body, then checks the domains, then whether anything changed, then `avoid`.

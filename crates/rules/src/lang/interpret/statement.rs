@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::expression::{arithmetic, place_in};
-use super::{Machine, POLL_STEPS, sort, wrong_length};
+use super::expression::arithmetic;
+use super::{Machine, POLL_STEPS, place_in, wrong_length};
 use crate::lang::bounds;
+use crate::lang::budget::sort;
 use crate::lang::diagnostic::{Error, Result};
 use crate::lang::ir::{Expr, Place, Rearrangement, Stmt, Variable};
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::Span;
 use crate::lang::types::Length;
-use crate::lang::value::Value;
+use crate::lang::value::{Value, View};
 
 /// How a statement ends.
 pub(super) enum Flow {
@@ -54,7 +55,7 @@ impl Machine<'_> {
     fn statement(&mut self, statement: &Stmt) -> Result<Flow> {
         self.steps += 1;
         match statement {
-            Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value))?,
+            Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value.view()))?,
             Stmt::Assign { place, value, is_checked } => self.assign(place, value, *is_checked)?,
             Stmt::Swap { first, second } => self.swap(first, second)?,
             Stmt::Rearrange { place, how } => self.rearrange(place, how)?,
@@ -79,7 +80,7 @@ impl Machine<'_> {
             }
             Stmt::For { pattern, sequence, body } => {
                 let (items, mut end) = (self.sequence(sequence)?, None);
-                self.each_of(items, &mut |machine, item| {
+                self.each_of(items, |machine, item| {
                     machine.bind(*pattern, item)?;
                     end = machine.round(body)?;
                     Ok(end.is_none())
@@ -93,27 +94,28 @@ impl Machine<'_> {
     fn locate_place(&mut self, place: &Place) -> Result<Location> {
         let mut location = Location { root: place.variable, path: [0; _], depth: 0, slice: None };
         for (index, span) in &place.indexes {
-            location.path[location.depth] = place_in(self.at(&location).items().len(), self.int(index)?, *span)?;
+            location.path[location.depth] = place_in(self.at(&location).len(), self.int(index)?, *span)?;
             location.depth += 1;
         }
         if let Some(range) = &place.slice {
-            location.slice = Some(self.slice_in(self.at(&location).items().len(), range)?);
+            location.slice = Some(self.slice_in(self.at(&location).len(), range)?);
         }
         Ok(location)
     }
 
     /// What a place holds; for a slice, the whole array.
-    fn at(&self, place: &Location) -> &Value {
-        place.path[..place.depth].iter().fold(self.variable(place.root), |array, &index| &array.items()[index])
+    fn at(&self, place: &Location) -> View<'_> {
+        place.path[..place.depth].iter().fold(self.variable(place.root).view(), |array, &index| array.get(index))
     }
 
     /// Makes room for the copies that a write must make of shared arrays: those round the place, and the one in it if
     /// its elements are to be written.
     fn make_room_to_write(&mut self, place: &Location, writes_elements: bool) -> Result<()> {
         let (variable, path) = (self.variable(place.root), &place.path[..place.depth]);
-        let copied = variable.shared_length(path, place.depth + usize::from(writes_elements));
+        let levels = place.depth + usize::from(writes_elements);
+        let copied = variable.shared_length(path, levels);
         // A loop could make it copy for ever.
-        self.steps += variable.shared_length(&[], 1);
+        self.steps += variable.shared_length(&[], levels.min(1));
         if copied < POLL_STEPS { self.tick(0) } else { self.poll(copied) }
     }
 
@@ -124,7 +126,7 @@ impl Machine<'_> {
     /// `a += b`, without copying `a`.
     fn append(&mut self, place: &Location, tails: &[Value], span: Span) -> Result<()> {
         for tail in tails {
-            let (more, weight) = (tail.items().len(), self.variable(place.root).weight() + tail.weight());
+            let (more, weight) = (tail.len(), self.variable(place.root).weight() + tail.weight());
             self.make_room_to_write(place, true)?;
             self.make_room((more + self.at(place).growth(more)) as u64, weight, span)?;
             self.update(place, |array| array.append(tail));
@@ -135,22 +137,31 @@ impl Machine<'_> {
     #[inline(never)]
     fn assign(&mut self, target: &Place, source: &Expr, is_checked: bool) -> Result<()> {
         let ((head, tails), place) = (self.operands_of_join(source)?, self.locate_place(target)?);
-        if !tails.is_empty() && !is_checked && place.slice.is_none() && head.is(self.at(&place)) {
+        if !tails.is_empty()
+            && !is_checked
+            && place.slice.is_none()
+            && head.view().address() == self.at(&place).address()
+        {
             drop(head);
             return self.append(&place, &tails, source.span);
         }
         let value = if tails.is_empty() { head } else { self.join(head, &tails, source.span)? };
-        let (old, new) = (self.at(&place).items(), value.items());
-        let old = place.slice.clone().map_or(old, |range| &old[range]);
+        let old = self.at(&place);
+        let replaced = place.slice.clone().unwrap_or(0..old.len());
         // Within a constant an array may change its length, but a slice never can.
-        let rows_agree = || old.iter().zip(new).all(|(a, b)| a.has_shape_of(b));
-        if (is_checked || place.slice.is_some()) && old.len() != new.len() || is_checked && !rows_agree() {
-            return Err(wrong_length(source.span, old.len(), new.len()));
+        let rows_agree = || match place.slice {
+            Some(_) => replaced.clone().zip(value.items()).all(|(index, row)| old.get(index).has_shape_of(row)),
+            None => old.has_shape_of(value.view()),
+        };
+        if (is_checked || place.slice.is_some()) && replaced.len() != value.len() || is_checked && !rows_agree() {
+            return Err(wrong_length(source.span, replaced.len(), value.len()));
         }
         self.steps += place.slice.as_ref().map_or(0, |range| range.len() as u64);
         self.make_room_to_write(&place, place.slice.is_some())?;
         self.update(&place, |old| match place.slice.clone() {
-            Some(range) => old.edit(range, |items| items.clone_from_slice(value.items())),
+            Some(range) => old.edit(range, |items| {
+                items.iter_mut().zip(value.items()).for_each(|(item, new)| *item = new.to_value())
+            }),
             None => *old = value,
         });
         self.make_room(0, self.variable(place.root).weight(), target.span)
@@ -159,9 +170,10 @@ impl Machine<'_> {
     #[inline(never)]
     fn swap(&mut self, a: &Place, b: &Place) -> Result<()> {
         let (first, second) = (self.locate_place(a)?, self.locate_place(b)?);
-        let (x, y) = (self.at(&first).clone(), self.at(&second).clone());
-        if (a.shape.contains(&Length::Varies) || b.shape.contains(&Length::Varies)) && !x.has_shape_of(&y) {
-            return Err(wrong_length(b.span, x.items().len(), y.items().len()));
+        let (x, y) = (self.at(&first).to_value(), self.at(&second).to_value());
+        if (a.shape.contains(&Length::Varies) || b.shape.contains(&Length::Varies)) && !x.view().has_shape_of(y.view())
+        {
+            return Err(wrong_length(b.span, x.len(), y.len()));
         }
         self.make_room_to_write(&first, false)?;
         self.update(&first, |old| *old = y);
@@ -174,7 +186,7 @@ impl Machine<'_> {
     fn rearrange(&mut self, target: &Place, how: &Rearrangement) -> Result<()> {
         let place = self.locate_place(target)?;
         let by = if let Rearrangement::RotateLeft { by } = how { self.int(by)? } else { 0 };
-        let (range, limits) = (place.slice.clone().unwrap_or(0..self.at(&place).items().len()), self.limits);
+        let (range, limits) = (place.slice.clone().unwrap_or(0..self.at(&place).len()), self.limits);
         self.tick(range.len() as u64)?;
         self.make_room_to_write(&place, true)?;
         let rearrange = |items: &mut [Value]| {

@@ -1,0 +1,77 @@
+//! Gathers flat rows by their first element, in a counting sort.
+
+use std::ops::Range;
+
+use fewest_search::memory::Zeroed;
+use fewest_search::{Limits, Reason};
+
+use super::Value;
+use super::build::Rows;
+use super::column::{Column, Elements, Starts};
+use super::integers::{Growing, Integers, Narrow, each_width};
+
+pub(crate) enum Ungrouped {
+    EmptyRow,
+    /// A row begins with this, which is no group's.
+    Key(i64),
+    Stopped(Reason),
+}
+
+impl From<Reason> for Ungrouped {
+    fn from(reason: Reason) -> Self {
+        Self::Stopped(reason)
+    }
+}
+
+/// For each key below `keys`, the rest of each of some rows of integers that begins with it.
+pub(crate) fn group(column: &Column, rows: Range<usize>, keys: usize, limits: &Limits) -> Result<Value, Ungrouped> {
+    // A column of no rows has no level below it.
+    let starts = if let Elements::Rows(starts, _) = &column.elements { starts } else { &Starts::Even(0) };
+    each_width!(column.leaves(0..0).0, leaves => sort(leaves, starts, rows, keys, limits))
+}
+
+fn sort<T: Narrow>(
+    leaves: &[T],
+    starts: &Starts,
+    rows: Range<usize>,
+    keys: usize,
+    limits: &Limits,
+) -> Result<Value, Ungrouped> {
+    let check = |round: usize| if round.is_multiple_of(1 << 14) { limits.check() } else { Ok(()) };
+    let (mut ends, mut order) =
+        (Zeroed::<u32>::new(keys, &limits.budget())?, Zeroed::new(rows.len(), &limits.budget())?);
+    let (ends, order): (&mut [u32], &mut [u32]) = (&mut ends, &mut order);
+    for row in rows.clone() {
+        check(row)?;
+        let key = leaves[starts.span(row..row + 1)].first().ok_or(Ungrouped::EmptyRow)?.wide();
+        *usize::try_from(key).ok().and_then(|key| ends.get_mut(key)).ok_or(Ungrouped::Key(key))? += 1;
+    }
+    // Each begins as the start of its group, and is its end once the group is filled.
+    ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
+    for row in rows {
+        check(row)?;
+        let end = &mut ends[leaves[starts.span(row..row + 1).start].wide() as usize];
+        order[*end as usize] = row as u32;
+        *end += 1;
+    }
+
+    let (mut groups, mut rests, mut rest_leaves) = (Rows::new(limits), Rows::new(limits), Growing::new(limits));
+    let mut gathered = Vec::new();
+    for stretch in order.chunks(256) {
+        // Rows are short, and are appended sooner many at a time.
+        for &row in stretch {
+            let rest = &leaves[starts.span(row as usize..row as usize + 1)][1..];
+            if rest.len() > 256 {
+                rest_leaves.extend(&gathered).and_then(|()| rest_leaves.extend(rest))?;
+                gathered.clear();
+            } else {
+                rest.iter().for_each(|&leaf| gathered.push(leaf));
+            }
+            rests.push(rest_leaves.len() + gathered.len())?;
+        }
+        rest_leaves.extend(&gathered)?;
+        gathered.clear();
+    }
+    ends.iter().try_for_each(|&end| groups.push(end as usize))?;
+    Ok(groups.column(rests.column(Column::of_leaves(rest_leaves.finish()))).into())
+}
