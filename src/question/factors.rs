@@ -55,7 +55,7 @@ impl Factors {
         let watch = |swept, depth| {
             options.on_progress.iter().for_each(|watch| watch(Progress::new(depth, swept, self.memory())))
         };
-        let outcome = outcome(self.question.count(options.count).solve_watched(limits, watch));
+        let outcome = outcome(self.question.count(options.count).threads(options.threads).solve_watched(limits, watch));
         let is_refused = matches!(outcome, Outcome::Stopped { reason: Reason::Memory, .. });
         Ok(Answer { memory_needed: is_refused.then(|| self.memory()), ..outcome.into() })
     }

@@ -5,10 +5,11 @@
 //! W log log W steps and 1.2 W bytes for a window of W numbers, wherever in 64 bits it lies. `tests/factors.rs`
 //! holds it to a plain breadth-first search.
 
-mod bytes;
-mod pattern;
+mod cell;
+mod leaps;
 mod primes;
 mod shared;
+mod steps;
 mod sweep;
 
 use std::collections::BTreeMap;
@@ -42,18 +43,25 @@ pub struct Question {
     from: u64,
     to: u64,
     count: bool,
+    threads: usize,
 }
 
 impl Question {
     /// The question of how to get from `from` to `to`.
     pub fn new(from: u64, to: u64) -> Result<Self, ZeroStart> {
-        if from == 0 { Err(ZeroStart) } else { Ok(Self { from, to, count: false }) }
+        if from == 0 { Err(ZeroStart) } else { Ok(Self { from, to, count: false, threads: 0 }) }
     }
 
     /// Whether to count the shortest sequences too.
     #[must_use]
     pub fn count(self, count: bool) -> Self {
         Self { count, ..self }
+    }
+
+    /// Uses at most this many threads; 0, the default, is one for each core. A large window has work for two.
+    #[must_use]
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
     }
 
     /// The bytes that [`Question::solve`] needs; 0 if the answer takes no search.
@@ -82,7 +90,7 @@ impl Question {
             if self.from == self.to {
                 return Ok(Some((Vec::new(), self.count.then(|| BigUint::from(1u8)))));
             }
-            let distances = Distances::sweep(self.from, self.to, limits, &watch)?;
+            let distances = Distances::sweep(self.from, self.to, self.threads, limits, &watch)?;
             let Some(cost) = distances.to(self.to) else { return Ok(None) };
             lower_bound = cost;
             let count = self.count.then(|| count_sequences(&distances, self.to, cost, limits)).transpose()?;

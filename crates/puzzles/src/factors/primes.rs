@@ -16,7 +16,7 @@ pub(super) struct OddPrimes {
 }
 
 /// A place in the list of primes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Cursor {
     index: usize,
     previous: u64,
@@ -70,6 +70,20 @@ impl OddPrimes {
                     bits &= bits - 1;
                 }
             }
+        }
+        Ok(())
+    }
+
+    /// Extends the list until it has `count` primes from the cursor on, or all below `bound`.
+    pub(super) fn sieve_past(
+        &mut self,
+        cursor: Cursor,
+        count: usize,
+        bound: u64,
+        limits: &Limits,
+    ) -> Result<(), Reason> {
+        while self.gaps.len() < cursor.index + count && self.frontier < bound {
+            self.sieve_below(bound.min(self.frontier + 2 * SEGMENT), limits)?;
         }
         Ok(())
     }

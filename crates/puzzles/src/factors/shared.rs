@@ -25,7 +25,7 @@ impl SharedWork {
             Some(distances) => distances.end() - from,
             None => 0,
         };
-        if !(Question { from, to, count: false }).needs_search() {
+        if !(Question { from, to, count: false, threads: 1 }).needs_search() {
             return Ok((from == to).then_some(0));
         }
         if let Some(outgrown) = self.by_start.remove(&from) {
@@ -37,7 +37,7 @@ impl SharedWork {
         if self.bytes.saturating_add(Distances::bytes(end - from)) > MOST_BYTES.min(limits.memory() / 2) {
             *self = Self::default();
         }
-        let distances = Distances::sweep(from, end, limits, &|_, _| ())?;
+        let distances = Distances::sweep(from, end, 1, limits, &|_, _| ())?;
         self.bytes += distances.size() + ENTRY_BYTES;
         Ok(self.by_start.entry(from).or_insert(distances).to(to))
     }

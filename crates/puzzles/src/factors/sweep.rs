@@ -1,60 +1,57 @@
 //! The distance from a start to every number of a window, in one pass and without factorising anything.
 //!
-//! The moves that add a prime p join its consecutive multiples. Put a fence at every multiple of b, the power of two
-//! with b <= p < 2b: each such move crosses a fence. So at each fence, in order, it is enough to relax the one move of
-//! each such prime that crosses it. Its source lies before the fence, and every move into that source crossed an
-//! earlier fence, so the source's distance is final.
+//! The moves that add a prime p join its consecutive multiples, and a number is final once every move into it has been
+//! made. Small primes make theirs in [`Steps`] as the sweep goes by, and large ones in [`Leaps`] ahead of it. A second
+//! thread can take the largest: their moves begin behind the sweep and end beyond its reach, so the two never meet.
 //!
 //! The start must be composite. Every number reached is then composite too, so no prime ever adds itself.
 
-use std::hint::select_unpredictable;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8, AtomicUsize};
 
-use bytemuck::Pod;
+use fewest_search::memory::{Budget, Zeroed};
 use fewest_search::{Limits, Reason};
-use prefetch_index::prefetch_index;
 
-use super::bytes::Bytes;
-use super::pattern::{BLOCK, Pattern};
-use super::primes::{Cursor, OddPrimes};
+use super::cell::Cell;
+use super::leaps::Leaps;
+use super::primes::OddPrimes;
+use super::steps::{self, PADDING, STEPPED, Steps, TURN};
 
-/// Primes below this keep their next multiple in a list; larger ones find it by a division, and take no memory.
-const LISTED: usize = 1 << 15;
+/// Numbers that are swept between two rounds of leaps.
+const STRETCH: usize = STEPPED / 2;
 
-/// Listed primes whose multiples are advanced together, in one vector.
-const GROUP: usize = 8;
+/// Beside a second thread, the sweep writes no further than this past the beginning of its stretch.
+const REACH: usize = STRETCH + steps::REACH;
 
-/// The cells that a `u16` can reach, so that indexing them needs no check.
-pub(super) type Near<C> = [C; 1 << 16];
+/// The second thread has the primes from here on,
+const FAR_PRIMES: u64 = 9 * STRETCH as u64;
+/// and makes all their moves up to this far past the sweep.
+const LEAD: usize = 7 * STRETCH;
 
-/// Numbers between two reports of progress.
-const WATCHED: usize = 1 << 23;
+const _: () = assert!(REACH + STRETCH <= LEAD && LEAD < FAR_PRIMES as usize);
+
+/// A smaller window is not worth a thread.
+const SHARED_FROM: u64 = 1 << 21;
+
+/// Up to here the padding of a sweep is a large share of it, and is worth a copy to give back.
+const SMALL: usize = 2 << 20;
+
+/// Stretches between two reports of progress.
+const WATCHED: usize = 1 << 9;
 
 type Watch<'a> = &'a dyn Fn(u64, u64);
 
-/// A distance. `FAR` means "not reached, or too far to tell", and leaves room to add 1 without a test.
-pub(super) trait Cell: Pod + Ord + Into<u64> {
-    const FAR: Self;
-    fn next(self) -> Self;
+enum Cells {
+    Narrow(Zeroed<AtomicU8>),
+    /// Distances grow like the logarithm of the window, but no proof keeps them under 254.
+    Wide(Zeroed<AtomicI64>),
 }
-
-macro_rules! cells {
-    ($($integer:ty),*) => {$(
-        impl Cell for $integer {
-            const FAR: Self = Self::MAX - 1;
-            fn next(self) -> Self {
-                self + 1
-            }
-        }
-    )*};
-}
-cells!(u8, u64);
 
 pub(super) struct Distances {
-    from: u64,
+    /// The number of the first cell.
+    origin: u64,
     to: u64,
-    cells: Bytes,
-    /// Distances grow like the logarithm of the window, but no proof keeps them under 254.
-    is_wide: bool,
+    cells: Cells,
 }
 
 impl Distances {
@@ -63,25 +60,33 @@ impl Distances {
         window.saturating_add(OddPrimes::bytes(window))
     }
 
-    pub(super) fn sweep(from: u64, to: u64, limits: &Limits, watch: Watch) -> Result<Self, Reason> {
-        Self::sweep_trusting(from, to, u8::FAR - 1, limits, watch)
+    /// `threads` is the most that it may use, or 0 for one to each core.
+    pub(super) fn sweep(from: u64, to: u64, threads: usize, limits: &Limits, watch: Watch) -> Result<Self, Reason> {
+        Self::sweep_trusting(from, to, threads, AtomicU8::START - 1, limits, watch)
     }
 
     /// Sweeps again with wide cells if some distance reaches `suspect`.
-    fn sweep_trusting(from: u64, to: u64, suspect: u8, limits: &Limits, watch: Watch) -> Result<Self, Reason> {
-        let narrow = sweep::<u8>(from, to - from, limits, watch)?;
-        let mut is_suspect = false;
-        for stretch in narrow.view::<u8>().chunks(1 << 24) {
-            limits.check()?;
-            is_suspect |= stretch.contains(&suspect);
-        }
-        let cells = if is_suspect {
-            drop(narrow);
-            sweep::<u64>(from, to - from, limits, watch)?
-        } else {
-            narrow
+    fn sweep_trusting(
+        from: u64,
+        to: u64,
+        threads: usize,
+        suspect: i64,
+        limits: &Limits,
+        watch: Watch,
+    ) -> Result<Self, Reason> {
+        let has_two =
+            || threads > 1 || threads == 0 && std::thread::available_parallelism().is_ok_and(|cores| cores.get() > 1);
+        let (origin, is_shared) = (from - from % TURN as u64, to - from >= SHARED_FROM && has_two());
+        // A prime that matters fits in the window, and three times in its last number.
+        let sweep = Sweep { origin, from, to, useless: (to - from).min(to / 3) + 1, suspect, limits };
+        let cells = match sweep.run(is_shared, watch)? {
+            (narrow, false) => Cells::Narrow(narrow),
+            (narrow, true) => {
+                drop(narrow);
+                Cells::Wide(sweep.run(is_shared, watch)?.0)
+            }
         };
-        Ok(Self { from, to, cells, is_wide: is_suspect })
+        Ok(Self { origin, to, cells })
     }
 
     pub(super) fn end(&self) -> u64 {
@@ -89,134 +94,151 @@ impl Distances {
     }
 
     pub(super) fn size(&self) -> u64 {
-        self.cells.view::<u8>().len() as u64
+        match &self.cells {
+            Cells::Narrow(cells) => size_of_val(&**cells) as u64,
+            Cells::Wide(cells) => size_of_val(&**cells) as u64,
+        }
     }
 
     /// The fewest moves to `number`, which must not lie past the window.
     pub(super) fn to(&self, number: u64) -> Option<u64> {
-        fn read<C: Cell>(cell: C) -> Option<u64> {
-            (cell != C::FAR).then(|| cell.into())
+        let offset = number.checked_sub(self.origin)? as usize;
+        match &self.cells {
+            Cells::Narrow(cells) => cells[offset].distance(),
+            Cells::Wide(cells) => cells[offset].distance(),
         }
-        let offset = number.checked_sub(self.from)? as usize;
-        if self.is_wide { read(self.cells.view::<u64>()[offset]) } else { read(self.cells.view::<u8>()[offset]) }
     }
 }
 
-/// Primes that share their fences, each with its first multiple since the fence before.
-struct Group {
-    primes: [u16; GROUP],
-    sources: [u16; GROUP],
-    count: usize,
+struct Sweep<'l> {
+    origin: u64,
+    from: u64,
+    to: u64,
+    /// No prime from here on has a move in the window.
+    useless: u64,
+    suspect: i64,
+    limits: &'l Limits,
 }
 
-impl Group {
-    fn new(primes: &[u64], from: u64) -> Self {
-        let padded: [u64; GROUP] = std::array::from_fn(|place| primes[place.min(primes.len() - 1)]);
-        let sources = padded.map(|prime| ((prime - from % prime) % prime) as u16);
-        Self { primes: padded.map(|prime| prime as u16), sources, count: primes.len() }
-    }
+/// How far each thread has come.
+#[derive(Default)]
+struct Pace {
+    /// The cells below this are final.
+    finished: AtomicUsize,
+    /// The second thread has made all its moves into the cells below this.
+    leapt: AtomicUsize,
+    /// One of them has ended.
+    is_over: AtomicBool,
+}
 
-    /// `near` begins at the fence before. A source past the fence is not final, but is relaxed again later; that is
-    /// cheaper than a branch.
-    #[inline]
-    fn relax<C: Cell>(&mut self, near: &mut Near<C>, spacing: u16) {
-        let Self { primes, sources, count } = *self;
-        for (&source, &prime) in self.sources.iter().zip(&self.primes).take(count) {
-            let target = usize::from(source.wrapping_add(prime));
-            near[target] = near[target].min(near[usize::from(source)].next());
+impl Pace {
+    /// Waits for a mark to reach `wanted`, and returns it, unless the other thread has ended short of that.
+    fn wait(&self, mark: &AtomicUsize, wanted: usize) -> Option<usize> {
+        loop {
+            let (is_over, reached) = (self.is_over.load(Acquire), mark.load(Acquire));
+            if reached >= wanted || is_over {
+                return (reached >= wanted).then_some(reached);
+            }
+            std::thread::yield_now();
         }
-        let advanced = |place: usize| sources[place] + if sources[place] < spacing { primes[place] } else { 0 };
-        self.sources = std::array::from_fn(|place| advanced(place) - spacing);
     }
 }
 
-fn near<C>(cells: &mut [C], begin: usize) -> &mut Near<C> {
-    cells[begin..].first_chunk_mut().expect("the cells are padded")
+/// Lets the other thread stop waiting, however this one ends.
+struct Ending<'p>(&'p Pace);
+
+impl Drop for Ending<'_> {
+    fn drop(&mut self) {
+        self.0.is_over.store(true, Release);
+    }
 }
 
-fn sweep<C: Cell>(from: u64, window: u64, limits: &Limits, watch: Watch) -> Result<Bytes, Reason> {
-    let needed = Distances::bytes(window).saturating_add(window.saturating_mul(size_of::<C>() as u64 - 1));
-    if needed > limits.memory() || needed > isize::MAX as u64 / 2 {
-        return Err(Reason::Memory);
-    }
-    let length = window as usize + 1;
-    // Moves of small primes may end past the window, which saves a test on each.
-    let mut bytes = Bytes::zeroed(length * size_of::<C>() + size_of::<Near<C>>())?;
-    let cells = bytes.view_mut::<C>();
-    for stretch in cells[1..length].chunks_mut(1 << 24) {
-        limits.check()?;
-        stretch.fill(C::FAR);
-    }
-
-    // A prime that matters fits in the window, and twice in its last number.
-    let useful = window.min((from + window) / 2) + 1;
-    let mut primes = OddPrimes::with_room(useful)?;
-    primes.sieve_below(useful.min(LISTED as u64), limits)?;
-    let mut unlisted = Cursor::FIRST;
-    let mut groups_at = |spacing| {
-        primes.take(&mut unlisted, spacing..2 * spacing).chunks(GROUP).map(|group| Group::new(group, from)).collect()
-    };
-    let mut levels: Vec<Vec<Group>> = (BLOCK.ilog2()..LISTED.ilog2()).map(|level| groups_at(1 << level)).collect();
-    let pattern = Pattern::new(from, length);
-
-    for begin in (0..length).step_by(BLOCK) {
-        pattern.relax(begin, near(cells, begin));
-        let fence = begin + BLOCK;
-        let widest = 1 << fence.trailing_zeros();
-        let mut spacing = BLOCK;
-        for level in levels.iter_mut().take((widest / BLOCK).ilog2() as usize + 1) {
-            let near = near(cells, fence - spacing);
-            level.iter_mut().for_each(|group| group.relax(near, spacing as u16));
-            spacing *= 2;
+impl Sweep<'_> {
+    /// The cells, and whether a distance is suspect.
+    fn run<C: Cell>(&self, is_shared: bool, watch: Watch) -> Result<(Zeroed<C>, bool), Reason> {
+        let window = self.to - self.from;
+        let needed = Distances::bytes(window).saturating_add(window.saturating_mul(size_of::<C>() as u64 - 1));
+        if needed > self.limits.memory() || needed > isize::MAX as u64 / 2 {
+            return Err(Reason::Memory);
         }
-        if widest >= LISTED && fence < length {
-            primes.sieve_below(useful.min(2 * widest as u64), limits)?;
-            relax_large(&mut cells[..length], &primes, unlisted, from, fence, limits)?;
-            if fence.is_multiple_of(WATCHED) {
-                watch(fence as u64, cells[begin..fence].iter().copied().fold(C::FAR, C::min).into());
+        // Moves of small primes may end past the window, which saves a test on each. All has been weighed above.
+        let (length, budget) = ((self.to - self.origin) as usize + 1, Budget::default());
+        let padded = Zeroed::<C>::new(length + PADDING, &budget)?;
+        let (cells, pace) = (&padded[..length], &Pace::default());
+        cells[(self.from - self.origin) as usize].set(C::START);
+
+        let is_suspect = std::thread::scope(|scope| {
+            let spawn = || std::thread::Builder::new().spawn_scoped(scope, || self.leap(cells, pace)).ok();
+            let Some(helper) = is_shared.then(spawn).flatten() else {
+                self.step(&padded, length, None, watch)?;
+                return cells.chunks(1 << 24).try_fold(false, |found, stretch| Ok(found | self.has_suspect(stretch)?));
+            };
+            let stepped = self.step(&padded, length, Some(pace), watch);
+            let is_suspect = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            // A thread that ends because the other has stopped knows no reason.
+            stepped.and(is_suspect)
+        })?;
+        if size_of_val(cells) >= SMALL {
+            return Ok((padded, is_suspect));
+        }
+        let head = Zeroed::<C>::new(length, &budget)?;
+        head.iter().zip(cells).for_each(|(copy, cell)| copy.set(cell.get()));
+        Ok((head, is_suspect))
+    }
+
+    fn has_suspect<C: Cell>(&self, cells: &[C]) -> Result<bool, Reason> {
+        let (suspect, (groups, rest)) = (C::START - self.suspect, cells.as_chunks::<8>());
+        let holds = |cells: &[C]| cells.iter().any(|cell| cell.get() == suspect);
+        self.limits.check().map(|()| groups.iter().any(|group| holds(group)) || holds(rest))
+    }
+
+    /// The system clears a page when it is first written, which would hold up both threads in the middle of the sweep.
+    fn touch(&self, cells: &[impl Cell]) -> Result<(), Reason> {
+        cells.chunks(1 << 21).try_for_each(|page| self.limits.check().map(|()| page[0].set(page[0].get())))
+    }
+
+    /// The sweep itself. With a `pace`, it leaves the far primes to the second thread.
+    fn step<C: Cell>(&self, padded: &[C], length: usize, pace: Option<&Pace>, watch: Watch) -> Result<(), Reason> {
+        let (_ending, cells) = (pace.map(Ending), &padded[..length]);
+        let (far, reach) = if pace.is_some() { (FAR_PRIMES, REACH) } else { (u64::MAX, length) };
+        let mut steps = Steps::new(self.origin, self.useless, self.limits)?;
+        let mut leaps = Leaps::new(self.origin, STEPPED as u64..self.useless.min(far))?;
+        if pace.is_some() {
+            self.touch(&cells[..length / 2])?;
+        }
+        for (round, begin) in (1..).zip((0..length).step_by(STRETCH)) {
+            let end = length.min(begin + STRETCH);
+            self.limits.check()?;
+            if pace.is_some_and(|pace| pace.wait(&pace.leapt, length.min(begin + REACH)).is_none()) {
+                return Ok(());
+            }
+            leaps.advance(cells, begin, end..begin + reach, self.limits)?;
+            (begin..end).step_by(TURN).for_each(|turn| steps.turn(padded, turn));
+            pace.inspect(|pace| pace.finished.store(end, Release));
+            if usize::is_multiple_of(round, WATCHED) {
+                let nearest = cells[begin..end].iter().filter_map(C::distance).min();
+                watch(end as u64, nearest.unwrap_or(0));
             }
         }
+        Ok(())
     }
-    bytes.shrunk(length * size_of::<C>())
-}
 
-/// Relaxes the moves across `fence` of the primes from `cursor` on that have it among their fences.
-fn relax_large<C: Cell>(
-    cells: &mut [C],
-    primes: &OddPrimes,
-    mut cursor: Cursor,
-    from: u64,
-    fence: usize,
-    limits: &Limits,
-) -> Result<(), Reason> {
-    const BATCH: usize = 512;
-    let last = from + (fence as u64 - 1);
-    // A source is composite, so at least twice its prime.
-    let high = (2 << fence.trailing_zeros()).min(last / 2 + 1);
-    // The moves are listed first, so that their cells arrive in the cache meanwhile.
-    let mut moves = [(0, 0); BATCH];
-    loop {
-        limits.check()?;
-        let (mut count, mut seen, mut largest) = (0, 0, 0);
-        for prime in primes.after(cursor, BATCH).take_while(|&prime| prime < high) {
-            let behind = last % prime;
-            let source = (fence - 1).wrapping_sub(behind as usize);
-            let target = source.wrapping_add(prime as usize);
-            // A move may cross two fences. It is relaxed at the first.
-            let is_due = (behind ^ prime > behind) & (target < cells.len());
-            prefetch_index(&*cells, select_unpredictable(is_due, source, 0));
-            prefetch_index(&*cells, select_unpredictable(is_due, target, 0));
-            moves[count % BATCH] = (source, target);
-            count += usize::from(is_due);
-            (seen, largest) = (seen + 1, prime);
+    /// The second thread. It also has the time to look for suspect distances.
+    fn leap(&self, cells: &[impl Cell], pace: &Pace) -> Result<bool, Reason> {
+        let (_ending, mut leaps) = (Ending(pace), Leaps::new(self.origin, FAR_PRIMES..self.useless)?);
+        self.touch(&cells[cells.len() / 2..])?;
+        let (mut leapt, mut checked, mut is_suspect) = (0, 0, false);
+        while checked < cells.len() {
+            let Some(finished) = pace.wait(&pace.finished, ((leapt + STRETCH).saturating_sub(LEAD)).min(cells.len()))
+            else {
+                break;
+            };
+            leapt += STRETCH;
+            leaps.advance(cells, finished, leapt..cells.len(), self.limits)?;
+            pace.leapt.store(leapt, Release);
+            is_suspect |= self.has_suspect(&cells[std::mem::replace(&mut checked, finished)..finished])?;
         }
-        for &(source, target) in &moves[..count] {
-            cells[target] = cells[target].min(cells[source].next());
-        }
-        if seen < BATCH {
-            return Ok(());
-        }
-        cursor.advance(seen, largest);
+        Ok(is_suspect)
     }
 }
 
@@ -224,11 +246,44 @@ fn relax_large<C: Cell>(
 mod tests {
     use super::*;
 
+    fn swept(from: u64, window: u64, threads: usize, suspect: i64) -> Distances {
+        Distances::sweep_trusting(from, from + window, threads, suspect, &Limits::default(), &|_, _| ()).unwrap()
+    }
+
+    /// Lists the primes of every number, and then makes its moves, in order.
+    fn plainly(from: u64, window: u64) -> Vec<Option<u64>> {
+        let length = window as usize + 1;
+        let (mut is_composite, mut primes) = (vec![false; length], vec![Vec::new(); length]);
+        for prime in 2..length {
+            if !is_composite[prime] {
+                (prime..length).step_by(prime).for_each(|multiple| is_composite[multiple] = true);
+                let first = (prime - (from % prime as u64) as usize) % prime;
+                (first..length - prime).step_by(prime).for_each(|place| primes[place].push(prime as u32));
+            }
+        }
+        let mut distances = vec![None; length];
+        distances[0] = Some(0);
+        for (place, primes) in primes.iter().enumerate() {
+            let Some(distance) = distances[place] else { continue };
+            for target in primes.iter().map(|&prime| place + prime as usize) {
+                distances[target] = Some(distances[target].unwrap_or(u64::MAX).min(distance + 1));
+            }
+        }
+        distances
+    }
+
     #[test]
-    fn wide_cells_take_over_when_a_byte_might_overflow() {
-        let narrow = Distances::sweep(4, 200_000, &Limits::default(), &|_, _| ()).unwrap();
-        let wide = Distances::sweep_trusting(4, 200_000, 20, &Limits::default(), &|_, _| ()).unwrap();
-        assert!(!narrow.is_wide && wide.is_wide);
-        assert!((4..=200_000).all(|number| narrow.to(number) == wide.to(number)));
+    fn every_distance_is_right_on_one_thread_or_two_in_either_cell() {
+        let window = SHARED_FROM + 12_345;
+        for from in [4, 600_005, (1 << 40) + 209, u64::MAX - window] {
+            let expected = plainly(from, window);
+            assert!(expected[window as usize - 99..].iter().any(Option::is_some));
+            for (threads, suspect) in [(1, 254), (2, 254), (1, 9), (2, 9)] {
+                let distances = swept(from, window, threads, suspect);
+                assert_eq!(matches!(distances.cells, Cells::Wide(_)), suspect == 9);
+                let found = (0..=window).map(|offset| distances.to(from + offset));
+                assert!(found.eq(expected.iter().copied()), "from {from} on {threads}");
+            }
+        }
     }
 }
