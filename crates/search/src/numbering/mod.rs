@@ -1,10 +1,7 @@
 //! Numbers the states of a packed space from 0, for the dense store.
-//!
-//! States are ranked a block at a time, one lane of all of them after another, which compilers turn into vector code.
-//! Unranking needs no division: a rank becomes a binary fraction of the domain, and each digit, from the most
-//! significant down, is the whole part of that fraction times its radix.
 
 mod arrangement;
+mod batch;
 mod digits;
 mod lanes;
 mod permutation;
@@ -17,7 +14,10 @@ pub use lanes::Lanes;
 const LARGEST: u64 = 1 << 48;
 
 /// States in a block.
-const BLOCK: usize = 32;
+const BLOCK: usize = 64;
+
+/// States that one part is done with before the next begins, so that its own preparations count for little.
+const STRETCH: usize = 4 * BLOCK;
 
 /// One word, or one number, of each state of a block.
 type Column = [u64; BLOCK];
@@ -35,7 +35,7 @@ struct Part {
 enum Kind {
     /// One lane.
     Digit,
-    /// Few enough distinct values for the nibble method, all in one word.
+    /// Few enough distinct values to compare each with each, all in one word.
     Permutation,
     Arrangement(Arrangement),
 }
@@ -162,99 +162,6 @@ impl Numbering {
     pub(crate) fn fits(&self, width: usize) -> bool {
         self.used.len() <= width
     }
-
-    fn is_identity(&self, width: usize) -> bool {
-        width == 1 && matches!(&self.parts[..], [Part { places, kind: Kind::Digit, .. }] if places[0] == (0, 0))
-    }
-
-    /// Replaces states of `width` words by their ranks. Returns whether all lay inside the numbering.
-    pub(crate) fn rank_all(&self, words: &mut Vec<u64>, width: usize) -> bool {
-        let count = words.len() / width;
-        let is_inside = self.cpu.run(
-            #[inline(always)]
-            || {
-                if self.is_identity(width) {
-                    return words.iter().fold(0, |most, &word| most.max(word)) < self.size;
-                }
-                // A short block is filled with copies of a state, which are as valid as it is.
-                for place in words.len()..count.next_multiple_of(BLOCK) * width {
-                    words.push(words[place - width]);
-                }
-                let mut faults = [0; BLOCK];
-                for first in (0..count).step_by(BLOCK) {
-                    let ranks =
-                        self.rank_block(Block { words: &words[first * width..][..BLOCK * width], width }, &mut faults);
-                    words[first..first + BLOCK].copy_from_slice(&ranks);
-                }
-                faults == [0; BLOCK]
-            },
-        );
-        words.truncate(count);
-        is_inside
-    }
-
-    #[inline(always)]
-    fn rank_block(&self, block: Block, faults: &mut Column) -> Column {
-        for word in 0..block.width {
-            let (column, stray) = (block.column(word), !self.used.get(word).copied().unwrap_or(0));
-            for state in 0..BLOCK {
-                faults[state] |= column[state] & stray;
-            }
-        }
-        let (mut ranks, mut weight) = ([0u64; BLOCK], 1);
-        for part in &self.parts {
-            let digits = match &part.kind {
-                Kind::Digit => digits::rank(part, block, faults),
-                Kind::Permutation => permutation::rank(part, block, faults),
-                Kind::Arrangement(arrangement) => arrangement.rank(part, block, faults),
-            };
-            for state in 0..BLOCK {
-                ranks[state] = ranks[state].wrapping_add(digits[state].wrapping_mul(weight));
-            }
-            weight *= part.size;
-        }
-        ranks
-    }
-
-    /// Replaces ranks by their states, of `width` words.
-    pub(crate) fn unrank_all(&self, words: &mut Vec<u64>, width: usize) {
-        if self.is_identity(width) {
-            return;
-        }
-        let count = words.len();
-        words.resize(count.next_multiple_of(BLOCK) * width, 0);
-        // (rank + 1/2) / size in 64 binary places. The middle of the rank's interval is safe from rounding.
-        let reciprocal = u128::MAX / u128::from(2 * self.size);
-        let (high, low) = ((reciprocal >> 64) as u64, reciprocal as u64);
-        let fraction = |rank: u64| (2 * rank + 1) * high + digits::whole_part(low, 2 * rank + 1);
-        self.cpu.run(
-            #[inline(always)]
-            || {
-                // From the end, so that no state overwrites a rank that is still to be read.
-                for first in (0..count).step_by(BLOCK).rev() {
-                    let mut fractions = [0; BLOCK];
-                    for (fraction_of, &rank) in fractions.iter_mut().zip(&words[first..first + BLOCK]) {
-                        *fraction_of = fraction(rank);
-                    }
-                    let states = &mut words[first * width..][..BLOCK * width];
-                    states.fill(0);
-                    for part in self.parts.iter().rev() {
-                        match &part.kind {
-                            Kind::Digit => merge(states, width, part.places[0].0, &digits::unrank(part, &fractions)),
-                            Kind::Permutation => {
-                                merge(states, width, part.places[0].0, &permutation::unrank(part, &fractions))
-                            }
-                            Kind::Arrangement(arrangement) => arrangement.unrank(part, &fractions, states, width),
-                        }
-                        for fraction in &mut fractions {
-                            *fraction = fraction.wrapping_mul(part.size);
-                        }
-                    }
-                }
-            },
-        );
-        words.truncate(count * width);
-    }
 }
 
 /// A full block of states.
@@ -274,17 +181,6 @@ impl Block<'_> {
     }
 }
 
-#[inline(always)]
-fn merge(states: &mut [u64], width: usize, word: usize, column: &Column) {
-    if width == 1 {
-        for (state, bits) in states.iter_mut().zip(column) {
-            *state |= bits;
-        }
-    } else {
-        states.chunks_mut(width).zip(column).for_each(|(state, bits)| state[word] |= bits);
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -297,14 +193,22 @@ mod tests {
             new().digits(Lanes::new(3, 2, 7), 3).and_then(|n| n.digits(Lanes::new(40, 20, 1), 1_000_003)),
             new().permutation(Lanes::new(0, 3, 7)).and_then(|n| n.digits(Lanes::new(21, 2, 7), 3)),
             new().digits(Lanes::new(0, 1, 8), 2).and_then(|n| n.permutation(Lanes::new(8, 4, 13))),
+            new().digits(Lanes::new(0, 2, 1), 2).and_then(|n| n.permutation(Lanes::new(9, 4, 12))),
+            new().digits(Lanes::new(1, 10, 3), 1023),
             new().permutation(Lanes::new(0, 4, 16)),
             new().permutation(Lanes::new(55, 3, 6)),
             new().arrangement(Lanes::new(0, 2, 7), &[3, 0, 2, 2]),
             new().arrangement(Lanes::new(0, 2, 70), &[66, 3, 1]).and_then(|n| n.digits(Lanes::new(140, 3, 2), 5)),
             new().digits(Lanes::new(0, 16, 3), 65_535),
         ]
+        .into_iter()
+        .chain(
+            (2..=13).map(|count: usize| {
+                new().permutation(Lanes::new(70, count.next_power_of_two().ilog2() as usize, count))
+            }),
+        )
         .map(Option::unwrap)
-        .into()
+        .collect()
     }
 
     #[test]
@@ -318,6 +222,13 @@ mod tests {
             let ranks: Vec<u64> = edges.chain((0..5000).map(|_| random.u64(..size))).collect();
             let mut words = ranks.clone();
             numbering.unrank_all(&mut words, width);
+            // A few states take another path than many.
+            let mut few = ranks[ranks.len() - 3..].to_vec();
+            numbering.unrank_all(&mut few, width);
+            assert!(
+                words.ends_with(&few) && numbering.rank_all(&mut few, width) && ranks.ends_with(&few),
+                "{numbering:?}"
+            );
             assert!(numbering.rank_all(&mut words, width), "{numbering:?}");
             assert_eq!(words, ranks, "{numbering:?}");
         }
@@ -338,6 +249,9 @@ mod tests {
         assert_eq!(Vec::from_iter((0..1 << 12).filter(|&word| wide.rank(&[word]).is_some())), [0x002, 0x020, 0x200]);
         for word in 0..1 << 14 {
             let values = sorted_lanes(word);
+            for numbering in [&digits, &permutation] {
+                assert_eq!(numbering.rank_all(&mut vec![word; 70], 1), numbering.rank(&[word]).is_some());
+            }
             assert_eq!(digits.rank(&[word]).is_some(), values.is_some_and(|values| values[3] < 5));
             assert_eq!(permutation.rank(&[word]).is_some(), values == Some([0, 1, 2, 3]));
             assert_eq!(arrangement.rank(&[word]).is_some(), values == Some([0, 0, 2, 3]));
