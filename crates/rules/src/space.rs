@@ -233,6 +233,10 @@ impl Space for Rules<'_> {
         self.find_move(from, to, None)
     }
 
+    fn toggles(&self) -> Option<&[u64]> {
+        self.compiler.ready()?.toggles()
+    }
+
     fn stopped_by(&self, error: &lang::Error) -> Option<Reason> {
         error.stopped()
     }

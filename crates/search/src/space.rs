@@ -157,6 +157,13 @@ pub trait Space<C = u64>: Sync {
     /// The cheapest move from one state to another, with its cost. Asked only along a solution.
     fn cheapest_move(&self, from: &[C], to: &[C]) -> Result<Option<(Self::Move, u64)>, Self::Error>;
 
+    /// If every state is one word, and its successors are exactly that word with each of these sets of bits flipped. A
+    /// model learns this from its native code, so it may be known only after a while.
+    #[doc(hidden)]
+    fn toggles(&self) -> Option<&[u64]> {
+        None
+    }
+
     /// The limit that an error stands for, if any, such as a refused [lease](crate::memory). The search then stops with
     /// what it knows, rather than failing.
     fn stopped_by(&self, error: &Self::Error) -> Option<crate::Reason> {

@@ -81,6 +81,8 @@ pub(super) struct Code {
     pub(super) scratch_words: usize,
     /// The first is [`Helper::Poll`].
     pub(super) helpers: Vec<Helper>,
+    /// The bits that each move flips, if that is all that any of them ever does.
+    pub(super) toggles: Option<Vec<u64>>,
     /// For the tables.
     pub(super) lease: Lease,
 }

@@ -25,6 +25,10 @@ impl Native {
         None
     }
 
+    pub(crate) fn toggles(&self) -> Option<&[u64]> {
+        match *self {}
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         match *self {}
     }

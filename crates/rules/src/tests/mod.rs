@@ -9,12 +9,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use fewest_search::{Limits, Space, Successors};
+use fewest_search::{Limits, Options, Space, Store, Successors};
 
 use crate::compile::referee::{FUEL_PER_STEP, HEAVY};
 use crate::compile::{Compiler, Condition, Native, Scratch};
 use crate::space::Rules;
-use crate::{Backend, Model};
+use crate::{Backend, Model, Solver};
 
 /// Models that have shown faults in speculated code and in the placing of values.
 const ONCE_WRONG: [u64; 5] = [279, 952, 1907, 5422, 6072];
@@ -71,6 +71,9 @@ fn compare(model: &Model, text: &str, most_states: usize, tally: &mut Tally) {
         if !found.ends.is_empty() {
             assert!(is_sound, "a fault was missed {}", place());
             assert_eq!((&found.cells, &found.costs), (&expected.cells, &expected.costs), "{}", place());
+        }
+        if let Some(toggles) = native.toggles() {
+            assert!(is_sound && toggles.iter().map(|bits| state[0] ^ bits).eq(expected.cells.clone()), "{}", place());
         }
         batch.add(&state, &found, &rules);
         tally.states += 1;
@@ -177,4 +180,25 @@ fn the_language_tests_agree_too() {
         }
     }
     assert!(tally.models > 50 && tally.detours < tally.states / 10, "{tally:?}");
+}
+
+#[test]
+fn toggles_are_made_a_word_at_a_time_only_where_nothing_else_happens() {
+    for seed in 0..24 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let buttons = Vec::from_iter((0..19).map(|_| [(); 3].map(|()| random.u8(..17))));
+        let extra = ["", "", "", "; require on[0] or a > 3", "; on[16] = true", "; cost 2"][seed as usize % 6];
+        let text = format!(
+            "state on: [bool; 17] = [false; 17]\ngoal all(on)\n\
+             move press([a, b, c] in {buttons:?}) {{ for i in [a, b, c] {{ on[i] = not on[i] }}{extra} }}"
+        );
+        let model = Model::load("toggles.few", &text, &[], &Limits::default()).unwrap();
+        let solver = |backend| Solver::new(&model, backend, &Limits::default()).unwrap();
+        let native = solver(Backend::Native);
+        assert_eq!(native.rules.toggles().is_some(), extra.is_empty(), "{text}");
+        compare(&model, &text, 10, &mut Tally::default());
+        let [dense, hashed] = [Store::Dense, Store::Hash].map(|store| Options::default().store(store));
+        assert_eq!(native.explore(None, &dense).unwrap().answer, native.explore(None, &hashed).unwrap().answer);
+        assert_eq!(native.solve(&Options::default()).unwrap().answer, native.solve(&hashed).unwrap().answer);
+    }
 }

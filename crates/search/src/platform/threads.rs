@@ -5,23 +5,18 @@ use std::time::Duration;
 
 use super::Instant;
 
-/// How long a thread waits for more work before it sleeps. Waking it takes as long as a thin round of a search.
-const AWAKE: Duration = Duration::from_micros(200);
+/// How long a helper looks for more work before it sleeps. Waking it takes as long as a thin round of a search.
+const LINGERING: Duration = Duration::from_micros(200);
+
+/// How long the calling thread waits for the helpers before it sleeps. It does not yield meanwhile: if they share its
+/// core, only sleeping makes the system move one of them.
+const WAITING: Duration = Duration::from_micros(50);
 
 /// Room for deep recursion in a space's own functions. Only what is touched takes memory.
 const STACK: usize = 12 << 20;
 
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
-}
-
-/// Calls `is_done` until it holds, or it is time to sleep.
-fn stay_awake(mut is_done: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !is_done() && began.elapsed() < AWAKE {
-        // There may be more threads than cores.
-        std::thread::yield_now();
-    }
 }
 
 pub(crate) struct Pool(rayon::ThreadPool);
@@ -45,7 +40,10 @@ impl Pool {
                 });
             }
             work(0);
-            stay_awake(|| busy.load(Relaxed) == 0);
+            let began = Instant::now();
+            while busy.load(Relaxed) > 0 && began.elapsed() < WAITING {
+                std::hint::spin_loop();
+            }
         });
     }
 }
@@ -56,12 +54,14 @@ fn linger() {
     if IS_LINGERING.replace(true) {
         return;
     }
-    let mut has_worked = true;
-    while std::mem::take(&mut has_worked) {
-        stay_awake(|| {
-            has_worked = rayon::yield_now() == Some(rayon::Yield::Executed);
-            has_worked
-        });
+    let mut worked = Instant::now();
+    while worked.elapsed() < LINGERING {
+        if rayon::yield_now() == Some(rayon::Yield::Executed) {
+            worked = Instant::now();
+        } else {
+            // There may be more threads than cores.
+            std::thread::yield_now();
+        }
     }
     IS_LINGERING.set(false);
 }

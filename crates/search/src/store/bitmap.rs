@@ -12,11 +12,8 @@ use crate::platform::cpu::Cpu;
 /// Words in a piece.
 const PIECE: usize = 512;
 
-/// Past this many words a bitmap has left the second-level cache, and prefetching pays.
-const CACHED: usize = 1 << 17;
-
-/// Ranks that are read before any is written, so that the processor need not wait to see whether they collide.
-const GROUP: usize = 8;
+/// Past this many words a bitmap has left the caches, and prefetching pays.
+const CACHED: usize = 1 << 20;
 
 pub(super) struct Bitmap {
     words: Zeroed<AtomicU64>,
@@ -26,6 +23,27 @@ pub(super) struct Bitmap {
 #[inline(always)]
 fn locate(words: &[AtomicU64], rank: u64) -> (&AtomicU64, u64) {
     (&words[(rank / 64) as usize], 1 << (rank % 64))
+}
+
+/// Writes the ranks in the words at `places`, where the first word's begin at `first`. Writing `AT_ONCE` of them, wanted
+/// or not, mispredicts less than one at a time, and needs that much spare room.
+#[inline(always)]
+fn list_bits<const AT_ONCE: usize>(words: &[AtomicU64], places: &[u16], first: u64, ranks: &mut [u64]) {
+    let mut end = 0;
+    for &place in places {
+        let (mut bits, base, mut at) = (words[usize::from(place)].load(Relaxed), first + 64 * u64::from(place), end);
+        end += bits.count_ones() as usize;
+        loop {
+            for rank in &mut ranks[at..at + AT_ONCE] {
+                *rank = base + u64::from(bits.trailing_zeros());
+                bits &= bits.wrapping_sub(1);
+            }
+            at += AT_ONCE;
+            if bits == 0 {
+                break;
+            }
+        }
+    }
 }
 
 impl Bitmap {
@@ -53,40 +71,78 @@ impl Bitmap {
         self.cpu.run(
             #[inline(always)]
             || {
-                let total: usize = words.iter().map(|word| word.load(Relaxed).count_ones() as usize).sum();
-                let mut end = ranks.len();
-                ranks.resize(end + total + 4, 0);
-                for (word, base) in words.iter().zip((first..).step_by(64)) {
-                    let mut bits = word.load(Relaxed);
-                    let mut at = end;
-                    end += bits.count_ones() as usize;
-                    // Four at a time, wanted or not, mispredicts less than one at a time.
-                    loop {
-                        for rank in &mut ranks[at..at + 4] {
-                            *rank = base + u64::from(bits.trailing_zeros());
-                            bits &= bits.wrapping_sub(1);
-                        }
-                        at += 4;
-                        if bits == 0 {
-                            break;
-                        }
-                    }
+                // Most words of most layers are empty, and are set aside without a branch.
+                let (mut places, mut filled, mut total) = ([0u16; PIECE], 0, 0);
+                for (place, word) in (0..).zip(words) {
+                    let count = word.load(Relaxed).count_ones() as usize;
+                    places[filled % PIECE] = place;
+                    (filled, total) = (filled + usize::from(count > 0), total + count);
                 }
-                ranks.truncate(end);
+                let (start, filled) = (ranks.len(), &places[..filled]);
+                ranks.resize(start + total + 8, 0);
+                if total <= 3 * filled.len() {
+                    list_bits::<4>(words, filled, first, &mut ranks[start..]);
+                } else {
+                    list_bits::<8>(words, filled, first, &mut ranks[start..]);
+                }
+                ranks.truncate(start + total);
             },
         );
     }
 
+    /// Neighbours among `ranks` often share a word, and each write would wait for the one before. So four quarters take
+    /// turns, and a group is read before any of it is visited.
     #[inline(always)]
     fn in_groups(&self, ranks: &[u64], mut visit: impl FnMut(&[AtomicU64], u64)) {
-        let (words, (groups, rest)) = (&*self.words, ranks.as_chunks::<GROUP>());
-        for (place, &group) in groups.iter().enumerate() {
-            if let Some(later) = groups.get(place + 4).filter(|_| words.len() > CACHED) {
-                later.iter().for_each(|&rank| prefetch_index(words, (rank / 64) as usize));
+        let (words, (pairs, _)) = (&*self.words, ranks.as_chunks::<2>());
+        let length = pairs.len() / 4;
+        let [a, b, c, d] = [
+            &pairs[..length],
+            &pairs[length..][..length],
+            &pairs[2 * length..][..length],
+            &pairs[3 * length..][..length],
+        ];
+        for place in 0..length {
+            if words.len() > CACHED && place + 4 < length {
+                for &rank in [a[place + 4], b[place + 4], c[place + 4], d[place + 4]].as_flattened() {
+                    prefetch_index(words, (rank / 64) as usize);
+                }
             }
-            group.into_iter().for_each(|rank| visit(words, rank));
+            let (a, b, c, d) = (a[place], b[place], c[place], d[place]);
+            for rank in [a[0], b[0], c[0], d[0], a[1], b[1], c[1], d[1]] {
+                visit(words, rank);
+            }
         }
-        rest.iter().for_each(|&rank| visit(words, rank));
+        ranks[8 * length..].iter().for_each(|&rank| visit(words, rank));
+    }
+
+    /// Makes one piece the ranks that differ from one of `sources` by one of `toggles`, 64 at a time. The domain must be
+    /// a power of two, and whole pieces.
+    pub(super) fn mark_toggled(&self, sources: &Self, toggles: &[u64], piece: usize) {
+        /// For each bit of a rank that names a place in a word, the places where it is 0.
+        const LOWER: [u64; 6] = [!0 / 3, !0 / 5, !0 / 0x11, !0 / 0x101, !0 / 0x1_0001, !0 / 0x1_0000_0001];
+        let (mut marked, mut moved) = ([0; PIECE], [0; PIECE]);
+        self.cpu.run(
+            #[inline(always)]
+            || {
+                for &toggle in toggles {
+                    let (other, within) = (toggle as usize / 64 / PIECE, toggle as usize / 64 % PIECE);
+                    let source = &sources.words.as_chunks::<PIECE>().0[piece ^ other];
+                    for (place, word) in moved.iter_mut().enumerate() {
+                        *word = source[place ^ within].load(Relaxed);
+                    }
+                    for (bit, lower) in LOWER.into_iter().enumerate().filter(|(bit, _)| toggle >> bit & 1 == 1) {
+                        for word in &mut moved {
+                            *word = (*word & lower) << (1 << bit) | *word >> (1 << bit) & lower;
+                        }
+                    }
+                    for (marked, moved) in marked.iter_mut().zip(&moved) {
+                        *marked |= moved;
+                    }
+                }
+            },
+        );
+        self.words[self.span(piece)].iter().zip(marked).for_each(|(word, marked)| word.store(marked, Relaxed));
     }
 
     /// Adds ranks to a bitmap that no other thread is writing.

@@ -2,7 +2,8 @@
 //!
 //! Work follows a layer's size, not the domain's. A thin layer is a list, and its successors are claimed in the seen
 //! bitmap one by one. A thick layer is a bitmap, expanded in rank order; where memory allows, each thread marks its
-//! successors in a bitmap of its own without looking, and the seen ones are subtracted a word at a time.
+//! successors in a bitmap of its own without looking, and the seen ones are subtracted a word at a time. If
+//! the moves only toggle bits, they too are made a word at a time.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
@@ -17,6 +18,9 @@ use crate::{Direction, Numbering, Reason, Space, State};
 
 /// A layer is thick from one state in this many. Sweeping then costs a few words for each state.
 const THICK: u64 = 512;
+
+/// From one state in this many, toggling whole words is quicker than toggling each state.
+const TOGGLED: u64 = 128;
 
 /// Below this many states, a layer is not worth a bitmap in any domain.
 const FEWEST_THICK: u64 = 1024;
@@ -109,11 +113,25 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
         self.marks.len() >= threads
     }
 
+    /// The last layer and the space's toggles, if its states are their own ranks and it has enough of them.
+    fn toggled(&self) -> Option<(&Bitmap, &[u64])> {
+        let domain = self.numbering.size();
+        let is_suited =
+            self.numbering.is_identity(self.run.width()) && domain.is_power_of_two() && self.seen.pieces() > 1;
+        let toggles = self.run.space.toggles().filter(|toggles| toggles.iter().all(|&toggle| toggle < domain));
+        self.layers.last_bitmap().zip(toggles).filter(|_| is_suited && self.size >= domain / TOGGLED)
+    }
+
     fn advance_by_marking(&mut self) -> RunResult<(u64, Option<Bitmap>), S::Error> {
-        self.expand(|ranks, thread, _| {
-            self.marks[thread].mark(ranks);
-            Ok(())
-        })?;
+        match self.toggled() {
+            Some((last, toggles)) => {
+                self.run.share_checked(last.pieces(), &|piece| self.marks[0].mark_toggled(last, toggles, piece))
+            }
+            None => self.expand(|ranks, thread, _| {
+                self.marks[thread].mark(ranks);
+                Ok(())
+            }),
+        }?;
         let size = AtomicU64::new(0);
         self.run.share(self.seen.pieces().div_ceil(8), |_, stretch| {
             let pieces = 8 * stretch..self.seen.pieces().min(8 * stretch + 8);

@@ -57,6 +57,11 @@ impl Layers {
         self.bitmaps.get(&depth).map_or(Ok(&self.keys[begin..self.ends[depth]]), Err)
     }
 
+    /// The last layer, if it is a bitmap.
+    pub(super) fn last_bitmap(&self) -> Option<&Bitmap> {
+        self.layer(self.last()).err()
+    }
+
     pub(super) fn pieces(&self, depth: usize) -> usize {
         self.layer(depth).map_or_else(Bitmap::pieces, |list| list.len().div_ceil(PIECE))
     }

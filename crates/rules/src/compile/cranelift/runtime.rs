@@ -28,6 +28,7 @@ struct Function {
     scratch_words: usize,
     frame_bytes: usize,
     helpers: Vec<Helper>,
+    toggles: Option<Vec<u64>>,
     _tables: Vec<Stored>,
 }
 
@@ -110,6 +111,7 @@ impl Native {
                 scratch_words: code.scratch_words,
                 frame_bytes,
                 helpers: code.helpers,
+                toggles: code.toggles,
                 _tables: tables,
             })
         };
@@ -117,6 +119,10 @@ impl Native {
         let [goal, estimate] =
             [Condition::Goal, Condition::Estimate].map(|condition| function(Some(condition.of(&program)?)));
         Some(Self { program, expand, goal, estimate, bytes, _memory: memory })
+    }
+
+    pub(crate) fn toggles(&self) -> Option<&[u64]> {
+        self.expand.toggles.as_deref()
     }
 
     /// What its tables take.

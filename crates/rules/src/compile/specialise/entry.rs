@@ -5,8 +5,8 @@ use fewest_search::Successors;
 use super::packed::low_bits;
 use super::state::{Unpacked, key_of};
 use super::{Result, Specialiser, Sym, Targets};
-use crate::compile::code::{SURE_ROOM, header};
-use crate::compile::graph::{ANY, Binary, Val};
+use crate::compile::code::{Inst, SURE_ROOM, header};
+use crate::compile::graph::{ANY, Binary, Node, Val};
 use crate::lang::bounds;
 use crate::lang::ir::{Expr, Rule};
 
@@ -83,8 +83,10 @@ impl Specialiser<'_> {
                         made,
                         choices,
                     };
+                    let before = this.insts.len();
                     this.program.moves.iter().try_for_each(|rule| this.choose(&expansion, rule, 0))?;
                     let made = this.get(made)?;
+                    this.toggles = this.toggles_in(&this.insts[before..], &words, made);
                     let written = this.op(Binary::Add, written, made);
                     this.store(ends, 0, place, written, false);
                     let written = this.graph.within(written, MANY.0, MANY.1);
@@ -96,6 +98,21 @@ impl Specialiser<'_> {
                 Ok(())
             })
         })
+    }
+
+    /// The bits that each move flips, if the code of the moves does nothing but store the state with fixed bits flipped.
+    fn toggles_in(&self, moves: &[Inst], words: &[Val], made: Val) -> Option<Vec<u64>> {
+        let toggle = |inst: &Inst| match (inst, words) {
+            (&Inst::Store { value, .. }, [word])
+                if let Node::Binary(Binary::Xor, state, bits) = self.graph.node(value) =>
+            {
+                self.graph.constant(bits).filter(|_| state == word.id).map(|bits| bits as u64)
+            }
+            _ => None,
+        };
+        let toggles: Vec<u64> =
+            moves.iter().filter(|inst| !matches!(inst, Inst::Nothing)).map(toggle).collect::<Option<_>>()?;
+        (made.known() == Some(toggles.len() as i64)).then_some(toggles)
     }
 
     /// Loops over a move's arguments from `level` on.

@@ -91,6 +91,7 @@ struct Specialiser<'p> {
     graph: Graph,
     insts: Vec<Inst>,
     helpers: Vec<Helper>,
+    toggles: Option<Vec<u64>>,
     env: Env,
     /// The key of each variable.
     keys: Vec<Key>,
@@ -127,8 +128,8 @@ pub(super) fn specialise(program: &Program, condition: Option<&Expr>, limits: &L
         let mut specialiser = Specialiser::new(program, &in_memory, work, limits);
         match specialiser.function(condition) {
             Ok(()) | Err(Exit::Dead) => {
-                let Specialiser { graph, insts, scratch, scratch_words, helpers, lease, .. } = specialiser;
-                return Some(Code { graph, insts, scratch: scratch.id, scratch_words, helpers, lease });
+                let Specialiser { graph, insts, scratch, scratch_words, helpers, toggles, lease, .. } = specialiser;
+                return Some(Code { graph, insts, scratch: scratch.id, scratch_words, helpers, toggles, lease });
             }
             Err(Exit::GiveUp) => return None,
             Err(Exit::InMemory(key)) => {
@@ -159,6 +160,7 @@ impl<'p> Specialiser<'p> {
             graph,
             insts: Vec::new(),
             helpers: vec![Helper::Poll],
+            toggles: None,
             env: Env::default(),
             keys: Vec::new(),
             frame: Vec::new(),
