@@ -27,7 +27,8 @@ struct Batch {
 pub(super) struct Leaps {
     /// The number of the first cell.
     origin: u64,
-    range: Range<u64>,
+    /// No prime from here on has a move.
+    useless: u64,
     primes: OddPrimes,
     batches: BinaryHeap<Reverse<Batch>>,
     /// The first prime that is in no batch yet, and a cell that no move of it or of a later prime ends before.
@@ -36,26 +37,21 @@ pub(super) struct Leaps {
 }
 
 impl Leaps {
-    pub(super) fn new(origin: u64, range: Range<u64>) -> Result<Self, Reason> {
-        let primes = OddPrimes::with_room(if range.is_empty() { 0 } else { range.end })?;
-        let mut leaps =
-            Self { origin, range, primes, batches: BinaryHeap::new(), unbatched: Cursor::FIRST, unreached: 0 };
-        leaps.unreached = leaps.first_target(leaps.range.start);
-        Ok(leaps)
+    /// For the primes in a range. Those below it must have been sieved, unless it is empty.
+    pub(super) fn new(origin: u64, range: Range<u64>, primes: OddPrimes) -> Self {
+        let (unbatched, batches) = (primes.cursor_at(range.start), BinaryHeap::new());
+        let leaps = Self { origin, useless: range.end, primes, batches, unbatched, unreached: 0 };
+        Self { unreached: leaps.first_target(range.start), ..leaps }
     }
 
     /// A source lies in the window, and is composite, so at least twice its prime.
     fn first_target(&self, prime: u64) -> usize {
         let target = prime.max(prime.saturating_mul(3).saturating_sub(self.origin));
-        if prime < self.range.end { target.try_into().unwrap_or(usize::MAX) } else { usize::MAX }
+        if prime < self.useless { target.try_into().unwrap_or(usize::MAX) } else { usize::MAX }
     }
 
     fn add_batch(&mut self, limits: &Limits) -> Result<(), Reason> {
-        if self.unbatched == Cursor::FIRST {
-            self.primes.sieve_below(self.range.start, limits)?;
-            self.primes.take(&mut self.unbatched, self.range.start..self.range.start);
-        }
-        self.primes.sieve_past(self.unbatched, BATCH, self.range.end, limits)?;
+        self.primes.sieve_past(self.unbatched, BATCH, self.useless, limits)?;
         let (first, primes) = (self.unbatched, Vec::from_iter(self.primes.after(self.unbatched, BATCH)));
         let (Some(&least), Some(&most)) = (primes.first(), primes.last()) else {
             self.unreached = usize::MAX;
@@ -67,23 +63,22 @@ impl Leaps {
         Ok(())
     }
 
-    /// Makes every move into the cells below `targets.start`, and some up to `targets.end`, but none into the cells that
-    /// an earlier call has asked for. The cells below `finished` must be final, and must reach to within the least prime
-    /// of the start.
+    /// Makes every move into the cells below `needed`, and many beyond, but none into the cells that an earlier call has
+    /// needed. The cells below `finished` must be final, and that must lie within the least prime of `needed`.
     pub(super) fn advance(
         &mut self,
         cells: &[impl Cell],
         finished: usize,
-        targets: Range<usize>,
+        needed: usize,
         limits: &Limits,
     ) -> Result<(), Reason> {
-        let (needed, most) = (targets.start.min(cells.len()), targets.end.min(cells.len()));
+        let needed = needed.min(cells.len());
         while self.unreached < needed {
             self.add_batch(limits)?;
         }
         while let Some(mut next) = self.batches.peek_mut().filter(|next| next.0.done < needed) {
             let Batch { done, least, first } = next.0;
-            next.0.done = most.min(finished + least);
+            next.0.done = cells.len().min(finished + least);
             relax(&cells[..next.0.done], done, self.origin, self.primes.after(first, BATCH));
         }
         Ok(())

@@ -10,6 +10,7 @@ mod leaps;
 mod primes;
 mod shared;
 mod steps;
+mod strides;
 mod sweep;
 
 use std::collections::BTreeMap;

@@ -1,7 +1,5 @@
 //! The primes in order, sieved as they are needed and kept as the gaps between them.
 
-use std::ops::Range;
-
 use fewest_search::{Limits, Reason};
 
 /// Odd numbers sieved at a time, which stay in the first-level cache.
@@ -97,9 +95,10 @@ impl OddPrimes {
         })
     }
 
-    /// Moves the cursor past the primes below the range's end, and returns those in the range.
-    pub(super) fn take(&self, cursor: &mut Cursor, range: Range<u64>) -> Vec<u64> {
-        let passed = self.after(*cursor, usize::MAX).take_while(|&prime| prime < range.end);
-        passed.inspect(|&prime| cursor.advance(1, prime)).filter(|prime| range.contains(prime)).collect()
+    /// The place of the first prime from `bound` on. All below it must have been sieved.
+    pub(super) fn cursor_at(&self, bound: u64) -> Cursor {
+        let mut cursor = Cursor::FIRST;
+        self.after(cursor, usize::MAX).take_while(|&prime| prime < bound).for_each(|prime| cursor.advance(1, prime));
+        cursor
     }
 }

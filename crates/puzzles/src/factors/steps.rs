@@ -5,10 +5,7 @@
 //! one move of each such prime that crosses it. Its source lies before the fence, and every move into that source
 //! crossed an earlier fence, so the source's distance is final.
 
-use fewest_search::{Limits, Reason};
-
 use super::cell::Cell;
-use super::primes::{Cursor, OddPrimes};
 
 const WHEEL: [usize; 4] = [2, 3, 5, 7];
 
@@ -36,6 +33,7 @@ type Near<C> = [C; PADDING];
 struct Group<const LANES: usize, const COUNT: usize> {
     primes: [u16; LANES],
     sources: [u16; LANES],
+    targets: [u16; LANES],
 }
 
 impl<const LANES: usize, const COUNT: usize> Group<LANES, COUNT> {
@@ -43,19 +41,21 @@ impl<const LANES: usize, const COUNT: usize> Group<LANES, COUNT> {
     fn new(primes: &[u64], origin: u64) -> Self {
         let padded: [u64; LANES] = std::array::from_fn(|place| primes[place.min(primes.len() - 1)]);
         let sources = padded.map(|prime| ((prime - origin % prime) % prime) as u16);
-        Self { primes: padded.map(|prime| prime as u16), sources }
+        let primes = padded.map(|prime| prime as u16);
+        Self { primes, sources, targets: std::array::from_fn(|place| sources[place] + primes[place]) }
     }
 
     /// `before` is the fence before. A source past the fence is not final, but is relaxed again later; that is cheaper
     /// than a branch.
     #[inline(always)]
     fn relax(&mut self, near: &Near<impl Cell>, before: usize, spacing: usize) {
-        let (primes, sources, spacing) = (self.primes, self.sources, spacing as u16);
-        for (&source, &prime) in self.sources.iter().zip(&self.primes).take(COUNT) {
-            near[before + usize::from(source.wrapping_add(prime))].relax(&near[before + usize::from(source)]);
+        for (&source, &target) in self.sources.iter().zip(&self.targets).take(COUNT) {
+            near[before + usize::from(target)].relax(&near[before + usize::from(source)]);
         }
+        let (primes, sources, spacing) = (self.primes, self.sources, spacing as u16);
         let advanced = |place: usize| sources[place] + if sources[place] < spacing { primes[place] } else { 0 };
-        self.sources = std::array::from_fn(|place| advanced(place) - spacing);
+        let sources: [u16; LANES] = std::array::from_fn(|place| advanced(place) - spacing);
+        (self.sources, self.targets) = (sources, std::array::from_fn(|place| sources[place] + primes[place]));
     }
 
     /// The same in one copy of the code, so that a whole turn fits the processor's cache of instructions.
@@ -74,20 +74,18 @@ pub(super) struct Steps {
 }
 
 impl Steps {
-    /// `origin` is the number of the first cell. Primes from `useless` on may be left out.
-    pub(super) fn new(origin: u64, useless: u64, limits: &Limits) -> Result<Self, Reason> {
-        let bound = useless.clamp(TURN as u64, STEPPED as u64);
-        let (mut primes, mut cursor) = (OddPrimes::with_room(bound)?, Cursor::FIRST);
-        primes.sieve_below(bound, limits)?;
-        let mut between = |least: usize, end: usize| primes.take(&mut cursor, least as u64..end as u64);
-        Ok(Self {
-            tens: Group::new(&between(10, 30), origin),
-            thirties: Group::new(&between(30, 70), origin),
-            seventies: Group::new(&between(70, TURN), origin),
+    /// `origin` is the number of the first cell. `primes` ascend, and include all those below a turn.
+    pub(super) fn new(origin: u64, primes: &[u64]) -> Self {
+        let place = |bound: usize| primes.partition_point(|&prime| prime < bound as u64);
+        let between = |least: usize, end: usize| &primes[place(least)..place(end)];
+        Self {
+            tens: Group::new(between(10, 30), origin),
+            thirties: Group::new(between(30, 70), origin),
+            seventies: Group::new(between(70, TURN), origin),
             levels: Vec::from_iter((0..LEVELS).map(|level| {
                 between(TURN << level, TURN << (level + 1)).chunks(8).map(|group| Group::new(group, origin)).collect()
             })),
-        })
+        }
     }
 
     /// Makes the turn at `begin` final, given the moves of all larger primes into it.

@@ -1,34 +1,28 @@
 //! The distance from a start to every number of a window, in one pass and without factorising anything.
 //!
 //! The moves that add a prime p join its consecutive multiples, and a number is final once every move into it has been
-//! made. Small primes make theirs in [`Steps`] as the sweep goes by, and large ones in [`Leaps`] ahead of it. A second
-//! thread can take the largest: their moves begin behind the sweep and end beyond its reach, so the two never meet.
+//! made. Small primes make theirs in [`Steps`] as the sweep goes by, middling ones in [`Strides`] just ahead of it, and
+//! large ones in [`Leaps`]. A second thread can take those: they begin behind the sweep and end beyond its reach, so the two never meet.
 //!
 //! The start must be composite. Every number reached is then composite too, so no prime ever adds itself.
 
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicBool, AtomicI64, AtomicU8, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
 
 use fewest_search::memory::{Budget, Zeroed};
 use fewest_search::{Limits, Reason};
 
 use super::cell::Cell;
 use super::leaps::Leaps;
-use super::primes::OddPrimes;
-use super::steps::{self, PADDING, STEPPED, Steps, TURN};
+use super::primes::{Cursor, OddPrimes};
+use super::steps::{PADDING, STEPPED, Steps, TURN};
+use super::strides::{REACH, STRETCH, STRIDING, Strides};
 
-/// Numbers that are swept between two rounds of leaps.
-const STRETCH: usize = STEPPED / 2;
-
-/// Beside a second thread, the sweep writes no further than this past the beginning of its stretch.
-const REACH: usize = STRETCH + steps::REACH;
-
-/// The second thread has the primes from here on,
-const FAR_PRIMES: u64 = 9 * STRETCH as u64;
-/// and makes all their moves up to this far past the sweep.
+/// The second thread makes all the leaps up to this far past the sweep.
 const LEAD: usize = 7 * STRETCH;
 
-const _: () = assert!(REACH + STRETCH <= LEAD && LEAD < FAR_PRIMES as usize);
+const _: () = assert!(REACH <= PADDING && REACH + STRETCH <= LEAD && LEAD < STRIDING);
 
 /// A smaller window is not worth a thread.
 const SHARED_FROM: u64 = 1 << 21;
@@ -167,13 +161,29 @@ impl Sweep<'_> {
         let (cells, pace) = (&padded[..length], &Pace::default());
         cells[(self.from - self.origin) as usize].set(C::START);
 
+        let mut primes = OddPrimes::with_room(self.useless.max(TURN as u64))?;
+        primes.sieve_below(self.useless.clamp(TURN as u64, STRIDING as u64), self.limits)?;
+        let listed = Vec::from_iter(primes.after(Cursor::FIRST, usize::MAX));
+        let leaps = &Mutex::new(Leaps::new(self.origin, STRIDING as u64..self.useless, primes));
+        let leap = |finished, needed| {
+            leaps.lock().unwrap_or_else(PoisonError::into_inner).advance(cells, finished, needed, self.limits)
+        };
         let is_suspect = std::thread::scope(|scope| {
-            let spawn = || std::thread::Builder::new().spawn_scoped(scope, || self.leap(cells, pace)).ok();
+            let spawn = || std::thread::Builder::new().spawn_scoped(scope, || self.lead(cells, pace, leap)).ok();
             let Some(helper) = is_shared.then(spawn).flatten() else {
-                self.step(&padded, length, None, watch)?;
+                self.follow(&padded, &listed, watch, |begin| leap(begin, begin + STRETCH).map(|()| true))?;
                 return cells.chunks(1 << 24).try_fold(false, |found, stretch| Ok(found | self.has_suspect(stretch)?));
             };
-            let stepped = self.step(&padded, length, Some(pace), watch);
+            let ending = Ending(pace);
+            let wait = |begin| {
+                pace.finished.store(begin, Release);
+                Ok(pace.wait(&pace.leapt, length.min(begin + REACH)).is_some())
+            };
+            let stepped = self.touch(&cells[..length / 2]).and_then(|()| self.follow(&padded, &listed, watch, wait));
+            if stepped.is_ok() {
+                pace.finished.store(length, Release);
+            }
+            drop(ending);
             let is_suspect = helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             // A thread that ends because the other has stopped knows no reason.
             stepped.and(is_suspect)
@@ -197,35 +207,41 @@ impl Sweep<'_> {
         cells.chunks(1 << 21).try_for_each(|page| self.limits.check().map(|()| page[0].set(page[0].get())))
     }
 
-    /// The sweep itself. With a `pace`, it leaves the far primes to the second thread.
-    fn step<C: Cell>(&self, padded: &[C], length: usize, pace: Option<&Pace>, watch: Watch) -> Result<(), Reason> {
-        let (_ending, cells) = (pace.map(Ending), &padded[..length]);
-        let (far, reach) = if pace.is_some() { (FAR_PRIMES, REACH) } else { (u64::MAX, length) };
-        let mut steps = Steps::new(self.origin, self.useless, self.limits)?;
-        let mut leaps = Leaps::new(self.origin, STEPPED as u64..self.useless.min(far))?;
-        if pace.is_some() {
-            self.touch(&cells[..length / 2])?;
-        }
+    /// The sweep itself. `prepare` is told that the cells below some place are final, sees to the leaps into the stretch
+    /// there, and says whether to go on.
+    fn follow<C: Cell>(
+        &self,
+        padded: &[C],
+        primes: &[u64],
+        watch: Watch,
+        prepare: impl Fn(usize) -> Result<bool, Reason>,
+    ) -> Result<(), Reason> {
+        let (stepped, striding) = primes.split_at(primes.partition_point(|&prime| prime < STEPPED as u64));
+        let (mut steps, mut strides) = (Steps::new(self.origin, stepped), Strides::new(self.origin, striding));
+        let length = padded.len() - PADDING;
         for (round, begin) in (1..).zip((0..length).step_by(STRETCH)) {
             let end = length.min(begin + STRETCH);
             self.limits.check()?;
-            if pace.is_some_and(|pace| pace.wait(&pace.leapt, length.min(begin + REACH)).is_none()) {
-                return Ok(());
+            if !prepare(begin)? {
+                break;
             }
-            leaps.advance(cells, begin, end..begin + reach, self.limits)?;
+            strides.advance(padded, begin);
             (begin..end).step_by(TURN).for_each(|turn| steps.turn(padded, turn));
-            pace.inspect(|pace| pace.finished.store(end, Release));
             if usize::is_multiple_of(round, WATCHED) {
-                let nearest = cells[begin..end].iter().filter_map(C::distance).min();
-                watch(end as u64, nearest.unwrap_or(0));
+                watch(end as u64, padded[begin..end].iter().filter_map(C::distance).min().unwrap_or(0));
             }
         }
         Ok(())
     }
 
-    /// The second thread. It also has the time to look for suspect distances.
-    fn leap(&self, cells: &[impl Cell], pace: &Pace) -> Result<bool, Reason> {
-        let (_ending, mut leaps) = (Ending(pace), Leaps::new(self.origin, FAR_PRIMES..self.useless)?);
+    /// The second thread, which makes the leaps. It also has the time to look for suspect distances.
+    fn lead(
+        &self,
+        cells: &[impl Cell],
+        pace: &Pace,
+        leap: impl Fn(usize, usize) -> Result<(), Reason>,
+    ) -> Result<bool, Reason> {
+        let _ending = Ending(pace);
         self.touch(&cells[cells.len() / 2..])?;
         let (mut leapt, mut checked, mut is_suspect) = (0, 0, false);
         while checked < cells.len() {
@@ -234,7 +250,7 @@ impl Sweep<'_> {
                 break;
             };
             leapt += STRETCH;
-            leaps.advance(cells, finished, leapt..cells.len(), self.limits)?;
+            leap(finished, leapt)?;
             pace.leapt.store(leapt, Release);
             is_suspect |= self.has_suspect(&cells[std::mem::replace(&mut checked, finished)..finished])?;
         }
