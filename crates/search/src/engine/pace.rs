@@ -25,7 +25,7 @@ const AHEAD_SHARE: usize = 16;
 const ROUNDS_AHEAD: usize = 64;
 
 /// Rounds shrink while more than one of so many states has to be expanded again.
-const REOPENED_SHARE: usize = 8;
+const REOPENED_SHARE: usize = 16;
 
 pub(super) struct Pace {
     /// The states whose successors fill a round.
