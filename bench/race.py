@@ -73,22 +73,22 @@ def race(name: str, ours: Sequence[str], rival: Sequence[str], text: str = "", r
 def judge(rival: str, flags: list[str]) -> Iterator[Figure]:
     rng = random.Random(1)
     ours = [FEWEST, "judge", *flags]
-    for cases, goal in [(100, 5), (2000, 20)]:
+    for cases, goal in [(100, 5), (2000, 25)]:
         name = f"rainy day, {cases} cases"
         text = "".join("".join(rng.choices("123456", k=110)) + "\n" for _ in range(2 * cases))
         yield name, race(name, [*ours, "rainy-day"], [rival, "rainy-day-counts"], text, 20), goal
     text = "100000\n" + "".join(f"{s} {t}\n" for s in range(1, 101) for t in range(1, 1001))
     problem = "number-transformation"
-    yield "all pairs", race("all pairs", [*ours, problem], [rival, problem], text, 10), 10
+    yield "all pairs", race("all pairs", [*ours, problem], [rival, problem], text, 10), 20
 
 
 def factors(rival: str, flags: list[str]) -> Iterator[Figure]:
     question = ["factors", "6", "100000000"]
-    yield "factors", race(" ".join(question), [FEWEST, *question, "--json", *flags], [rival, *question], rounds=2), 15
+    yield "factors", race(" ".join(question), [FEWEST, *question, "--json", *flags], [rival, *question], rounds=2), 25
 
 
 def engine(rival: str, flags: list[str]) -> Iterator[Figure]:
-    for store, theirs, rounds, goal in [("dense", [rival, "array"], 3, 3), ("hash", [LAYERS, "pathfinding"], 2, 4)]:
+    for store, theirs, rounds, goal in [("dense", [rival, "array"], 3, 4), ("hash", [LAYERS, "pathfinding"], 2, 7)]:
         ratios = [
             race(f"{store} {s}", [LAYERS, store, *s.split(), *flags], [*theirs, *s.split()], rounds=rounds)
             for s in SPACES
@@ -101,13 +101,49 @@ def models(rival: str, flags: list[str]) -> Iterator[Figure]:
         race(space, [FEWEST, "explore", *model, "--json", *flags], [rival, "array", *space.split()])
         for space, model in SPACES.items()
     ]
-    yield "models, mean", geometric_mean(ratios), 2
-    yield "models, worst", min(ratios), 0.7
+    yield "models, mean", geometric_mean(ratios), 4.5
+    yield "models, worst", min(ratios), 3
+
+
+def costs(rival: str, flags: list[str]) -> Iterator[Figure]:
+    rng, side = random.Random(2), 500
+    last = str(side * side - 1)
+    solve = [FEWEST, "solve", "--json", "--no-steps", *flags]
+    with tempfile.TemporaryDirectory() as scratch:
+        grid, roads = f"{scratch}/grid.txt", f"{scratch}/roads.txt"
+        Path(grid).write_text("".join("".join(rng.choices("123456789", k=100)) + "\n" for _ in range(100)))
+        with open(roads, "w") as file:
+            for a in range(side * side):
+                near = [b for b in (a - side, a - 1, a + 1, a + side) if 0 <= b < side * side]
+                file.writelines(f"{a} {b} {rng.randrange(1, 10_000)}\n" for b in near)
+        questions = {
+            "tour of 20": ([str(ROOT / "bench/tour.few"), "--set", "towns=20"], ["tour", "20"]),
+            "grid, 3,000 by 3,000": (
+                ["weighted-grid", "--set", f"map=@{grid}", "--set", "copies=30"],
+                ["grid", grid, "30"],
+            ),
+            "a million roads": (
+                ["weighted-graph", "--set", f"edges=@{roads}", "--set", f"target={last}"],
+                ["graph", roads, "0", last],
+            ),
+        }
+        ratios = [race(name, [*solve, *ours], [rival, *theirs]) for name, (ours, theirs) in questions.items()]
+    yield "costs, mean", geometric_mean(ratios), 2
+    yield "costs, worst", min(ratios), 1
 
 
 RACES: dict[str, Callable[[str, list[str]], Iterator[Figure]]] = {
-    group.__name__: group for group in (judge, factors, engine, models)
+    group.__name__: group for group in (judge, factors, engine, models, costs)
 }
+
+
+def build_rival(name: str, folder: str) -> str:
+    source = "costs" if name == "costs" else "baselines"
+    rival = f"{folder}/{source}"
+    if not Path(rival).exists():
+        compiler = ["g++", "-O3", "-march=native", "-std=c++17"]
+        subprocess.run([*compiler, str(ROOT / f"bench/{source}.cpp"), "-o", rival], check=True)
+    return rival
 
 
 def main() -> int:
@@ -121,10 +157,7 @@ def main() -> int:
     if "engine" in arguments.races:
         subprocess.run([*build, "-p", "fewest-search", "--example", "layers"], cwd=ROOT, check=True)
     with tempfile.TemporaryDirectory() as scratch:
-        rival = f"{scratch}/baselines"
-        source = str(ROOT / "bench/baselines.cpp")
-        subprocess.run(["g++", "-O3", "-march=native", "-std=c++17", source, "-o", rival], check=True)
-        figures = [figure for name in arguments.races for figure in RACES[name](rival, flags)]
+        figures = [figure for name in arguments.races for figure in RACES[name](build_rival(name, scratch), flags)]
     for name, ratio, goal in figures:
         print(f"{name}: {ratio:.1f}x (goal {goal}x)")
     return int(any(ratio < goal for _, ratio, goal in figures))
