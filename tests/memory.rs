@@ -47,7 +47,7 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// Each takes several times its limit, in megabytes, on some path unless that is leased.
-const MODELS: [(&str, usize, &str); 13] = [
+const MODELS: [(&str, usize, &str); 17] = [
     ("many starts", 4, "state x: 0..600_000 = 0\nstart(y in 0..600_000) { x = y }\nmove go { x += 1 }\ngoal x == 5"),
     ("wide starts", 4, "state x: [0..2 ** 40; 30] = [0; 30]\nstart(y in 0..60_000) { x[0] = y }\ngoal x[0] == 5"),
     (
@@ -92,6 +92,23 @@ const MODELS: [(&str, usize, &str); 13] = [
     ),
     ("appending", 8, "fn f() { let a = [0; 0]; for i in 0..3_000_000 { a += [i] }; return a }\nconst a = f()"),
     ("a wide domain", 20, "state x: one_of([i * 3 for i in 0..1_000_000]) = 0\nmove go { x += 3 }\ngoal x == 300"),
+    (
+        "a choice between constants",
+        24,
+        "const a = [i << 33 for i in 0..1_000_000]\nconst b = [i for i in 0..1_000_000]\nstate x: 0..99 = 0\n\
+         move go { let c = if x % 2 == 0 then a else b; x += 1; require c[x] > 0 }\ngoal x == 98",
+    ),
+    (
+        "rows written out",
+        4,
+        "const a = [[i for i in 0..3000]; 3000]\nstate x: 0..9 = 0\nmove go { x = a[x][x] + 1 }\ngoal x == 8",
+    ),
+    ("groups", 16, "const a = group([[i % 7, i << 33] for i in 0..700_000], 900_000)"),
+    (
+        "a long queue",
+        12,
+        "state x: 0..2 ** 20 = 0\nmove go(k in 1..40) { x = (x * 41 + k) % 2 ** 20; cost x * k % 9973 }\ngoal false",
+    ),
     ("a long text", 4, "param text = \"\"\nconst rows = lines(text)"),
 ];
 

@@ -103,7 +103,7 @@ fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method,
 fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: bool) -> Result<Plan, Refusal> {
     let (options, numbering) = (run.options, run.features.numbering.as_ref());
     // The bytes that the dense store needs, and past a small size the bytes that hashing may take first. A search that
-    // ends within those never pays for the domain, and one that does not has lost the work of one state in 200 or more.
+    // ends within those never pays for the domain, and one that does not has lost the work of a few states in a hundred at most.
     let dense = numbering.and_then(|numbering| {
         let domain = numbering.size();
         // A walk has three bitmaps and some lists. A bitmap of 4 MiB is mapped sooner than a table grows.
@@ -111,9 +111,10 @@ fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: b
         match method {
             Method::BreadthFirst => Some(of_walks(1)),
             Method::Bidirectional => Some(of_walks(2)),
-            // As much again is left for the queue.
-            Method::Dijkstra | Method::AStar => DenseCosts::<C>::bytes(numbering, !options.no_steps)
-                .map(|bytes| (2 * bytes, (domain > 1 << 20).then_some(domain / 4))),
+            // As much again is left for the queue. Clearing a large array for a sparse search would take seconds.
+            Method::Dijkstra | Method::AStar => DenseCosts::<C>::bytes(numbering, !options.no_steps).map(|bytes| {
+                (2 * bytes, (domain > 1 << 20).then_some(if bytes <= 256 << 20 { bytes / 16 } else { bytes / 6 }))
+            }),
         }
     });
     let is_best_first = matches!(method, Method::Dijkstra | Method::AStar);

@@ -182,7 +182,11 @@ impl Queue {
                 kept += usize::from(!is_below);
             }
         }
-        lower.entries.extend(&entries[kept..])?;
+        lower.entries.reserve(entries.len() - kept)?;
+        for (place, stretch) in entries[kept..].chunks(STRETCH).enumerate() {
+            (place > 0).then(&check).transpose()?;
+            lower.entries.extend(stretch)?;
+        }
         upper.equal = 0;
         upper.keep(kept);
         Ok(())

@@ -14,9 +14,10 @@ use crate::lang::value::{self, Builder, Ungrouped, Value, View};
 pub(super) const FLAT_PER_STEP: u64 = 16;
 
 impl<'l> Machine<'l> {
-    /// Whether a new array of this weight is to be flat.
-    pub(super) fn wants_flat(&self, weight: u64) -> bool {
-        self.constant.is_some() && weight >= Value::FLAT_FROM
+    /// Whether a new array is to be flat. Long rows are shared instead, which takes no time and little memory.
+    fn wants_flat(&self, length: u64, weight: u64) -> bool {
+        const LONG_ROW: u64 = 64;
+        self.constant.is_some() && length >= Value::FLAT_FROM && weight <= LONG_ROW * length
     }
 
     /// The flat array of the elements that `fill` appends.
@@ -41,7 +42,7 @@ impl<'l> Machine<'l> {
 
     /// A finished constant. Rows that it shares are written out, so it stays as it is if that takes too much memory.
     pub(super) fn flattened(&mut self, value: Value) -> Result<Value> {
-        if value.is_flat() || !self.wants_flat(value.weight()) {
+        if value.is_flat() || value.weight() < Value::FLAT_FROM {
             return Ok(value);
         }
         let mut builder = Builder::new(self.limits);
@@ -64,7 +65,7 @@ impl<'l> Machine<'l> {
         let (element, count) = (self.eval(element)?, as_length(self.int(count)?, count.span)?);
         refuse_heavy(count.saturating_mul(1 + element.weight()), span)?;
         // Rows are shared until they are written, or the constant is finished.
-        if let (Value::Int(leaf), true) = (&element, self.wants_flat(count)) {
+        if let (Value::Int(leaf), true) = (&element, self.wants_flat(count, count)) {
             return self.build(|_, builder| Ok((0..count).try_for_each(|_| builder.push_leaf(*leaf))?));
         }
         self.make_room(count, 0, span)?;
@@ -84,7 +85,7 @@ impl<'l> Machine<'l> {
         let parts = || [&head].into_iter().chain(tails);
         let (length, weight) = (parts().map(Value::len).sum::<usize>(), parts().map(Value::weight).sum());
         refuse_heavy(weight, span)?;
-        if self.wants_flat(length as u64) && is_mostly_flat(parts()) {
+        if self.wants_flat(length as u64, weight) && is_mostly_flat(parts()) {
             return self.build(|_, builder| Ok(parts().try_for_each(|part| builder.extend(part.view()))?));
         }
         self.make_room(length as u64, 0, span)?;
@@ -129,9 +130,9 @@ impl<'l> Machine<'l> {
                     .resize(2 * size_of_val(&items[..]) as u64)?;
             }
             items.push(item);
-            if machine.wants_flat(items.len() as u64) {
+            if machine.wants_flat(items.len() as u64, weight) {
                 let builder = flat.insert(Builder::new(machine.limits));
-                items.drain(..).try_for_each(|item: Value| builder.push(item.view()))?;
+                std::mem::take(&mut items).into_iter().try_for_each(|item: Value| builder.push(item.view()))?;
             }
             Ok(true)
         })?;

@@ -37,10 +37,8 @@ impl<'l> Rows<'l> {
         } else if self.starts.len() > 0 || end != self.count * self.first_length {
             (self.starts.len()..self.count).try_for_each(|row| self.starts.push((row * self.first_length) as i64))?;
             self.starts.push(end as i64)?;
-        } else if self.count.is_multiple_of(1 << 16) {
-            self.limits.check()?;
         }
-        Ok(())
+        if self.count.is_multiple_of(1 << 16) { self.limits.check() } else { Ok(()) }
     }
 
     /// No rows are taken to be no leaves, since only rows tell what lies below them.
