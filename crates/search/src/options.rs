@@ -57,7 +57,8 @@ pub enum Store {
     Auto,
     /// A table of whole states, never of fingerprints.
     Hash,
-    /// A few bits for every state of a [`Numbering`](crate::Numbering), reached or not; under Dijkstra and A*, 4 or 8 bytes.
+    /// A few bits for every state of a [`Numbering`](crate::Numbering), reached or not; under Dijkstra and A*, 4 or 8
+    /// bytes.
     Dense,
 }
 

@@ -103,7 +103,8 @@ fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method,
 fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: bool) -> Result<Plan, Refusal> {
     let (options, numbering) = (run.options, run.features.numbering.as_ref());
     // The bytes that the dense store needs, and past a small size the bytes that hashing may take first. A search that
-    // ends within those never pays for the domain, and one that does not has lost the work of a few states in a hundred at most.
+    // ends within those never pays for the domain, and one that does not has lost the work of a few states in a hundred
+    // at most.
     let dense = numbering.and_then(|numbering| {
         let domain = numbering.size();
         // A walk has three bitmaps and some lists. A bitmap of 4 MiB is mapped sooner than a table grows.

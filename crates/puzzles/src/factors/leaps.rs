@@ -63,8 +63,8 @@ impl Leaps {
         Ok(())
     }
 
-    /// Makes every move into the cells below `needed`, and many beyond, but none into the cells that an earlier call has
-    /// needed. The cells below `finished` must be final, and that must lie within the least prime of `needed`.
+    /// Makes every move into the cells below `needed`, and many beyond, but none into the cells that an earlier call
+    /// has needed. The cells below `finished` must be final, and that must lie within the least prime of `needed`.
     pub(super) fn advance(
         &mut self,
         cells: &[impl Cell],

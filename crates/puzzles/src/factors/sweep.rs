@@ -2,7 +2,8 @@
 //!
 //! The moves that add a prime p join its consecutive multiples, and a number is final once every move into it has been
 //! made. Small primes make theirs in [`Steps`] as the sweep goes by, middling ones in [`Strides`] just ahead of it, and
-//! large ones in [`Leaps`]. A second thread can take those: they begin behind the sweep and end beyond its reach, so the two never meet.
+//! large ones in [`Leaps`]. A second thread can take those: they begin behind the sweep and end beyond its reach, so
+//! the two never meet.
 //!
 //! The start must be composite. Every number reached is then composite too, so no prime ever adds itself.
 
@@ -207,8 +208,8 @@ impl Sweep<'_> {
         cells.chunks(1 << 21).try_for_each(|page| self.limits.check().map(|()| page[0].set(page[0].get())))
     }
 
-    /// The sweep itself. `prepare` is told that the cells below some place are final, sees to the leaps into the stretch
-    /// there, and says whether to go on.
+    /// The sweep itself. `prepare` is told that the cells below some place are final, sees to the leaps into the
+    /// stretch there, and says whether to go on.
     fn follow<C: Cell>(
         &self,
         padded: &[C],

@@ -127,7 +127,10 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
         match (self.fault.take(), self.best_goal) {
             (Some(fault), _) => Err(RunError::Failed(Error::Space(fault.error))),
             (_, Some(Open { cost: u64::MAX, .. })) => Err(RunError::Failed(Error::CostOverflow)),
-            (_, goal) => Ok(goal.into_iter().try_for_each(|goal| self.run.reach_cost(goal.entry.bound()))?),
+            (_, goal) => {
+                self.run.prove(goal.map_or(0, |goal| goal.entry.bound()));
+                Ok(())
+            }
         }
     }
 

@@ -2,8 +2,8 @@
 //!
 //! This is a quicksort that stops early. Fences cut the priorities into buckets, each of them unsorted, and only the
 //! lowest bucket is ever split. An entry is moved about log2(open states / round) times, in a pass without branches.
-//! Equal priorities are never split, so a few small costs end up with a bucket each, as in Dial's queue. Nothing depends
-//! on the size of the costs, or on priorities never falling.
+//! Equal priorities are never split, so a few small costs end up with a bucket each, as in Dial's queue. Nothing
+//! depends on the size of the costs, or on priorities never falling.
 
 use crate::Reason;
 use crate::memory::{Budget, List};

@@ -48,7 +48,8 @@ impl Pool {
     }
 }
 
-/// Keeps a helper looking for work. Work that it finds runs inside this call, and leaves another that has nothing to add.
+/// Keeps a helper looking for work. Work that it finds runs inside this call, and leaves another that has nothing to
+/// add.
 fn linger() {
     thread_local!(static IS_LINGERING: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
     if IS_LINGERING.replace(true) {

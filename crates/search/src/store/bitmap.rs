@@ -25,8 +25,8 @@ fn locate(words: &[AtomicU64], rank: u64) -> (&AtomicU64, u64) {
     (&words[(rank / 64) as usize], 1 << (rank % 64))
 }
 
-/// Writes the ranks in the words at `places`, where the first word's begin at `first`. Writing `AT_ONCE` of them, wanted
-/// or not, mispredicts less than one at a time, and needs that much spare room.
+/// Writes the ranks in the words at `places`, where the first word's begin at `first`. Writing `AT_ONCE` of them,
+/// wanted or not, mispredicts less than one at a time, and needs that much spare room.
 #[inline(always)]
 fn list_bits<const AT_ONCE: usize>(words: &[AtomicU64], places: &[u16], first: u64, ranks: &mut [u64]) {
     let mut end = 0;
@@ -116,8 +116,8 @@ impl Bitmap {
         ranks[8 * length..].iter().for_each(|&rank| visit(words, rank));
     }
 
-    /// Makes one piece the ranks that differ from one of `sources` by one of `toggles`, 64 at a time. The domain must be
-    /// a power of two, and whole pieces.
+    /// Makes one piece the ranks that differ from one of `sources` by one of `toggles`, 64 at a time. The domain must
+    /// be a power of two, and whole pieces.
     pub(super) fn mark_toggled(&self, sources: &Self, toggles: &[u64], piece: usize) {
         /// For each bit of a rank that names a place in a word, the places where it is 0.
         const LOWER: [u64; 6] = [!0 / 3, !0 / 5, !0 / 0x11, !0 / 0x101, !0 / 0x1_0001, !0 / 0x1_0000_0001];

@@ -155,8 +155,8 @@ impl Native {
                 scratch: scratch.as_mut_ptr(),
                 has_panicked: Cell::new(false),
             };
-            // SAFETY: the code reads only the counted states and its tables, with a bounded index, and checks every index into its
-            // scratch memory. Every state is one that the model has made, or that `State` has checked.
+            // SAFETY: the code reads only the counted states and its tables, with a bounded index, and checks every
+            // index into its scratch memory. Every state is one that the model has made, or that `State` has checked.
             // The caller answers for the rest.
             budget::with_stack_bytes(function.frame_bytes, || unsafe { (function.entry)(context.scratch, &context) });
             let fuel = scratch[header::BURNT] + FUEL - scratch[header::FUEL];

@@ -1,7 +1,7 @@
 //! Constant arrays as windows on tables, and choices between them.
 //!
-//! A flat constant is read where it lies. Where paths with different constants meet, those are laid end to end in one new
-//! column, so the choice is only of where the window starts.
+//! A flat constant is read where it lies. Where paths with different constants meet, those are laid end to end in one
+//! new column, so the choice is only of where the window starts.
 
 use std::rc::Rc;
 use std::sync::Arc;

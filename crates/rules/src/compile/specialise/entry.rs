@@ -100,7 +100,8 @@ impl Specialiser<'_> {
         })
     }
 
-    /// The bits that each move flips, if the code of the moves does nothing but store the state with fixed bits flipped.
+    /// The bits that each move flips, if the code of the moves does nothing but store the state with fixed bits
+    /// flipped.
     fn toggles_in(&self, moves: &[Inst], words: &[Val], made: Val) -> Option<Vec<u64>> {
         let toggle = |inst: &Inst| match (inst, words) {
             (&Inst::Store { value, .. }, [word])

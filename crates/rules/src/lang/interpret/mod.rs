@@ -194,7 +194,9 @@ impl<'l> Machine<'l> {
             && pattern.unpacks == Some(range.len())
             && slots.len() == range.len()
         {
-            each_width!(leaves, vector => slots.iter_mut().zip(&vector[range]).for_each(|(slot, leaf)| *slot = Value::Int(leaf.wide())));
+            each_width!(leaves, vector => for (slot, leaf) in slots.iter_mut().zip(&vector[range]) {
+                *slot = Value::Int(leaf.wide());
+            });
             return Ok(());
         }
         self.locals.resize(self.base + pattern.first, Value::Int(0));

@@ -33,7 +33,9 @@ impl<'l> Machine<'l> {
         let text = self.eval_flat(text)?;
         let (letters, range) = letters(text.view());
         self.build(|machine, runs| {
-            each_width!(letters, all => machine.each_run(&all[range], separator, |_, run| Ok(runs.push_row(|row| row.push_leaves(run))?)))
+            each_width!(letters, all => machine.each_run(&all[range], separator, |_, run| {
+                Ok(runs.push_row(|row| row.push_leaves(run))?)
+            }))
         })
     }
 

@@ -1,7 +1,7 @@
 //! Finds an element in a range of a column, through an index once searching without one has cost as much.
 //!
-//! The index belongs to the column. So it serves the constant, its rows and their slices, however a model comes by them,
-//! and one that is seldom searched costs nothing.
+//! The index belongs to the column. So it serves the constant, its rows and their slices, however a model comes by
+//! them, and one that is seldom searched costs nothing.
 
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;

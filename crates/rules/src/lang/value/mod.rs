@@ -20,7 +20,9 @@ use fewest_search::{Limits, Reason};
 pub(crate) use build::Builder;
 pub(crate) use column::{Column, Elements, Starts};
 pub(crate) use group::{Ungrouped, group};
-pub(crate) use index::{INDEXED_FROM, Key, find};
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use index::Key;
+pub(crate) use index::{INDEXED_FROM, find};
 pub(crate) use integers::{Integers, Narrow, each_width};
 pub(crate) use live::live_bytes;
 pub(crate) use view::{Address, View, letter};

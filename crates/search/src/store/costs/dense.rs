@@ -138,7 +138,8 @@ impl<C: State> Costs<C> for DenseCosts<'_, C> {
             let mut kept = 0;
             for ((&rank, place), route) in stretch.iter().zip(first..).zip(&mut routes) {
                 table.prefetch(*ranks.get(place + AHEAD).unwrap_or(&rank) as Id);
-                // Which routes are better cannot be predicted, so each is copied, and the next overwrites it if it was not.
+                // Which routes are better cannot be predicted, so each is copied, and the next overwrites it if it was
+                // not.
                 better[kept % STRETCH] = Offer { target: rank as Id, ..route };
                 let (is_reached, cost) = table.read(rank as Id);
                 kept += usize::from(!is_reached | (route.cost < cost));

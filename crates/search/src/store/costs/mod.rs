@@ -71,7 +71,8 @@ pub(crate) trait Costs<C: State>: Sync {
     /// The states of the sifted offers from `first` on, which may be put in `cells`.
     fn offered<'a>(&self, offers: &'a Offers<C>, first: usize, cells: &'a mut Vec<C>) -> &'a [C];
 
-    /// Appends to `offers` the `routes` that beat what is known. They lead to the states in `cells`, which may be overwritten.
+    /// Appends to `offers` the `routes` that beat what is known. They lead to the states in `cells`, which may be
+    /// overwritten.
     fn sift<S: Space<C>>(
         &self,
         run: &Run<C, S>,
@@ -80,8 +81,8 @@ pub(crate) trait Costs<C: State>: Sync {
         offers: &mut Offers<C>,
     ) -> RunResult<(), S::Error>;
 
-    /// Records the offers that still beat what is known. `each` sees the place of such an offer, its state, and the cost
-    /// that the state had before.
+    /// Records the offers that still beat what is known. `each` sees the place of such an offer, its state, and the
+    /// cost that the state had before.
     fn commit<S: Space<C>>(
         &mut self,
         run: &Run<C, S>,
