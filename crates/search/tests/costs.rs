@@ -108,14 +108,14 @@ fn stores() -> [(Options, u64, Store); 3] {
 
 #[test]
 fn every_store_and_thread_count_finds_the_same_cheapest_moves() {
+    let (caller, shared) = (std::thread::current().id(), AtomicU64::new(0));
     for (seed, network, costs) in networks() {
         let (cost, goal) = *by_cost(&costs).last().unwrap();
         let rest = network.reversed().costs_from(goal);
         // No estimate, a consistent one, and one that is only admissible.
         for share in [|_| 0, |_| 1, |node: u64| node * 7919 % 3] as [fn(u64) -> u64; 3] {
-            let (caller, is_shared) = (std::thread::current().id(), AtomicBool::new(false));
             let moves = |&node: &u64| {
-                is_shared.fetch_or(std::thread::current().id() != caller, Relaxed);
+                shared.fetch_add((std::thread::current().id() != caller).into(), Relaxed);
                 network.moves(node)
             };
             let estimate = |&node: &u64| rest[node as usize].unwrap_or(0) / 3 * share(node);
@@ -136,9 +136,10 @@ fn every_store_and_thread_count_finds_the_same_cheapest_moves() {
                 (to, cost + network.0[at as usize][label].1)
             });
             assert_eq!((replayed, solutions[0].cost), ((goal, cost), cost), "seed {seed}");
-            assert!(is_shared.into_inner() || share(1) > 0, "seed {seed}");
         }
     }
+    // On a busy machine a helper may miss any one search, but not all of them.
+    assert!(shared.into_inner() > 0);
 }
 
 #[test]

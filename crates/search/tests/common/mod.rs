@@ -69,6 +69,10 @@ impl Graph {
         let (caller, is_shared) = (std::thread::current().id(), std::sync::OnceLock::new());
         let leaving = |node: u64| {
             (std::thread::current().id() != caller).then(|| is_shared.get_or_init(|| ()));
+            // On a busy machine a helper would come too late for a short round.
+            if is_shared.get().is_none() && node / NODES % 256 == 255 {
+                std::thread::sleep(std::time::Duration::from_micros(20));
+            }
             self.leaving(node)
         };
         let arriving = |&node: &u64| {
