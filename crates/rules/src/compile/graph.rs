@@ -213,6 +213,13 @@ impl Graph {
                 let (x, y) = (self.val(x, ANY), self.val(y, ANY));
                 self.op(opposite, y, x)
             }
+            (Xor, Some(1), Node::Binary(Or, x, y), _) if self.negates_freely(a.id, 3) => {
+                let [x, y] = [x, y].map(|part| {
+                    let part = self.val(part, (0, 1));
+                    self.not(part)
+                });
+                self.op(And, x, y)
+            }
             (Add | Xor | And, Some(second), Node::Binary(inner, x, y), _)
                 if inner == op
                     && let Some(first) = self.constant(y) =>
@@ -237,6 +244,17 @@ impl Graph {
             }
             _ => return None,
         })
+    }
+
+    /// Whether a node only joins comparisons by `or`, so that its opposite takes no more operations than itself.
+    fn negates_freely(&self, id: Id, depth: u32) -> bool {
+        match self.node(id) {
+            Node::Binary(Binary::Or, a, b) => {
+                depth > 0 && [a, b].iter().all(|&part| self.negates_freely(part, depth - 1))
+            }
+            Node::Binary(op, ..) => op.opposite().is_some(),
+            _ => false,
+        }
     }
 
     pub(super) fn not(&mut self, truth: Val) -> Val {
