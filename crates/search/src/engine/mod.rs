@@ -10,11 +10,15 @@ mod pace;
 mod queue;
 mod round;
 pub(crate) mod routes;
+mod sequences;
 mod settled;
 pub(crate) mod survey;
+pub(crate) mod table;
 
 pub use distances::{Distance, Distances};
 pub use graph::{Graph, Reversed};
+pub use sequences::Hop;
+pub use table::{Costs, Table};
 
 use crate::memory::List;
 use crate::run::{Run, RunError, RunResult};

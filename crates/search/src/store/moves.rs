@@ -49,13 +49,19 @@ impl Moves {
         self.costs.truncate(self.len());
     }
 
-    fn span(&self, id: usize) -> Range<usize> {
+    pub(crate) fn span(&self, id: usize) -> Range<usize> {
         if id < self.states() { self.bounds[id] as usize..self.bounds[id + 1] as usize } else { 0..0 }
     }
 
     /// The target and the cost of each move of a state.
     pub(crate) fn of(&self, id: usize) -> impl ExactSizeIterator<Item = (usize, u64)> {
-        self.span(id).map(|place| (self.targets[place] as usize, self.costs.get(place).copied().unwrap_or(1)))
+        self.span(id).map(|place| self.at(place))
+    }
+
+    /// The same of the move at a place in a span.
+    #[inline]
+    pub(crate) fn at(&self, place: usize) -> (usize, u64) {
+        (self.targets[place] as usize, self.costs.get(place).copied().unwrap_or(1))
     }
 
     /// The same moves among `states` states, each turned round. It is a counting sort, so the moves of each state come
