@@ -6,10 +6,14 @@ mod error;
 mod lang;
 mod model;
 mod notation;
+mod origin;
+mod query;
 mod replay;
+mod routes;
 mod solver;
 mod space;
 mod state;
+mod table;
 #[cfg(test)]
 mod tests;
 
@@ -19,5 +23,7 @@ pub use error::{Error, Mistake, Place};
 pub use lang::literal::{Literal, Move};
 pub use model::Model;
 pub use replay::Replay;
+pub use routes::Routes;
 pub use solver::Solver;
 pub use state::State;
+pub use table::Table;

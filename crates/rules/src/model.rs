@@ -9,8 +9,11 @@ use crate::compile::Cache;
 use crate::error::Error;
 use crate::lang::ir::Program;
 use crate::lang::literal::Literal;
+use crate::lang::load::Query;
 use crate::lang::source::Sources;
+use crate::lang::types::Type;
 use crate::lang::{self, load};
+use crate::origin::Origin;
 use crate::state::State;
 
 /// A checked model, with its parameters set and its constants worked out. A [`Solver`](crate::Solver) asks it questions.
@@ -26,7 +29,7 @@ use crate::state::State;
 #[derive(Clone)]
 pub struct Model {
     pub(crate) program: Arc<Program>,
-    pub(crate) sources: Sources,
+    pub(crate) origin: Arc<Origin>,
     pub(crate) native: Cache,
     /// What its text, its rules and its constants take.
     pub(crate) bytes: u64,
@@ -36,11 +39,21 @@ impl Model {
     /// Loads `text`, which errors call `name`. Each setting is a parameter's name, and its value: the text
     /// itself if the parameter's default is a text, and otherwise an expression.
     pub fn load(name: &str, text: &str, settings: &[(&str, &str)], limits: &Limits) -> Result<Self, Error> {
+        Self::load_with(name, text, settings, None, limits)
+    }
+
+    pub(crate) fn load_with(
+        name: &str,
+        text: &str,
+        settings: &[(&str, &str)],
+        query: Option<Query>,
+        limits: &Limits,
+    ) -> Result<Self, Error> {
         let mut sources = Sources::default();
-        match load::load(name, text, settings, &mut sources, limits) {
-            Ok((program, bytes)) => Ok(Self { program: Arc::new(program), sources, native: Cache::default(), bytes }),
-            Err(error) => Err(Error::new(error, &sources)),
-        }
+        let loaded = load::load(name, text, settings, query, &mut sources, limits);
+        let (program, bytes) = loaded.map_err(|error| Error::new(error, &sources))?;
+        let origin = Arc::new(Origin { program: Arc::new(program), sources });
+        Ok(Self { program: Arc::clone(&origin.program), origin, native: Cache::default(), bytes })
     }
 
     /// Whether any move has a `cost`.
@@ -58,6 +71,11 @@ impl Model {
         self.program.moves.iter().any(|rule| rule.name == name)
     }
 
+    /// Whether any move has the value of an `enum` among its arguments.
+    pub fn moves_take_names(&self) -> bool {
+        self.program.moves.iter().flat_map(|rule| &rule.types).any(|ty| matches!(ty.leaf(), Type::Enum(_)))
+    }
+
     /// The same as [`State::values`]. Of another model's state, it gives the variables that both have.
     pub fn values(&self, state: &State) -> Vec<(&str, Literal)> {
         let mut values: foldhash::HashMap<_, _> = state.values().into_iter().collect();
@@ -66,7 +84,7 @@ impl Model {
     }
 
     pub(crate) fn error(&self, error: lang::Error) -> Error {
-        Error::new(error, &self.sources)
+        self.origin.error(error)
     }
 }
 

@@ -41,6 +41,7 @@ fn literals(exprs: &[ast::Expr], depth: usize) -> lang::Result<Vec<Literal>> {
             (Form::Negate, &[ast::Expr { form: Form::Int(number @ 0..), .. }]) => Literal::Int(-number),
             (&Form::Bool(truth), _) => Literal::Bool(truth),
             (&Form::Char(letter), _) => Literal::Char(letter),
+            (&Form::Name(name), _) => Literal::Name(name.into()),
             (Form::Text(text), _) => Literal::Text(text.to_string()),
             (Form::Array, items) if depth < bounds::DIMENSIONS => Literal::Array(literals(items, depth + 1)?),
             (Form::Array, _) => {
@@ -57,14 +58,14 @@ fn literals(exprs: &[ast::Expr], depth: usize) -> lang::Result<Vec<Literal>> {
     exprs.iter().map(literal).collect()
 }
 
-/// A character is a string of one letter.
+/// A character is a string of one letter, and a name is a string too.
 impl Serialize for Literal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Int(number) => number.serialize(serializer),
             Self::Bool(truth) => truth.serialize(serializer),
             Self::Char(letter) => letter.serialize(serializer),
-            Self::Text(text) => text.serialize(serializer),
+            Self::Text(text) | Self::Name(text) => text.serialize(serializer),
             Self::Array(items) => items.serialize(serializer),
         }
     }

@@ -66,14 +66,12 @@ impl Solver<'_> {
             let hint = similar.map(|similar| format!("; did you mean `{similar}`?")).unwrap_or_default();
             return Ok(Err(format!("the model has no move `{name}`{hint}")));
         };
-        let arguments: Option<Vec<_>> =
-            step.arguments.iter().zip(&rule.types).map(|(given, ty)| given.to_value(ty)).collect();
-        let Some(arguments) = arguments.filter(|_| step.arguments.len() == rule.types.len()) else {
+        let Some(arguments) = rule.values_of(step) else {
             let types = Vec::from_iter(rule.types.iter().map(ToString::to_string)).join(", then ");
             return Ok(Err(format!("`{name}` takes {}", if types.is_empty() { "no arguments" } else { &types })));
         };
         let quote = |keyword, span: Span| {
-            let (line, text) = self.model.sources.quote(span);
+            let (line, text) = self.model.origin.sources.quote(span);
             format!("`{keyword} {}` on line {line} of the model", brief(text))
         };
         let mut result = Err(format!("these arguments are not among the choices of `{name}` in this state"));
@@ -83,7 +81,7 @@ impl Solver<'_> {
                 Attempt::Refused(span) => Err(format!("{} does not hold", quote("require", span))),
                 Attempt::Avoided(span) => Err(format!("it leads to a state that {} rules out", quote("avoid", span))),
                 Attempt::Unchanged => Err("it changes nothing".into()),
-                Attempt::Outside(index) => {
+                Attempt::Outside(index, _) => {
                     let field = &program.layout.fields[index];
                     Err(format!("it takes `{}` out of its domain, {}", brief(&field.name), field.domain.describe()))
                 }

@@ -38,10 +38,7 @@ impl<'m> Solver<'m> {
 
     /// Finds the cheapest moves from any start to any goal. The solver's limits replace those of `options`.
     pub fn solve(&self, options: &Options) -> Result<Report<Outcome<State, Move>>, Error> {
-        if !self.model.has_goal() {
-            let error = lang::Error::plain("the model has no goal to solve for");
-            return Err(self.model.error(error.help("add a line such as `goal n == 12`; exploring needs none")));
-        }
+        self.need_a_goal()?;
         let report = self.search(options, search::solve)?;
         if report.answer.solution().is_some_and(|solution| i64::try_from(solution.cost).is_err()) {
             return Err(self.explain(search::Error::CostOverflow));
@@ -140,8 +137,22 @@ impl<'m> Solver<'m> {
             .collect()
     }
 
+    /// The first move that a variable's domain has dropped, in words.
+    pub fn dropped_move(&self, variable: &str) -> Option<String> {
+        let index = self.model.program.layout.fields.iter().position(|field| field.name == variable)?;
+        self.rules.dropped_moves[index].get().cloned()
+    }
+
+    pub(crate) fn need_a_goal(&self) -> Result<(), Error> {
+        if self.model.has_goal() {
+            return Ok(());
+        }
+        let error = lang::Error::plain("the model has no goal to solve for");
+        Err(self.model.error(error.help("add a line such as `goal n == 12`; exploring needs none")))
+    }
+
     pub(crate) fn state(&self, words: impl Into<Box<[u64]>>) -> State {
-        State::new(&self.model.program.layout, words)
+        State::new(&self.model.origin, words)
     }
 
     pub(crate) fn words<'s>(&self, state: &'s State) -> Result<std::borrow::Cow<'s, [u64]>, Error> {
@@ -160,7 +171,7 @@ impl<'m> Solver<'m> {
             .map_err(|error| self.explain(error))
     }
 
-    fn explain(&self, error: search::Error<lang::Error>) -> Error {
+    pub(crate) fn explain(&self, error: search::Error<lang::Error>) -> Error {
         self.model.error(match error {
             search::Error::Space(error) => error,
             search::Error::CostOverflow => {

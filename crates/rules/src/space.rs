@@ -4,7 +4,7 @@
 //! the interpreter, so both back ends report the same faults by construction.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use fewest_search::memory::{Lease, List};
 use fewest_search::{Direction, Features, Limits, Reason, Space, Successors};
@@ -12,9 +12,11 @@ use fewest_search::{Direction, Features, Limits, Reason, Space, Successors};
 use crate::compile::referee::Referee;
 use crate::compile::{Compiler, Condition, Scratch};
 use crate::lang;
+use crate::lang::diagnostic::brief;
 use crate::lang::interpret::{Attempt, Machine};
 use crate::lang::ir::{Expr, Op, Program, Variable};
-use crate::lang::literal::Move;
+use crate::lang::layout::Misfit;
+use crate::lang::literal::{Literal, Move};
 use crate::lang::operator::Comparison;
 use crate::lang::value::Value;
 
@@ -29,13 +31,16 @@ pub(crate) struct Rules<'m> {
     labels: Mutex<Lease>,
     /// A bit for each variable whose domain has dropped a move.
     pub(crate) dropped: Vec<AtomicU64>,
+    /// For each variable, the first such move in words.
+    pub(crate) dropped_moves: Vec<OnceLock<String>>,
 }
 
 impl<'m> Rules<'m> {
     pub(crate) fn new(program: &'m Program, limits: Limits, compiler: Compiler) -> Self {
         let dropped = (0..program.layout.fields.len().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         let (scratch, labels) = (Scratch::new(&limits), Mutex::new(limits.budget().lease()));
-        Self { program, limits, compiler, scratch, referees: Default::default(), labels, dropped }
+        let dropped_moves = vec![OnceLock::new(); program.layout.fields.len()];
+        Self { program, limits, compiler, scratch, referees: Default::default(), labels, dropped, dropped_moves }
     }
 
     /// The moves of an earlier answer are the caller's now.
@@ -47,8 +52,12 @@ impl<'m> Rules<'m> {
         self.dropped[variable / 64].load(Relaxed) >> (variable % 64) & 1 == 1
     }
 
-    fn note_drop(&self, variable: usize) {
+    /// `cause` says what would give the variable this value.
+    fn note_drop(&self, variable: usize, value: &Value, cause: impl FnOnce() -> String) {
         if !self.has_dropped(variable) {
+            let field = &self.program.layout.fields[variable];
+            let value = || brief(Literal::new(value, &field.domain.ty()));
+            self.dropped_moves[variable].get_or_init(|| format!("{} {} = {}", cause(), field.name, value()));
             self.dropped[variable / 64].fetch_or(1 << (variable % 64), Relaxed);
         }
     }
@@ -66,7 +75,7 @@ impl<'m> Rules<'m> {
         // The search leases a batch only once it has it, and one state can make it huge.
         let (mut lease, leased) = (None, out.cells.capacity().max(4 * Successors::<u64>::BATCH));
         self.interpret(&self.referees[0], |machine| {
-            machine.moves(self.program, state, |_, _, attempt| {
+            machine.moves(self.program, state, |rule, arguments, attempt| {
                 match attempt {
                     Attempt::Made { words, cost } => {
                         if out.cells.len() + words.len() > out.cells.capacity().max(leased) {
@@ -77,7 +86,10 @@ impl<'m> Rules<'m> {
                         out.cells.extend_from_slice(words);
                         out.costs.extend(self.program.is_weighted.then_some(cost));
                     }
-                    Attempt::Outside(variable) => self.note_drop(variable),
+                    Attempt::Outside(variable, value) => self.note_drop(variable, value, || {
+                        let (layout, by) = (&self.program.layout, brief(rule.label(arguments)));
+                        format!("from {}, {by} would make", layout.describe(layout.unpack(state)))
+                    }),
                     Attempt::Refused(_) | Attempt::Unchanged | Attempt::Avoided(_) => {}
                 }
                 Ok(())
@@ -134,8 +146,8 @@ impl<'m> Rules<'m> {
     pub(crate) fn each_start(&self, mut visit: impl FnMut(&[u64]) -> lang::Result<()>) -> lang::Result<()> {
         Machine::new(&self.limits).starts(self.program, |attempt| match attempt {
             Attempt::Made { words, .. } => visit(words),
-            Attempt::Outside(variable) => {
-                self.note_drop(variable);
+            Attempt::Outside(variable, value) => {
+                self.note_drop(variable, value, || "`start` would make".into());
                 Ok(())
             }
             Attempt::Refused(_) | Attempt::Unchanged | Attempt::Avoided(_) => Ok(()),
@@ -153,8 +165,8 @@ impl<'m> Rules<'m> {
         {
             if !field.domain.has_lengths_of(value.view()) {
                 return Some(Vec::new());
-            } else if field.pack(&value, &mut words).is_err() {
-                field.domain.counts().is_none().then(|| self.note_drop(index));
+            } else if let Err(misfit) = field.pack(&value, &mut words) {
+                (misfit == Misfit::Outside).then(|| self.note_drop(index, &value, || "the goal needs".into()));
                 return Some(Vec::new());
             }
         }

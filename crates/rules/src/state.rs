@@ -5,11 +5,15 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use fewest_search::Limits;
 use serde::{Serialize, Serializer};
 
+use crate::error;
+use crate::lang::interpret::Machine;
 use crate::lang::layout::Layout;
-use crate::lang::literal::Literal;
+use crate::lang::literal::{Literal, Move};
 use crate::lang::{Error, Result};
+use crate::origin::Origin;
 
 /// A state of a model, packed.
 ///
@@ -17,28 +21,62 @@ use crate::lang::{Error, Result};
 /// error. As JSON it is an object of its variables.
 #[derive(Clone)]
 pub struct State {
-    layout: Arc<Layout>,
+    origin: Arc<Origin>,
     words: Box<[u64]>,
 }
 
 impl State {
-    pub(crate) fn new(layout: &Arc<Layout>, words: impl Into<Box<[u64]>>) -> Self {
-        Self { layout: Arc::clone(layout), words: words.into() }
+    pub(crate) fn new(origin: &Arc<Origin>, words: impl Into<Box<[u64]>>) -> Self {
+        Self { origin: Arc::clone(origin), words: words.into() }
+    }
+
+    fn layout(&self) -> &Arc<Layout> {
+        &self.origin.program.layout
     }
 
     /// The name and value of each variable, in the order of the text.
     pub fn values(&self) -> Vec<(&str, Literal)> {
-        self.layout.literals(self.layout.unpack(&self.words)).collect()
+        self.layout().literals(self.layout().unpack(&self.words)).collect()
+    }
+
+    /// The rows of text that its model's `show` makes of it, if there is one.
+    pub fn show(&self, limits: &Limits) -> Result<Option<Vec<String>>, error::Error> {
+        let program = &self.origin.program;
+        let Some(show) = &program.show else { return Ok(None) };
+        let shown = limits
+            .check()
+            .map_err(Error::from)
+            .and_then(|()| Machine::new(limits).value_in(program, show, &self.words));
+        let texts = match shown.map_err(|error| self.origin.error(error))? {
+            Literal::Array(rows) => rows,
+            text => vec![text],
+        };
+        let rows = |text: Literal| Vec::from_iter(text.plain().split('\n').map(String::from));
+        Ok(Some(texts.into_iter().flat_map(rows).collect()))
+    }
+
+    /// What a move that can be made in it says with `spell`; `None` if that move has no `spell`.
+    pub fn spell(&self, step: &Move, limits: &Limits) -> Result<Option<String>, error::Error> {
+        let program = &self.origin.program;
+        let rule = program.moves.iter().find(|rule| rule.name == step.name && rule.effects.has_spelling);
+        let Some((rule, arguments)) = rule.and_then(|rule| Some((rule, rule.values_of(step)?))) else {
+            return Ok(None);
+        };
+        let spelt = limits
+            .check()
+            .map_err(Error::from)
+            .and_then(|()| Machine::new(limits).spelt(program, &self.words, rule, &arguments));
+        spelt.map(Some).map_err(|error| self.origin.error(error))
     }
 
     /// Its words as `layout` packs them. Both back ends trust the words that they get, and this is the only way in.
     pub(crate) fn words_in(&self, layout: &Arc<Layout>) -> Result<Cow<'_, [u64]>> {
-        if Arc::ptr_eq(&self.layout, layout) {
+        if Arc::ptr_eq(self.layout(), layout) {
             return Ok(Cow::Borrowed(&self.words));
         }
         let mut words = vec![0; layout.words()];
-        let mut fields = layout.fields.iter().zip(&self.layout.fields).zip(self.layout.unpack(&self.words));
-        let fits = layout.fields.len() == self.layout.fields.len()
+        let mut fields = layout.fields.iter().zip(&self.layout().fields).zip(self.layout().unpack(&self.words));
+        let fits = layout.fields.len() == self.layout().fields.len()
             && fields.all(|((ours, theirs), value)| {
                 (&ours.name, ours.domain.ty()) == (&theirs.name, theirs.domain.ty())
                     && ours.domain.has_lengths_of(value.view())
@@ -46,7 +84,7 @@ impl State {
             });
         let foreign = || {
             Error::plain("this state is another model's, and does not fit this one's variables")
-                .note(format!("the state is {}", self.layout.describe(self.layout.unpack(&self.words))))
+                .note(format!("the state is {}", self.layout().describe(self.layout().unpack(&self.words))))
         };
         fits.then_some(words.into()).ok_or_else(foreign)
     }
@@ -54,7 +92,7 @@ impl State {
 
 impl PartialEq for State {
     fn eq(&self, other: &Self) -> bool {
-        self.words == other.words && (Arc::ptr_eq(&self.layout, &other.layout) || self.layout == other.layout)
+        self.words == other.words && (Arc::ptr_eq(self.layout(), other.layout()) || self.layout() == other.layout())
     }
 }
 

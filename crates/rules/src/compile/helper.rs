@@ -89,7 +89,9 @@ impl Helper {
                 return place.map_or(-1, |place| place as i64);
             }
             Self::Encode(field) => {
-                return program.layout.fields[field]
+                return program
+                    .layout
+                    .part(field)
                     .domain
                     .coding()
                     .encode(scratch[first])
@@ -114,18 +116,18 @@ impl Helper {
                 sort_rows(scratch, first..first + count * row, row, c as usize);
             }
             Self::Pack(field) => {
-                burn(4 * program.layout.fields[field].domain.leaves());
-                let (field, mut words) = (&program.layout.fields[field], vec![0; program.layout.words()]);
+                burn(4 * program.layout.part(field).domain.leaves());
+                let (field, mut words) = (program.layout.part(field), vec![0; program.layout.words()]);
                 let leaves = &scratch[first..][..field.domain.leaves()];
                 let packed = field.pack_leaves(|visit| leaves.iter().copied().for_each(visit), &mut words);
                 scratch[b as usize..].iter_mut().zip(words).for_each(|(slot, word)| *slot = word as i64);
                 return packed.map_or_else(|misfit| if misfit == Misfit::Outside { 1 } else { 2 }, |()| 0);
             }
             Self::Unpack(field) => {
-                burn(4 * program.layout.fields[field].domain.leaves());
+                burn(4 * program.layout.part(field).domain.leaves());
                 let words: Vec<u64> =
                     scratch[first..][..program.layout.words()].iter().map(|&word| word as u64).collect();
-                let leaves = program.layout.fields[field].leaves(&words);
+                let leaves = program.layout.part(field).leaves(&words);
                 scratch[b as usize..].iter_mut().zip(leaves).for_each(|(slot, leaf)| *slot = leaf);
             }
         }

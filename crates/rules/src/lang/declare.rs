@@ -13,11 +13,12 @@ use super::diagnostic::{Error, Errors, Result, brief};
 use super::domain::{Coding, Domain};
 use super::fold::Folder;
 use super::interpret::{as_length, wrong_pattern};
-use super::ir::{Expr, Pattern, Program, Rule};
+use super::ir::{Expr, Op, Pattern, Program, Rule, Sequence};
 use super::literal::Literal;
 use super::source::Span;
-use super::syntax::ast::{self, Item, Name};
-use super::types::{Length, Type};
+use super::syntax::ast::{self, Form, Item, Name};
+use super::syntax::{USE_AN_ENUM, is_names, not_a_domain};
+use super::types::{Enumeration, Length, Type};
 use super::value::{Value, View};
 
 /// A value given for a parameter.
@@ -29,21 +30,32 @@ pub(super) struct Setting<'s> {
 
 pub(super) type Settings<'s> = HashMap<&'s str, Setting<'s>>;
 
-/// The program, and how many operations it has.
+/// The program, and how many operations it has. A query may name the parameter that it gives values for.
 pub(super) fn program<'s>(
     items: &'s [Item<'s>],
     settings: &'s Settings<'s>,
+    query: Option<(&'s ast::Expr<'s>, Option<&str>)>,
     limits: &'s Limits,
 ) -> Result<(Program, u64)> {
     let (checker, folder, lease) = (Checker::new(items, limits), Folder::new(limits), limits.budget().lease());
     let (program, moves) = Default::default();
     let mut declarer = Declarer { checker, folder, settings, program, moves, bits: 0, limits, lease };
     let mut errors = Errors::default();
+    let mut varied = None;
     for item in items {
+        if let Item::Param(name, default) = item
+            && query.is_some_and(|(_, parameter)| parameter == Some(name.text))
+        {
+            varied = Some((*name, default));
+            break;
+        }
         if errors.keep(declarer.item(item))?.is_none() {
             declarer.checker.give_up_on(item);
             declarer.folder.reset();
         }
+    }
+    if let Some((query, _)) = query {
+        declarer.program.query = errors.keep(declarer.query(query, varied))?;
     }
     declarer.program.measure_depth();
     errors.finish((declarer.program, declarer.folder.operations()))
@@ -85,13 +97,22 @@ impl<'s> Declarer<'s> {
         match item {
             Item::Param(name, default) => self.parameter(*name, default)?,
             Item::Const(pattern, value) => self.constants(pattern, value)?,
+            Item::Enum(names) => self.enumeration(names)?,
+            Item::Assert(arguments, span) => {
+                let (condition, parts) = self.checker.assertion(arguments, *span)?;
+                self.folder.assert(&condition, &parts)?;
+            }
+            Item::Show(picture) => {
+                refuse_second("a `show`", span_of(&self.program.show), picture.span)?;
+                self.program.show = Some(self.picture(picture)?);
+            }
             Item::State(name, domain, start) => self.state(*name, domain, start)?,
             Item::Function(function) => self.checker.declare(function.name, Global::Function(function))?,
             Item::Move(rule) => {
                 let first = self.moves.insert(rule.name.text, rule.name.span);
                 refuse_second(&format!("a move `{}`", brief(rule.name.text)), first, rule.name.span)?;
                 let rule = self.rule(rule, false)?;
-                self.program.is_weighted |= rule.has_cost;
+                self.program.is_weighted |= rule.effects.has_cost;
                 self.program.moves.push(rule);
             }
             Item::Start(rule) => {
@@ -125,6 +146,49 @@ impl<'s> Declarer<'s> {
 
     fn constant(&mut self, expr: &'s ast::Expr<'s>, ty: &Type) -> Result<Value> {
         self.folder.constant(&self.checker.typed(expr, ty)?)
+    }
+
+    /// A value, or with a parameter and its default a sequence of values for that.
+    fn query(&mut self, expr: &'s ast::Expr<'s>, varied: Option<(Name<'s>, &'s ast::Expr<'s>)>) -> Result<Sequence> {
+        let mut query = match varied {
+            Some(_) => self.checker.sequence(expr)?,
+            None => Sequence::Array(self.checker.typed(expr, &Type::Unknown)?),
+        };
+        if let Some((name, default)) = varied {
+            let (wanted, found) = (self.checker.typed(default, &Type::Unknown)?.ty, query.element_type());
+            if wanted.unify(found).is_none() {
+                let message =
+                    format!("the parameter `{}` takes {wanted}, but each of these is {found}", brief(name.text));
+                return Err(Error::at(expr.span, message));
+            }
+        }
+        let parts = match &mut query {
+            Sequence::Range(range) => vec![&mut range.start, &mut range.end],
+            Sequence::Array(array) => vec![array],
+        };
+        for part in parts.into_iter().filter(|part| varied.is_some() || part.is_constant()) {
+            *part = Expr::new(Op::Constant(self.folder.constant(part)?), part.ty.clone(), part.span);
+        }
+        Ok(query)
+    }
+
+    fn picture(&mut self, expr: &'s ast::Expr<'s>) -> Result<Expr> {
+        let picture = self.checker.typed(expr, &Type::Unknown)?;
+        if picture.ty.is_text() || picture.ty.element().is_text() {
+            return Ok(picture);
+        }
+        let error = Error::at(expr.span, format!("expected a text or rows of text, found {}", picture.ty));
+        Err(error.help("`text(x)` writes any value as a text"))
+    }
+
+    fn enumeration(&mut self, names: &[Name<'s>]) -> Result<()> {
+        let (name, names) = (names[0], &names[1..]);
+        let texts = names.iter().map(|name| name.text.into()).collect();
+        let ty = Type::Enum(Arc::new(Enumeration { name: name.text.into(), names: texts }));
+        let values = || (0..names.len() as i64).map(Value::Int);
+        self.checker.declare(name, Global::Constant(values().collect(), ty.array()))?;
+        let mut named = names.iter().zip(values());
+        named.try_for_each(|(&name, value)| self.checker.declare(name, Global::Constant(value, ty.clone())))
     }
 
     fn parameter(&mut self, name: Name<'s>, default: &'s ast::Expr<'s>) -> Result<()> {
@@ -162,14 +226,15 @@ impl<'s> Declarer<'s> {
 
     fn state(&mut self, name: Name<'s>, domain: &'s ast::Domain<'s>, start: &'s ast::Expr<'s>) -> Result<()> {
         let domain = self.domain(domain)?;
-        self.bits = self.bits.saturating_add((domain.leaves() as u64).saturating_mul(domain.coding().bits().into()));
+        self.bits = self.bits.saturating_add(domain.bits());
         if self.bits > bounds::STATE_BITS {
             let what = format!("with this variable a state takes {} bits", grouped(self.bits));
             return Err(Error::limit(name.span, &what, bounds::STATE_BITS));
         }
-        let (ty, shape) = (domain.ty(), domain.lengths().into_iter().map(Length::Fixed).collect());
+        let (ty, shape) = (domain.ty(), domain.shape());
         let value = self.constant(start, &ty)?;
-        if value.weight() > bounds::ARRAY_ELEMENTS {
+        if value.weight().max(if shape.contains(&Length::List) { domain.weight() } else { 0 }) > bounds::ARRAY_ELEMENTS
+        {
             return Err(Error::limit(name.span, "this variable has too many elements", bounds::ARRAY_ELEMENTS));
         }
         let outside = |domain: &Domain| {
@@ -211,22 +276,45 @@ impl<'s> Declarer<'s> {
                 Domain::Arrangement { ty, coding: Coding::of(values), counts, length }
             }
             ast::Domain::Array(element, length) => {
-                let element = Box::new(self.domain(element)?);
-                let count = as_length(self.constant(length, &Type::Int)?.int(), length.span)?;
-                if element.ty().dimensions() == bounds::DIMENSIONS {
-                    return Err(Error::limit(length.span, "arrays are nested too deeply", bounds::DIMENSIONS));
-                }
-                Domain::Array { element, length: count.try_into().unwrap_or(usize::MAX) }
+                self.elements(element, length).map(|(element, length)| Domain::Array { element, length })?
             }
+            ast::Domain::List(element, capacity) => {
+                let (element, capacity) = self.elements(element, capacity)?;
+                let has_no_values = element.leaves() > 0 && *element.coding() == Coding::Listed(Vec::new());
+                Domain::List { element, capacity: if has_no_values { 0 } else { capacity } }
+            }
+            ast::Domain::Named(ast::Expr { form: Form::Name(name), span, .. }) if !self.checker.is_declared(name) => {
+                return Err(not_a_domain(*span).note(format!("no `enum` above is called `{}`", brief(name))));
+            }
+            ast::Domain::Named(name) => match (self.checker.typed(name, &Type::Unknown)?.ty.element(), &name.form) {
+                (ty @ Type::Enum(of), &Form::Name(written)) if of.name == written => {
+                    Domain::Scalar { ty: ty.clone(), coding: Coding::Range(0, of.names.len() as i64 - 1) }
+                }
+                _ => return Err(not_a_domain(name.span)),
+            },
         })
+    }
+
+    /// The domain of each element, and how many there are.
+    fn elements(&mut self, element: &'s ast::Domain<'s>, count: &'s ast::Expr<'s>) -> Result<(Box<Domain>, usize)> {
+        let element = Box::new(self.domain(element)?);
+        let length = as_length(self.constant(count, &Type::Int)?.int(), count.span)?;
+        if element.ty().dimensions() == bounds::DIMENSIONS {
+            return Err(Error::limit(count.span, "arrays are nested too deeply", bounds::DIMENSIONS));
+        }
+        Ok((element, length.try_into().unwrap_or(usize::MAX)))
     }
 
     /// The type of a flat sequence's elements, and those in order.
     fn sorted_values(&mut self, sequence: &'s ast::Expr<'s>) -> Result<(Type, Vec<i64>)> {
-        let array = self.checker.elements(sequence)?;
+        let is_unknown = |name: &ast::Expr| matches!(name.form, Form::Name(name) if !self.checker.is_declared(name));
+        let is_new_names = is_names(sequence) && !sequence.parts.is_empty() && sequence.parts.iter().all(is_unknown);
+        let array = self.checker.elements(sequence);
+        let array = array.map_err(|error| if is_new_names { error.help(USE_AN_ENUM) } else { error })?;
         refuse_unknown(&array)?;
         if array.ty.element().is_array() {
-            return Err(Error::at(sequence.span, format!("expected a flat array, found {}", array.ty)));
+            let error = Error::at(sequence.span, format!("expected a flat array, found {}", array.ty));
+            return Err(if array.ty.element().is_text() { error.help(USE_AN_ENUM) } else { error });
         }
         let items = self.folder.constant(&array)?;
         self.lease.grow(2 * size_of::<i64>() * items.len())?;

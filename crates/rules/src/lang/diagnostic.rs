@@ -17,6 +17,8 @@ pub(crate) struct Diagnostic {
     pub(crate) related: Vec<(Span, String)>,
     /// A limit of the language is refused even in code that is never reached.
     pub(crate) is_limit: bool,
+    /// The data is wrong, so the mistakes that follow would only mislead.
+    pub(crate) is_assertion: bool,
 }
 
 /// Why a pass or the interpreter does not go on.
@@ -55,6 +57,11 @@ impl Error {
     pub(crate) fn limit(span: Span, what: &str, most: impl ToString) -> Self {
         let message = format!("{what}: the limit is {}", bounds::grouped(most));
         Self::at(span, message).with(|diagnostic| diagnostic.is_limit = true)
+    }
+
+    #[cold]
+    pub(crate) fn assertion(self) -> Self {
+        self.with(|diagnostic| diagnostic.is_assertion = true)
     }
 
     pub(crate) fn help(self, help: impl fmt::Display) -> Self {
@@ -135,7 +142,8 @@ impl Errors {
                 kept.push(new.clone());
             }
         }
-        if error.is_fault() && kept.len() < bounds::MISTAKES { Ok(None) } else { std::mem::take(self).finish(None) }
+        let goes_on = error.is_fault() && kept.iter().all(|diagnostic| !diagnostic.is_assertion);
+        if goes_on && kept.len() < bounds::MISTAKES { Ok(None) } else { std::mem::take(self).finish(None) }
     }
 
     pub(crate) fn finish<T>(self, value: T) -> Result<T> {

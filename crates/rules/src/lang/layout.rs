@@ -1,7 +1,8 @@
 //! Packs a state into words, each integer, character or boolean in the fewest whole bits that its domain needs.
 //!
 //! A variable that does not fit in the rest of a word begins a new one, and no lane crosses from one word to the next.
-//! So a small variable is one shift and mask away.
+//! So a small variable is one shift and mask away. A list is an array of its capacity, whose unused elements are blank
+//! so that equal lists are equal words, and its length is a field of its own.
 
 use fewest_search::{Lanes, Numbering};
 
@@ -9,7 +10,7 @@ use super::diagnostic::brief;
 use super::domain::Domain;
 use super::literal::Literal;
 use super::source::Span;
-use super::value::Value;
+use super::value::{Value, View};
 
 /// A state variable.
 #[derive(Clone, Debug)]
@@ -18,12 +19,14 @@ pub(crate) struct Field {
     pub(crate) span: Span,
     pub(crate) domain: Domain,
     pub(crate) lanes: Lanes,
+    /// For each level that is a list, the lengths of those lists.
+    pub(crate) lengths: Vec<Field>,
 }
 
 /// Why a value cannot be packed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Misfit {
-    /// It has left a range or `one_of`.
+    /// It has left a range or `one_of`, or is too long for a list.
     Outside,
     /// It is no ordering of its arrangement.
     Broken,
@@ -46,10 +49,18 @@ impl Field {
 
     /// Writes `value`, which has the domain's lengths, over this variable's lanes.
     pub(crate) fn pack(&self, value: &Value, words: &mut [u64]) -> Result<(), Misfit> {
-        self.pack_leaves(|mut visit| value.view().for_each_leaf(&mut visit), words)
+        if self.lengths.is_empty() {
+            return self.pack_leaves(|mut visit| value.view().for_each_leaf(&mut visit), words);
+        }
+        let (mut leaves, mut lengths) = (Vec::new(), vec![Vec::new(); self.lengths.len()]);
+        pad(&self.domain, Some(value.view()), &self.domain.blank(), &mut leaves, &mut lengths);
+        for (field, leaves) in self.lengths.iter().zip(lengths).chain([(self, leaves)]) {
+            field.pack_leaves(|visit| leaves.into_iter().for_each(visit), words)?;
+        }
+        Ok(())
     }
 
-    /// The same for the leaves that `walk` shows.
+    /// Writes the leaves that `walk` shows over its own lanes.
     pub(crate) fn pack_leaves(&self, walk: impl FnOnce(&mut dyn FnMut(i64)), words: &mut [u64]) -> Result<(), Misfit> {
         let (coding, counts, row) = (self.domain.coding(), self.domain.counts(), self.domain.row());
         let (mask, mut places) = (self.mask(), self.places());
@@ -72,13 +83,47 @@ impl Field {
     }
 
     fn unpack(&self, words: &[u64]) -> Value {
-        self.domain.assemble(&mut self.leaves(words))
+        let full = |field: &Self| field.domain.assemble(&mut field.leaves(words));
+        if self.lengths.is_empty() {
+            return full(self);
+        }
+        let lengths = Vec::from_iter(self.lengths.iter().map(full));
+        trimmed(full(self).view(), &Vec::from_iter(lengths.iter().map(Value::view)))
     }
 
     pub(crate) fn leaves(&self, words: &[u64]) -> impl Iterator<Item = i64> {
         let (coding, mask) = (self.domain.coding(), self.mask());
         self.places().map(move |(word, shift)| coding.decode(words[word] >> shift & mask))
     }
+}
+
+/// Appends the leaves of a value, or of an unused element, as they are stored, and the lengths of its lists.
+fn pad(domain: &Domain, value: Option<View>, blank: &[i64], leaves: &mut Vec<i64>, mut lengths: &mut [Vec<i64>]) {
+    let (&Domain::Array { ref element, length } | &Domain::List { ref element, capacity: length }) = domain else {
+        return match value {
+            Some(value) => value.for_each_leaf(&mut |leaf| leaves.push(leaf)),
+            None => leaves.extend(blank),
+        };
+    };
+    let used = value.map_or(0, View::len);
+    if let Domain::List { .. } = domain {
+        lengths[0].push(used as i64);
+        lengths = &mut lengths[1..];
+    }
+    for place in 0..length {
+        pad(element, value.filter(|_| place < used).map(|value| value.get(place)), blank, leaves, lengths);
+    }
+}
+
+/// A value whose lists are full, cut to their `lengths`. Those of a level are one number once that level is reached.
+fn trimmed(full: View, lengths: &[View]) -> Value {
+    let (used, inner) = match lengths {
+        [] => return full.to_value(),
+        [View::Int(used), inner @ ..] => (*used as usize, inner),
+        inner => (full.len(), inner),
+    };
+    let element = |place| trimmed(full.get(place), &Vec::from_iter(inner.iter().map(|lengths| lengths.get(place))));
+    (0..used).map(element).collect()
 }
 
 impl PartialEq for Field {
@@ -97,16 +142,32 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub(crate) fn add(&mut self, name: &str, span: Span, domain: Domain) {
+        let lengths = domain.list_lengths().into_iter().map(|domain| self.lay_out(name, span, domain)).collect();
+        let field = self.lay_out(name, span, domain);
+        self.fields.push(Field { lengths, ..field });
+    }
+
+    fn lay_out(&mut self, name: &str, span: Span, domain: Domain) -> Field {
         let (bits, leaves) = (domain.coding().bits() as usize, domain.leaves());
         let first_bit = match bits * leaves {
             0 => 0,
             total if self.end % 64 + total > 64 => self.end.next_multiple_of(64),
             _ => self.end,
         };
-        let field = Field { name: name.into(), span, domain, lanes: Lanes::new(first_bit, bits, leaves) };
+        let lanes = Lanes::new(first_bit, bits, leaves);
+        let field = Field { name: name.into(), span, domain, lanes, lengths: Vec::new() };
         let last = field.places().last();
         self.end = self.end.max(last.map_or(0, |(word, shift)| 64 * word + shift + bits));
-        self.fields.push(field);
+        field
+    }
+
+    /// All that has lanes: the variables, and then the lengths of their lists.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().chain(self.fields.iter().flat_map(|field| &field.lengths))
+    }
+
+    pub(crate) fn part(&self, index: usize) -> &Field {
+        self.parts().nth(index).expect("it is the place of a part")
     }
 
     pub(crate) fn words(&self) -> usize {
@@ -131,7 +192,7 @@ impl Layout {
 
     /// Numbers the states, if they are few enough.
     pub(crate) fn numbering(&self) -> Option<Numbering> {
-        self.fields.iter().filter(|field| field.bits() > 0).try_fold(Numbering::default(), |numbering, field| {
+        self.parts().filter(|field| field.bits() > 0).try_fold(Numbering::default(), |numbering, field| {
             let (domain, bits) = (&field.domain, field.bits());
             let Some(counts) = domain.counts().filter(|_| domain.row() > 0) else {
                 let radix = domain.coding().largest_code().checked_add(1)?;

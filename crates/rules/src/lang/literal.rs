@@ -19,6 +19,8 @@ pub enum Literal {
     Text(String),
     /// Any other array.
     Array(Vec<Literal>),
+    /// A value of an `enum`.
+    Name(String),
 }
 
 impl Literal {
@@ -31,6 +33,7 @@ impl Literal {
             Type::Array(_) if ty.is_text() => Self::Text(value.items().map(View::letter).collect()),
             Type::Array(element) => Self::Array(value.items().map(|item| Self::of(item, element)).collect()),
             Type::Char => Self::Char(value.letter()),
+            Type::Enum(of) => Self::Name(of.names[value.int() as usize].clone()),
             Type::Bool => Self::Bool(value.int() != 0),
             Type::Unknown if value.is_array() => Self::of(value, &Type::any_array()),
             Type::Int | Type::Unknown => Self::Int(value.int()),
@@ -40,15 +43,30 @@ impl Literal {
     /// A bound on the memory that [`Self::new`] takes.
     pub(crate) fn bytes(value: &Value, ty: &Type) -> usize {
         let element = if ty.is_text() { size_of::<char>() } else { size_of::<Self>() };
-        size_of::<Self>() + element * value.weight() as usize
+        let names = if let Type::Enum(of) = ty.leaf() { &of.names[..] } else { &[] };
+        let name = names.iter().map(|name| name.len() + 16).max().unwrap_or(0);
+        size_of::<Self>() + name + (element + name) * value.weight() as usize
     }
 
-    /// The value, if it is of this type. JSON has no characters, so a text of one letter may stand for one.
+    /// As a part of a message: a text or a character has no quotes.
+    pub(crate) fn plain(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Char(letter) => letter.into(),
+            other => other.to_string(),
+        }
+    }
+
+    /// The value, if it is of this type. JSON has neither characters nor names, so a text may stand for one.
     pub(crate) fn to_value(&self, ty: &Type) -> Option<Value> {
         match self {
             &Self::Int(number) => (*ty == Type::Int).then_some(Value::Int(number)),
             &Self::Bool(truth) => (*ty == Type::Bool).then(|| truth.into()),
             &Self::Char(letter) => (*ty == Type::Char).then_some(Value::Int(letter as i64)),
+            Self::Name(name) | Self::Text(name) if let Type::Enum(of) = ty => {
+                of.names.iter().position(|known| known == name).map(|place| Value::Int(place as i64))
+            }
+            Self::Name(_) => None,
             Self::Text(text) if ty.is_text() => Some(Value::text(text)),
             Self::Text(text) => Self::Char(text.parse().ok()?).to_value(ty),
             Self::Array(items) => {
@@ -95,6 +113,7 @@ impl fmt::Display for Literal {
             Self::Bool(truth) => write!(out, "{truth}"),
             Self::Char(letter) => write_quoted(out, [*letter].into_iter(), '\''),
             Self::Text(text) => write_quoted(out, text.chars(), '"'),
+            Self::Name(name) => write!(out, "{}", name.escape_debug()),
             Self::Array(items) => write_list(out, '[', items, ']'),
         }
     }

@@ -24,11 +24,20 @@ fn is_plainly_text(parameter: &str, items: &[Item]) -> bool {
     defaults.filter(|(name, _)| name.text == parameter).all(|(_, default)| matches!(default.form, Form::Text(_)))
 }
 
+/// An expression to be checked along with a model.
+#[derive(Clone, Copy)]
+pub(crate) struct Query<'q> {
+    pub(crate) text: &'q str,
+    /// If given, it is a sequence of values for this parameter, and the model is read only as far as that.
+    pub(crate) parameter: Option<&'q str>,
+}
+
 /// The program, and the bytes that it and its `sources` take.
 pub(crate) fn load(
     name: &str,
     text: &str,
     settings: &[(&str, &str)],
+    query: Option<Query>,
     sources: &mut Sources,
     limits: &Limits,
 ) -> Result<(Program, u64)> {
@@ -48,16 +57,25 @@ pub(crate) fn load(
             };
             values.insert(name, (text, source));
         }
+        if let Some(name) = query.and_then(|query| query.parameter) {
+            errors.keep(declare::refuse_unknown_parameter(name, &items))?;
+        }
         let values = errors.finish(&values)?.iter();
         let settings = values.map(|(&name, (text, source))| {
             let expr = source.as_ref().map_err(Error::clone).and_then(|source| parse_expression(source, meter));
             (name, Setting { text, expr })
         });
 
-        declare::program(&items, &settings.collect(), limits)
+        let settings = settings.collect();
+
+        let Some(Query { text, parameter }) = query else { return declare::program(&items, &settings, None, limits) };
+        let source_name = parameter.map_or("the expression".into(), |name| format!("the values of {name}"));
+        let source = meter.add_source(sources, &source_name, text)?;
+        declare::program(&items, &settings, Some((&parse_expression(&source, meter)?, parameter)), limits)
     })?;
     let arrays = (live_bytes() - arrays_before).max(0) as u64;
     // Showing a step takes two states written out, and variables of no bits can make those large.
-    let shown = program.initial.iter().map(|value| 3 * size_of::<Literal>() as u64 * value.weight()).sum::<u64>();
+    let shown =
+        program.layout.fields.iter().map(|field| 3 * size_of::<Literal>() as u64 * field.domain.weight()).sum::<u64>();
     Ok((program, arrays + shown + sources.bytes() as u64 + operations * OPERATION_BYTES as u64))
 }

@@ -9,9 +9,17 @@ pub(crate) enum Type {
     Int,
     Bool,
     Char,
+    Enum(Arc<Enumeration>),
     Array(Arc<Type>),
     /// Fits any type: the element of `[]`, or an argument of a function that is checked before it is called.
     Unknown,
+}
+
+/// An `enum`. Its values are the places of its names.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Enumeration {
+    pub(crate) name: String,
+    pub(crate) names: Vec<String>,
 }
 
 impl Type {
@@ -37,7 +45,7 @@ impl Type {
     }
 
     pub(crate) fn is_scalar(&self) -> bool {
-        matches!(self, Self::Int | Self::Bool | Self::Char)
+        matches!(self, Self::Int | Self::Bool | Self::Char | Self::Enum(_))
     }
 
     pub(crate) fn is_text(&self) -> bool {
@@ -47,6 +55,11 @@ impl Type {
     /// Whether no part of it is unknown.
     pub(crate) fn is_known(&self) -> bool {
         if let Self::Array(element) = self { element.is_known() } else { *self != Self::Unknown }
+    }
+
+    /// What lies within all its arrays.
+    pub(crate) fn leaf(&self) -> &Self {
+        if let Self::Array(element) = self { element.leaf() } else { self }
     }
 
     /// How many arrays lie within one another.
@@ -69,6 +82,7 @@ impl Type {
             Self::Int => ("an integer", "integers"),
             Self::Bool => ("a boolean", "booleans"),
             Self::Char => ("a character", "characters"),
+            Self::Enum(of) => return (format!("a value of `{}`", of.name), format!("values of `{}`", of.name)),
             Self::Unknown => ("a value", "values"),
             Self::Array(element) if **element == Self::Char => ("a text", "texts"),
             Self::Array(element) if **element == Self::Unknown => ("an array", "arrays"),
@@ -93,6 +107,8 @@ pub(crate) enum Length {
     Fixed(usize),
     /// At the outermost level, a view; further in, rows of different lengths.
     Varies,
+    /// A `list`, as a place: it takes any length. Read, it is `Varies`.
+    List,
     /// There is never such an array: the rows of an empty one, or the result of code that always faults.
     Never,
 }

@@ -147,11 +147,20 @@ impl Batch {
 
 #[test]
 fn random_models_have_the_same_successors_costs_and_faults() {
+    compare_random_models(false, &ONCE_WRONG);
+}
+
+#[test]
+fn so_do_random_models_with_lists_enums_and_procs() {
+    compare_random_models(true, &[]);
+}
+
+fn compare_random_models(is_rich: bool, once_wrong: &[u64]) {
     let seeds = std::env::var("FEWEST_SEEDS").unwrap_or("0..600".into());
     let (first, end) = seeds.split_once("..").unwrap();
     let (seeds, mut tally) = (first.parse().unwrap()..end.parse().unwrap(), Tally::default());
-    for seed in seeds.chain(ONCE_WRONG) {
-        let text = format!("# seed {seed}\n{}", generator::model(seed));
+    for seed in seeds.chain(once_wrong.iter().copied()) {
+        let text = format!("# seed {seed}\n{}", generator::model(seed, is_rich));
         let model = match Model::load("random.few", &text, &[], &Limits::default()) {
             Ok(model) => model,
             // A huge bound may fall in a constant.

@@ -236,7 +236,7 @@ mod tests {
     use crate::lang::load::load;
 
     fn compiled(text: &str) -> Native {
-        let (program, _) = load("test.few", text, &[], &mut Default::default(), &Limits::default()).unwrap();
+        let (program, _) = load("test.few", text, &[], None, &mut Default::default(), &Limits::default()).unwrap();
         Native::compile(Arc::new(program), &Limits::default(), &mut Limits::default().budget().lease()).unwrap()
     }
 

@@ -15,6 +15,8 @@ pub(super) enum Level {
     Fixed(usize),
     /// Rows of different lengths: the table of where each begins, and the longest.
     Ragged(TableId, usize),
+    /// Rows that are lists, or have them. The store knows the rest.
+    Lists,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,8 @@ pub(super) enum Store {
         bounds: Bounds,
         is_variable: bool,
     },
+    /// Of this variable of the state: the elements with all lists full, and the lengths of each level of lists.
+    Lists(usize, Rc<[Array]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +68,10 @@ impl Array {
     }
 
     pub(super) fn is_variable_memory(&self) -> bool {
-        matches!(self.store, Store::Memory { is_variable: true, .. })
+        match &self.store {
+            Store::Lists(_, parts) => parts.iter().any(Self::is_variable_memory),
+            store => matches!(store, Store::Memory { is_variable: true, .. }),
+        }
     }
 }
 
@@ -93,6 +100,11 @@ impl Specialiser<'_> {
         let place = self.op(Binary::Add, array.start, index);
         let (start, len) = match array.inner.first() {
             None => return self.leaf(&array.store, place).map(Sym::Scalar),
+            Some(Level::Lists) => {
+                let Store::Lists(field, parts) = &array.store else { return Err(Exit::GiveUp) };
+                let parts = parts.iter().map(|part| self.element(part, place)).collect::<Result<_>>()?;
+                return self.compose(*field, parts);
+            }
             Some(&Level::Fixed(length)) => (self.with(Binary::Mul, place, length as i64), self.index(length)),
             Some(&Level::Ragged(starts, longest)) => {
                 let next = self.with(Binary::Add, place, 1);
@@ -107,6 +119,7 @@ impl Specialiser<'_> {
     pub(super) fn leaf(&mut self, store: &Store, place: Val) -> Result<Val> {
         self.spend(1)?;
         Ok(match *store {
+            Store::Lists(..) => return Err(Exit::GiveUp),
             Store::Table(table) => self.graph.lookup(table, place),
             Store::Memory { region, bounds, .. } => self.load(self.scratch, region, place, bounds),
             Store::Packed(ref packed) => self.packed_leaf(packed, place),
@@ -162,6 +175,10 @@ impl Specialiser<'_> {
 
     /// The same array in a new region of memory.
     pub(super) fn copied(&mut self, array: &Array, is_variable: bool) -> Result<Array> {
+        if let Store::Lists(field, parts) = &array.store {
+            let parts = parts.iter().map(|part| self.copied(part, is_variable)).collect::<Result<_>>()?;
+            return Ok(Array { store: Store::Lists(*field, parts), ..array.clone() });
+        }
         let (_, leaves) = self.span(array)?;
         let region = self.region(leaves.hi as usize)?;
         self.copied_to(region, array, is_variable)

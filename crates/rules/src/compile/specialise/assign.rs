@@ -6,7 +6,6 @@ use std::rc::Rc;
 use super::array::{Array, Level, Store, same_shape};
 use super::{Exit, Key, Result, SMALL, Specialiser, Sym};
 use crate::compile::graph::{ANY, Binary, Val};
-use crate::lang::ir;
 
 /// A variable with more leaves than this that one write might reach goes to memory rather than through selections.
 const SELECTED: i64 = 16;
@@ -62,19 +61,6 @@ impl Specialiser<'_> {
         let shape =
             len.map(|len| (len, rows.clone())).or_else(|| Some((self.index(*rows.first()?), rows[1..].to_vec())));
         Ok(Place { var: place.var, offset: self.op(Binary::Add, place.offset, skipped), shape })
-    }
-
-    pub(super) fn place(&mut self, target: &ir::Place) -> Result<Place> {
-        let len = |place: &Place| place.shape.as_ref().map(|&(len, _)| len).ok_or(Exit::GiveUp);
-        let mut place = self.whole(self.var(target.variable))?;
-        for (index, _) in &target.indexes {
-            let index = self.scalar(index)?;
-            let index = self.checked_index(index, len(&place)?)?;
-            place = self.part(&place, index, None)?;
-        }
-        let Some(range) = &target.slice else { return Ok(place) };
-        let (first, len) = self.slice_bounds(range, len(&place)?)?;
-        self.part(&place, first, Some(len))
     }
 
     /// The store of a place's variable, and the place's first leaf in that.

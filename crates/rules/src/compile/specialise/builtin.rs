@@ -48,7 +48,7 @@ impl Specialiser<'_> {
                 let (grid, row, column) = (self.array(grid)?, self.scalar(row)?, self.scalar(column)?);
                 self.inside(&grid, row, column)?
             }
-            Builtin::Int { value } if value.ty == Type::Bool => self.scalar(value)?,
+            Builtin::Int { value } if value.ty != Type::Char => self.scalar(value)?,
             Builtin::Int { value } => {
                 let digit = self.scalar(value).and_then(|letter| self.guard_between(letter, '0' as i64, '9' as i64))?;
                 self.with(Binary::Sub, digit, '0' as i64)
@@ -73,9 +73,27 @@ impl Specialiser<'_> {
                 return self.factors(number, Helper::Divisors, |largest| MOST_DIVISORS.min(2 * largest.isqrt()));
             }
             // Folding has made sure that these are constant.
-            Builtin::Lines { .. } | Builtin::Words { .. } | Builtin::Ints { .. } | Builtin::Group { .. } => {
-                return Err(Exit::GiveUp);
-            }
+            Builtin::Lines { .. }
+            | Builtin::Words { .. }
+            | Builtin::Ints { .. }
+            | Builtin::Group { .. }
+            | Builtin::Column { .. }
+            | Builtin::Distinct { .. }
+            | Builtin::Distances { .. }
+            | Builtin::Split { .. }
+            | Builtin::Join { .. }
+            | Builtin::Trim { .. }
+            | Builtin::Replace { .. }
+            | Builtin::Lower { .. }
+            | Builtin::Upper { .. }
+            | Builtin::Text { .. }
+            | Builtin::Pad { .. }
+            | Builtin::Numbers { .. }
+            | Builtin::Table { .. }
+            | Builtin::TableLines { .. }
+            | Builtin::ReadEdges { .. }
+            | Builtin::ReadGrid { .. }
+            | Builtin::Around { .. } => return Err(Exit::GiveUp),
         }))
     }
 

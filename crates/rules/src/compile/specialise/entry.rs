@@ -59,7 +59,7 @@ impl Specialiser<'_> {
                 let words: Vec<Val> =
                     (0..layout.words()).map(|word| this.load(states, word, first, bounds(word))).collect();
                 let fields: Vec<Unpacked> =
-                    (0..layout.fields.len()).map(|field| this.unpack(field, &words)).collect::<Result<_>>()?;
+                    (0..this.parts.len()).map(|field| this.unpack(field, &words)).collect::<Result<_>>()?;
                 let (made, choices) = (this.push_int(0), this.push_int(0));
                 this.state = this.env.vars.len();
                 for (index, field) in fields.iter().enumerate() {
@@ -121,7 +121,7 @@ impl Specialiser<'_> {
         let Some((pattern, sequence)) = rule.arguments.get(level) else {
             let scratch_top = self.scratch_top;
             let ending = self.labelled_keeping(self.state, |this, on_refusal| {
-                let cost = this.push_int((!rule.has_cost).into());
+                let cost = this.push_int((!rule.effects.has_cost).into());
                 this.targets = Targets { on_refusal, cost, ..this.targets };
                 this.attempt(expansion, rule)
             });
@@ -142,16 +142,23 @@ impl Specialiser<'_> {
     fn attempt(&mut self, expansion: &Expansion, rule: &Rule) -> Result {
         let (program, Targets { on_refusal, cost, .. }) = (self.program, self.targets);
         self.spend(expansion.fields.len() / 4)?;
-        for (index, field) in
-            expansion.fields.iter().enumerate().filter(|&(index, _)| self.in_memory.contains(&key_of(index)))
-        {
-            self.env.vars[self.state + index] = Sym::Array(self.copied(field.value.array()?, true)?);
+        let widened = self.add_spares()?;
+        let in_memory = self.in_memory;
+        for part in (0..self.parts.len()).filter(|&part| in_memory.contains(&key_of(part))) {
+            let value = self.env.vars[self.state + part].array()?.clone();
+            self.env.vars[self.state + part] = Sym::Array(self.copied(&value, true)?);
         }
-        self.block(&rule.body)?;
+        self.may_overflow = true;
+        let ending = self.body(&rule.body);
+        self.may_overflow = false;
+        ending.and_then(|()| self.remove_spares(widened, expansion.fields))?;
 
         let (mut words, mut is_changed, mut is_arranged) = (expansion.words.to_vec(), self.int(0), self.int(1));
-        for (index, field) in expansion.fields.iter().enumerate() {
-            let Some(repacked) = self.repack(index, field)? else { continue };
+        let fields = 0..program.layout.fields.len();
+        for (index, part) in
+            Vec::from_iter(fields.flat_map(|field| self.parts_of(field).map(move |part| (field, part))))
+        {
+            let Some(repacked) = self.repack(part, &expansion.fields[part])? else { continue };
             // The first move that a domain drops goes to the interpreter, which makes a note of it.
             let bit = self.index(index % 64);
             let is_noted = self.field(expansion.dropped[index / 64], bit, 1);
@@ -159,8 +166,7 @@ impl Specialiser<'_> {
             self.jump_unless(on_refusal, repacked.is_inside)?;
             is_arranged = self.op(Binary::And, is_arranged, repacked.is_arranged);
             for (word, change) in repacked.changes {
-                let (differs, shift) =
-                    (self.with(Binary::Ne, change, 0), program.layout.fields[index].lanes.place(0).1);
+                let (differs, shift) = (self.with(Binary::Ne, change, 0), self.parts[part].lanes.place(0).1);
                 let change = self.with(Binary::Shl, change, shift as i64);
                 (words[word], is_changed) =
                     (self.op(Binary::Xor, words[word], change), self.op(Binary::Or, is_changed, differs));
@@ -169,7 +175,7 @@ impl Specialiser<'_> {
         self.guard(is_arranged)?;
         self.jump_unless(on_refusal, is_changed)?;
         for avoid in &program.avoids {
-            let is_avoided = self.in_new_frame(|this| this.scalar(avoid))?;
+            let is_avoided = self.in_call(Vec::new(), |this| this.scalar(avoid))?;
             self.jump_if(on_refusal, is_avoided)?;
         }
 

@@ -38,6 +38,10 @@ impl Specialiser<'_> {
         Ok(Sym::Scalar(match &expr.op {
             Op::Constant(value) => return self.constant(value),
             Op::Fault(_) => return self.bail(),
+            &Op::Read(Variable::State(field)) if !self.parts[field].lengths.is_empty() => {
+                let parts = self.parts_of(field).map(|part| self.env.vars[self.state + part].clone());
+                return self.compose(field, parts.collect());
+            }
             &Op::Read(variable) => return Ok(self.env.vars[self.var(variable)].clone()),
             Op::Negate(operand) => self.scalar(operand).and_then(|number| self.negate(number))?,
             Op::Not(operand) => self.scalar(operand).map(|truth| self.graph.not(truth))?,
@@ -139,11 +143,7 @@ impl Specialiser<'_> {
 
     fn inline(&mut self, function: &Function, arguments: &[Expr], key: Key) -> Result<Sym> {
         let arguments: Vec<Sym> = arguments.iter().map(|argument| self.eval(argument)).collect::<Result<_>>()?;
-        self.in_new_frame(|this| {
-            for argument in arguments {
-                let var = this.push(argument, 0);
-                this.frame.push(var);
-            }
+        self.in_call(arguments, |this| {
             if let [Stmt::Return(value)] = &function.body[..] {
                 return this.eval(value);
             }
@@ -157,9 +157,16 @@ impl Specialiser<'_> {
         })
     }
 
-    pub(super) fn in_new_frame<T>(&mut self, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Runs `run` in a new frame, whose first slots are `arguments`.
+    pub(super) fn in_call<T>(&mut self, arguments: Vec<Sym>, run: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let (base, targets) = (std::mem::replace(&mut self.base, self.frame.len()), self.targets);
-        let result = self.scoped(run);
+        let result = self.scoped(|this| {
+            for argument in arguments {
+                let var = this.push(argument, 0);
+                this.frame.push(var);
+            }
+            run(this)
+        });
         self.frame.truncate(std::mem::replace(&mut self.base, base));
         self.targets = targets;
         result

@@ -13,11 +13,14 @@ mod entry;
 mod expression;
 mod facts;
 mod flow;
+mod list;
 mod loops;
 mod packed;
 mod rearrange;
 mod search;
 mod source;
+mod spare;
+mod spot;
 mod state;
 mod statement;
 
@@ -29,6 +32,7 @@ use super::code::{Code, Inst, header};
 use super::graph::{ANY, Binary, Bounds, Graph, TableId, Val};
 use super::helper::{FAULT, Helper};
 use crate::lang::ir::{Expr, Program};
+use crate::lang::layout::Field;
 use constant::Constants;
 use facts::Fact;
 use flow::{Label, OpenLabel};
@@ -60,6 +64,8 @@ enum Exit {
     Dead,
     /// Begin again, with this variable in memory.
     InMemory(Key),
+    /// Begin again, with a spare element in each list of this variable of the state.
+    Spare(usize),
     /// Leave the function to the interpreter.
     GiveUp,
 }
@@ -88,6 +94,8 @@ struct Targets {
 
 struct Specialiser<'p> {
     program: &'p Program,
+    /// Those of the layout. Each is a variable here.
+    parts: Vec<&'p Field>,
     graph: Graph,
     insts: Vec<Inst>,
     helpers: Vec<Helper>,
@@ -100,10 +108,13 @@ struct Specialiser<'p> {
     base: usize,
     /// The first variable of the state.
     state: usize,
+    /// Whether the body of a move is under way, in which a list may be too long.
+    may_overflow: bool,
     targets: Targets,
     labels: Vec<OpenLabel>,
     labels_made: u32,
     in_memory: &'p HashSet<Key>,
+    with_spare: &'p HashSet<usize>,
     scratch: Val,
     scratch_top: usize,
     scratch_words: usize,
@@ -123,9 +134,9 @@ struct Specialiser<'p> {
 
 /// The code for a goal or an estimate, or with no condition for all the moves.
 pub(super) fn specialise(program: &Program, condition: Option<&Expr>, limits: &Limits) -> Option<Code> {
-    let (mut in_memory, mut work) = (HashSet::default(), 0);
+    let (mut in_memory, mut with_spare, mut work) = (HashSet::default(), HashSet::default(), 0);
     loop {
-        let mut specialiser = Specialiser::new(program, &in_memory, work, limits);
+        let mut specialiser = Specialiser::new(program, &in_memory, &with_spare, work, limits);
         match specialiser.function(condition) {
             Ok(()) | Err(Exit::Dead) => {
                 let Specialiser { graph, insts, scratch, scratch_words, helpers, toggles, lease, .. } = specialiser;
@@ -135,6 +146,10 @@ pub(super) fn specialise(program: &Program, condition: Option<&Expr>, limits: &L
             Err(Exit::InMemory(key)) => {
                 work = specialiser.work;
                 in_memory.insert(key).then_some(())?;
+            }
+            Err(Exit::Spare(field)) => {
+                work = specialiser.work;
+                with_spare.insert(field).then_some(())?;
             }
         }
     }
@@ -151,12 +166,19 @@ impl Sym {
 }
 
 impl<'p> Specialiser<'p> {
-    fn new(program: &'p Program, in_memory: &'p HashSet<Key>, work: usize, limits: &'p Limits) -> Self {
+    fn new(
+        program: &'p Program,
+        in_memory: &'p HashSet<Key>,
+        with_spare: &'p HashSet<usize>,
+        work: usize,
+        limits: &'p Limits,
+    ) -> Self {
         let mut graph = Graph::default();
         let (_, scratch) = graph.pinned(ANY);
         let scratch_top = header::DROPPED + program.layout.fields.len().div_ceil(64);
         Self {
             program,
+            parts: program.layout.parts().collect(),
             graph,
             insts: Vec::new(),
             helpers: vec![Helper::Poll],
@@ -166,10 +188,12 @@ impl<'p> Specialiser<'p> {
             frame: Vec::new(),
             base: 0,
             state: 0,
+            may_overflow: false,
             targets: Targets::default(),
             labels: Vec::new(),
             labels_made: 0,
             in_memory,
+            with_spare,
             scratch,
             scratch_top,
             scratch_words: scratch_top,

@@ -8,7 +8,7 @@ use crate::compile::graph::{ANY, Binary, Val, hull};
 use crate::compile::helper::Helper;
 
 /// Up to this many elements are sorted by a network of comparisons.
-const NETWORK: usize = 10;
+pub(super) const NETWORK: usize = 10;
 
 #[derive(Clone, Copy)]
 pub(super) enum How {
@@ -93,7 +93,7 @@ impl Specialiser<'_> {
     }
 
     /// Sorts rows by packing each into one key. Returns false if a row does not fit one.
-    fn sort_cells(&mut self, cells: &mut [Val], row: usize) -> bool {
+    pub(super) fn sort_cells(&mut self, cells: &mut [Val], row: usize) -> bool {
         let (lo, hi) = hull(cells.iter().map(|cell| cell.bounds()));
         let bits = i64::from(u64::BITS - hi.abs_diff(lo).leading_zeros());
         if row > 1 && bits * row as i64 > 62 {

@@ -42,7 +42,7 @@ impl<'p> Specialiser<'p> {
 
     /// The first element and the length of a slice of an array of length `len`.
     pub(super) fn slice_bounds(&mut self, range: &Range, len: Val) -> Result<(Val, Val)> {
-        let (first, end) = self.bounds(range)?;
+        let (first, end) = if range.is_open { (self.scalar(&range.start)?, len) } else { self.bounds(range)? };
         self.guard_that(Binary::NotAbove, end, len)?;
         let end = self.graph.within(end, 0, len.hi);
         self.guard_that(Binary::NotAbove, first, end)?;

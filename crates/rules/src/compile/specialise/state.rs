@@ -11,7 +11,7 @@ use crate::lang::domain::Coding;
 use crate::lang::layout::Field;
 use fewest_search::Lanes;
 
-/// A variable as it was unpacked.
+/// A part of the state as it was unpacked.
 pub(super) struct Unpacked {
     pub(super) value: Sym,
     /// Its bits of each word that it lies in, moved to the bottom.
@@ -31,8 +31,8 @@ pub(super) fn key_of(field: usize) -> Key {
 }
 
 impl Specialiser<'_> {
-    fn decoding(&mut self, field: usize) -> Result<Decoding> {
-        Ok(match self.program.layout.fields[field].domain.coding() {
+    pub(super) fn decoding(&mut self, field: usize) -> Result<Decoding> {
+        Ok(match self.parts[field].domain.coding() {
             &Coding::Range(lowest, _) => Decoding::Offset(lowest),
             Coding::Listed(_) if let Some(&table) = self.decodings.get(&field) => Decoding::Table(table),
             Coding::Listed(values) => {
@@ -56,20 +56,22 @@ impl Specialiser<'_> {
     }
 
     pub(super) fn unpack(&mut self, index: usize, state: &[Val]) -> Result<Unpacked> {
-        let field = &self.program.layout.fields[index];
+        let field = self.parts[index];
         let (domain, words) = (&field.domain, self.own_words(field, |_, word| state[word]));
         let (decoding, largest_code) = (self.decoding(index)?, domain.coding().largest_code() as i64);
         let bounds = match *domain.coding() {
             Coding::Range(lo, hi) => (lo, hi),
             Coding::Listed(_) => ANY,
         };
+        let is_plain_variable = field.lengths.is_empty() && index < self.program.initial.len();
         let mut alone_in = |word: Val| {
             let code = if largest_code < 0 { word } else { self.graph.within(word, 0, largest_code) };
             let value = self.decode(decoding, code);
             self.graph.within(value, bounds.0, bounds.1)
         };
         let value = match &words[..] {
-            [] => self.constant(&self.program.initial[index])?,
+            [] if is_plain_variable => self.constant(&self.program.initial[index])?,
+            [] => self.blank(&domain.blank(), &domain.lengths())?,
             &[word] if domain.lengths().is_empty() => Sym::Scalar(alone_in(word)),
             _ if field.bits() > 32 && domain.leaves() <= super::SMALL => {
                 let cells = words.iter().map(|&word| alone_in(word)).collect();
@@ -94,7 +96,7 @@ impl Specialiser<'_> {
 
     /// `None` if the variable has not been written.
     pub(super) fn repack(&mut self, index: usize, before: &Unpacked) -> Result<Option<Repacked>> {
-        let (field, now) = (&self.program.layout.fields[index], self.env.vars[self.state + index].clone());
+        let (field, now) = (self.parts[index], self.env.vars[self.state + index].clone());
         if now == before.value {
             return Ok(None);
         }
@@ -123,7 +125,7 @@ impl Specialiser<'_> {
 
     /// Whether every arrangement with the same values and lengths has the same counts too.
     fn has_no_twin(&self, index: usize) -> bool {
-        let (fields, ours) = (&self.program.layout.fields, &self.program.layout.fields[index].domain);
+        let (fields, ours) = (&self.program.layout.fields, &self.parts[index].domain);
         fields
             .iter()
             .map(|field| &field.domain)
@@ -131,7 +133,7 @@ impl Specialiser<'_> {
     }
 
     fn pack_by_helper(&mut self, index: usize, array: &Array) -> Result<(Vec<Val>, Val, Val)> {
-        let field = &self.program.layout.fields[index];
+        let field = self.parts[index];
         let array = if array.is_variable_memory() { array.clone() } else { self.copied(array, true)? };
         let Store::Memory { region, .. } = array.store else { return Err(Exit::GiveUp) };
         let packed = self.region(self.program.layout.words())?;
@@ -142,7 +144,7 @@ impl Specialiser<'_> {
     }
 
     fn pack_cells(&mut self, index: usize, now: &Sym, before: &Unpacked) -> Result<(Vec<Val>, Val, Val)> {
-        let field = &self.program.layout.fields[index];
+        let field = self.parts[index];
         let (domain, bits, yes) = (&field.domain, field.bits() as i64, self.int(1));
         let (decoding, lanes) = (self.decoding(index)?, Lanes::new(0, field.bits(), domain.leaves()));
         let place = |lane| {

@@ -5,31 +5,51 @@ use super::source::Items;
 use super::{Label, Result, Specialiser, Sym, Targets};
 use crate::compile::graph::Binary;
 use crate::lang::ir::{Expr, Op, Rearrangement, Stmt};
+use crate::lang::types::Length;
 
 impl Specialiser<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Result {
         self.scoped(|this| block.iter().try_for_each(|statement| this.statement(statement)))
     }
 
+    /// That of a move or a proc.
+    pub(super) fn body(&mut self, body: &[Stmt]) -> Result {
+        self.labelled(|this, on_return| {
+            this.targets.on_return = on_return;
+            this.block(body)
+        })
+    }
+
     fn statement(&mut self, statement: &Stmt) -> Result {
         match statement {
             Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value, true)),
-            Stmt::Assign { place, value, .. } => {
-                let (value, place) = (self.eval(value)?, self.place(place)?);
-                self.assign(&place, &value)
+            Stmt::Assign { place, value, is_checked }
+                if matches!(value.op, Op::Join { .. } | Op::Collect(_))
+                    && place.shape.first() == Some(&Length::List) =>
+            {
+                self.spot(place).and_then(|list| self.refill(&list, value, *is_checked))
             }
+            Stmt::Assign { place, value, is_checked } => {
+                let (value, spot) = (self.eval(value)?, self.spot(place)?);
+                self.assign_spot(&spot, value, *is_checked)
+            }
+            Stmt::Push { place, value, is_checked } => {
+                let (value, list) = (self.eval(value)?, self.spot(place)?);
+                self.push_to(&list, value, *is_checked)
+            }
+            Stmt::Pop(place) => self.spot(place).and_then(|list| self.pop_from(&list)),
             Stmt::Swap { first, second } => {
-                let (first, second) = (self.place(first)?, self.place(second)?);
-                self.swap(&first, &second)
+                let (first, second) = (self.spot(first)?, self.spot(second)?);
+                self.swap_spots(&first, &second)
             }
             Stmt::Rearrange { place, how } => {
-                let place = self.place(place)?;
+                let spot = self.spot(place)?;
                 let how = match how {
                     Rearrangement::Reverse => How::Reverse,
                     Rearrangement::Sort => How::Sort,
                     Rearrangement::RotateLeft { by } => How::Rotate(self.scalar(by)?),
                 };
-                self.rearrange(&place, how)
+                self.rearrange_spot(&spot, how)
             }
             Stmt::Require(condition) => self.require(condition),
             Stmt::Cost(amount) => {
@@ -42,6 +62,15 @@ impl Specialiser<'_> {
                 self.set_result(self.targets.result, value)?;
                 self.jump(self.targets.on_return)
             }
+            Stmt::Assert { condition, .. } => self.scalar(condition).and_then(|holds| self.guard(holds)),
+            Stmt::Spell(_) => Ok(()),
+            Stmt::Call { proc, arguments } => {
+                // The proc may write what it is given.
+                let argument = |argument| self.eval(argument).and_then(|value| self.detached(value));
+                let arguments = arguments.iter().map(argument).collect::<Result<_>>()?;
+                self.in_call(arguments, |this| this.body(&proc.body))
+            }
+            Stmt::Leave => self.jump(self.targets.on_return),
             Stmt::Break => self.jump(self.targets.on_break),
             Stmt::Continue => self.jump(self.targets.on_continue),
             Stmt::If { condition, then, otherwise } => {

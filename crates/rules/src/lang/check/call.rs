@@ -26,24 +26,36 @@ pub(super) fn count_arguments(name: Name, wanted: usize, given: usize, span: Spa
 }
 
 impl<'s> Checker<'s> {
-    /// Whether the model has given the name a meaning of its own.
-    pub(super) fn is_declared(&self, name: &str) -> bool {
-        self.local(name).is_some() || self.global(name).is_some()
+    /// The proc or function that a name stands for, checked for these arguments.
+    pub(super) fn callee(
+        &mut self,
+        name: Name<'s>,
+        is_proc: bool,
+        arguments: &'s [ast::Expr<'s>],
+        span: Span,
+    ) -> Result<Option<(Arc<Function>, Vec<Expr>)>> {
+        let (order, function) = match self.global(name.text) {
+            Some(&(order, _, Global::Function(function))) if function.is_proc == is_proc => (order, function),
+            _ => return Ok(None),
+        };
+        count_arguments(name, function.parameters.len(), arguments.len(), span)?;
+        let arguments = self.values(arguments)?;
+        let instance = self.instance(order, function, arguments.iter().map(|argument| argument.ty.clone()).collect());
+        // Only the outermost call is named, since calls may nest a thousand deep.
+        let is_outermost = !matches!(self.frame.owner, Owner::Function | Owner::Proc);
+        let instance =
+            instance.map_err(|error| if is_outermost { error.related(span, "in this call") } else { error })?;
+        Ok(Some((instance, arguments)))
     }
 
     pub(super) fn call(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<Expr> {
         let text = name.text;
-        if let Some(&(order, _, Global::Function(function))) = self.global(text) {
-            count_arguments(name, function.parameters.len(), arguments.len(), span)?;
-            let arguments: Vec<Expr> = arguments.iter().map(|argument| self.value(argument)).collect::<Result<_>>()?;
-            let instance =
-                self.instance(order, function, arguments.iter().map(|argument| argument.ty.clone()).collect());
-            // Only the outermost call is named, since calls may nest a thousand deep.
-            let is_outermost = self.frame.owner != Owner::Function;
-            let function =
-                instance.map_err(|error| if is_outermost { error.related(span, "in this call") } else { error })?;
+        if let Some((function, arguments)) = self.callee(name, false, arguments, span)? {
             let ty = function.returns.clone();
             self.node(Op::Call { function, arguments }, ty, span)
+        } else if let Some((.., Global::Function(_))) = self.global(text) {
+            let error = Error::at(span, format!("`{}` is a proc, and has no value", brief(text)));
+            Err(error.help("call it as a statement of its own; a `fn` returns a value"))
         } else if let Some((.., Global::Failed)) = self.global(text) {
             Err(Error::already_reported())
         } else if self.is_declared(text) {
@@ -67,7 +79,12 @@ impl<'s> Checker<'s> {
             self.node(Op::Builtin(Box::new(builtin)), result, span)
         } else if STATEMENTS.iter().any(|entry| entry.0 == text) {
             let error = Error::at(span, format!("`{text}` changes a variable in place, and has no value"));
-            Err(error.suggest(&format!("{text}ed"), ["reversed", "sorted"].into_iter()))
+            Err(match text {
+                "pop" => error.help("read the last element first: `a[len(a) - 1]`"),
+                _ => error.suggest(&format!("{text}ed"), ["reversed", "sorted"].into_iter()),
+            })
+        } else if is_builtin(text) {
+            Err(Error::at(span, format!("`{text}` is a statement, and has no value")))
         } else if self.globals.get(text).is_some_and(|global| Some(global.0) == self.frame.sees) {
             Err(Error::at(span, format!("`{}` calls itself", brief(text))).help("there is no recursion; use a loop"))
         } else {
@@ -87,7 +104,9 @@ impl<'s> Checker<'s> {
         Builtin::call(name.text, &mut |wanted| {
             let operand = self.value(&arguments[0])?;
             arguments = &arguments[1..];
-            if let Some(ty) = wanted.iter().find(|ty| wanted.len() == 1 || operand.ty.unify(ty).is_some()) {
+            if let ("int", Type::Enum(_)) = (name.text, &operand.ty) {
+                return Ok(operand);
+            } else if let Some(ty) = wanted.iter().find(|ty| wanted.len() == 1 || operand.ty.unify(ty).is_some()) {
                 return expect(operand, ty);
             }
             let choices = Vec::from_iter(wanted.iter().map(Type::to_string)).join(" or ");
@@ -110,9 +129,9 @@ impl<'s> Checker<'s> {
         // Nothing has the unknown type itself, so such a call never runs.
         let (can_run, mut learnt) = (!key.1.contains(&Type::Unknown), HashMap::default());
         // A local that begins as `[]` may be read above the assignment that shows its type, so check until nothing is new.
-        let (body, returns) = loop {
+        let (body, returns, effects) = loop {
             let frame = Frame {
-                owner: Owner::Function,
+                owner: if function.is_proc { Owner::Proc } else { Owner::Function },
                 sees: Some(order),
                 is_generic,
                 learnt: learnt.clone(),
@@ -125,7 +144,7 @@ impl<'s> Checker<'s> {
             let body = declared.and_then(|()| self.block(&function.body));
             let frame = std::mem::replace(&mut self.frame, caller);
             if body.is_err() || !can_run || frame.learnt == learnt {
-                break (body, frame.returns);
+                break (body, frame.returns.or(function.is_proc.then_some(Type::Unknown)), frame.effects);
             }
             learnt = frame.learnt;
         };
@@ -134,7 +153,7 @@ impl<'s> Checker<'s> {
             let returns = returns.ok_or_else(|| Error::at(span, format!("`{}` has no `return`", brief(text))))?;
             let extent = block_extent(&body);
             within_bounds(extent, span)?;
-            Ok(Arc::new(Function { name: text.into(), span, body, returns, extent }))
+            Ok(Arc::new(Function { name: text.into(), span, body, returns, effects, extent }))
         });
         self.instances.entry(key).or_insert(instance).clone()
     }

@@ -18,6 +18,7 @@ pub(super) fn expect(expr: Expr, wanted: &Type) -> Result<Expr> {
     Err(match (wanted, &expr.ty) {
         (Type::Int, Type::Bool) => error.help("`int(x)` is 1 for true and 0 for false"),
         (Type::Int, Type::Char) => error.help("`int(c)` is the value of a digit, and `ord(c)` a code point"),
+        (Type::Int, Type::Enum(_)) => error.help("`int(x)` is its place in its `enum`, from 0"),
         (Type::Bool, Type::Int) => error.help("compare it, as in `x != 0`"),
         (Type::Char, found) if found.is_text() => error.help("a character stands in single quotes"),
         _ => error,
@@ -31,6 +32,10 @@ impl<'s> Checker<'s> {
 
     fn boxed(&mut self, expr: &'s ast::Expr<'s>, wanted: &Type) -> Result<Box<Expr>> {
         self.typed(expr, wanted).map(Box::new)
+    }
+
+    pub(super) fn values(&mut self, exprs: &'s [ast::Expr<'s>]) -> Result<Vec<Expr>> {
+        exprs.iter().map(|expr| self.value(expr)).collect()
     }
 
     /// Values that must share one type, which fits `ty`.
@@ -47,7 +52,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    pub(super) fn sequence(&mut self, expr: &'s ast::Expr<'s>) -> Result<Sequence> {
+    pub(crate) fn sequence(&mut self, expr: &'s ast::Expr<'s>) -> Result<Sequence> {
         if let Some(range) = self.range(expr)? {
             return Ok(Sequence::Range(range));
         }
@@ -72,7 +77,18 @@ impl<'s> Checker<'s> {
     fn range(&mut self, expr: &'s ast::Expr<'s>) -> Result<Option<Box<Range>>> {
         let (&Form::Range { inclusive }, [start, end]) = (&expr.form, &expr.parts[..]) else { return Ok(None) };
         let (start, end) = (self.typed(start, &Type::Int)?, self.typed(end, &Type::Int)?);
-        Ok(Some(Box::new(Range { start, end, inclusive, span: expr.span })))
+        Ok(Some(Box::new(Range { start, end, inclusive, is_open: false, span: expr.span })))
+    }
+
+    /// The same for what stands in the brackets after an array, which may have no end.
+    fn slice(&mut self, expr: &'s ast::Expr<'s>) -> Result<Option<Box<Range>>> {
+        let Form::OpenRange = expr.form else { return self.range(expr) };
+        let (start, end) = (self.typed(&expr.parts[0], &Type::Int)?, self.integer(0, expr.span)?);
+        Ok(Some(Box::new(Range { start, end, inclusive: false, is_open: true, span: expr.span })))
+    }
+
+    fn integer(&mut self, number: i64, span: Span) -> Result<Expr> {
+        self.node(Op::Constant(Value::Int(number)), Type::Int, span)
     }
 
     /// A generator, or else a sequence.
@@ -102,6 +118,9 @@ impl<'s> Checker<'s> {
                 return self.arithmetic(operator, left, &parts[1], span);
             }
             Form::Range { .. } => return Err(only_a_sequence(span)),
+            Form::OpenRange => {
+                return Err(Error::at(span, "this range needs an end, which only a slice may leave out"));
+            }
             Form::For(_) | Form::Filter | Form::Yield => {
                 return Err(Error::at(span, "a generator is not a value")
                     .help("put it alone in [ ], or pass it to all, any, count, sum, min or max"));
@@ -111,6 +130,10 @@ impl<'s> Checker<'s> {
             &Form::Char(letter) => (Op::Constant(Value::Int(letter as i64)), Type::Char),
             Form::Text(text) => (Op::Constant(self.text(text)?), Type::text()),
             Form::Negate => (Op::Negate(self.boxed(&parts[0], &Type::Int)?), Type::Int),
+            Form::Flip => {
+                let (left, right) = (self.boxed(&parts[0], &Type::Int)?, Box::new(self.integer(-1, span)?));
+                (Op::Arithmetic { operator: Arithmetic::Xor, left, right }, Type::Int)
+            }
             Form::Not => (Op::Not(self.boxed(&parts[0], &Type::Bool)?), Type::Bool),
             Form::And | Form::Or => {
                 let (left, right) = (self.boxed(&parts[0], &Type::Bool)?, self.boxed(&parts[1], &Type::Bool)?);
@@ -134,7 +157,7 @@ impl<'s> Checker<'s> {
             Form::Index => {
                 let array = self.boxed(&parts[0], &Type::any_array())?;
                 let ty = array.ty.clone();
-                match self.range(&parts[1])? {
+                match self.slice(&parts[1])? {
                     Some(range) => (Op::Slice { array, range }, ty),
                     None => (Op::Index { array, index: self.boxed(&parts[1], &Type::Int)? }, ty.element().clone()),
                 }

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use crate::lang::bounds;
 use crate::lang::budget::Meter;
 use crate::lang::diagnostic::{Error, Result, brief};
-use crate::lang::ir::{Expr, Extent, Function, Op, Pattern, Rule, Variable, block_extent, builtin};
+use crate::lang::ir::{Effects, Expr, Extent, Function, Op, Pattern, Rule, Variable, block_extent, builtin};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Name};
 use crate::lang::syntax::too_deep;
@@ -44,6 +44,7 @@ enum Owner {
     Move,
     Start,
     Function,
+    Proc,
 }
 
 /// What is known inside one move, function or top-level expression.
@@ -55,7 +56,7 @@ struct Frame<'s> {
     locals: Vec<Local<'s>>,
     loops: u32,
     returns: Option<Type>,
-    has_cost: bool,
+    effects: Effects,
     /// Whether its arguments' types are not known yet.
     is_generic: bool,
     /// What assignments have shown of the locals that began as an argument `[]`, by where they are declared.
@@ -117,9 +118,14 @@ impl<'s> Checker<'s> {
         let mut extent = block_extent(&body);
         extent.depth += arguments.len() as u32;
         within_bounds(extent, rule.name.span)?;
-        let Frame { locals, has_cost, .. } = std::mem::take(&mut self.frame);
+        let Frame { locals, effects, .. } = std::mem::take(&mut self.frame);
         let types = locals.into_iter().filter_map(|local| local.ty).collect();
-        Ok(Rule { name: rule.name.text.into(), span: rule.name.span, arguments, types, body, has_cost })
+        Ok(Rule { name: rule.name.text.into(), span: rule.name.span, arguments, types, body, effects })
+    }
+
+    /// Whether the model has given the name a meaning of its own.
+    pub(crate) fn is_declared(&self, name: &str) -> bool {
+        self.local(name).is_some() || self.global(name).is_some()
     }
 
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -226,7 +232,8 @@ pub(crate) fn refuse_unknown(expr: &Expr) -> Result<()> {
     if expr.ty.is_known() {
         return Ok(());
     }
-    Err(Error::at(expr.span, "nothing says what the elements of this empty array are").help("write `[0; 0]` or `\"\"`"))
+    let help = r#"repeat an example no times: `[0; 0]` for integers, `[[0, 0]; 0]` for rows, `[""; 0]` for texts"#;
+    Err(Error::at(expr.span, "nothing says what the elements of this empty array are").help(help))
 }
 
 fn within_bounds(extent: Extent, span: Span) -> Result<()> {

@@ -4,11 +4,13 @@ use super::call::count_arguments;
 use super::expression::expect;
 use super::{Checker, Local, Owner, refuse_unknown};
 use crate::lang::diagnostic::{Error, Errors, Result, brief};
-use crate::lang::ir::builtin::{InPlace, STATEMENTS};
+use crate::lang::ir::builtin::{ASSERT, InPlace, SPELL, STATEMENTS};
 use crate::lang::ir::{Block, Expr, Op, Place, Rearrangement, Stmt, Variable};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Form, Name};
 use crate::lang::types::{Shape, Type};
+
+const USE_A_PROC: &str = "declare it with `proc` in place of `fn`: a proc may write the state, `require` and `cost`";
 
 impl<'s> Checker<'s> {
     pub(super) fn block(&mut self, block: &'s [ast::Stmt<'s>]) -> Result<Block> {
@@ -44,19 +46,24 @@ impl<'s> Checker<'s> {
             ast::Stmt::Require(expr) if owner == Owner::Function => {
                 return misplaced(expr.span, "`require` is not allowed in a function");
             }
-            ast::Stmt::Cost(expr) if owner != Owner::Move => {
-                return misplaced(expr.span, "`cost` is allowed only in a move");
+            ast::Stmt::Cost(expr) if !matches!(owner, Owner::Move | Owner::Proc) => {
+                return misplaced(expr.span, "`cost` is allowed only in a move or a proc");
             }
             ast::Stmt::Return(expr) if owner != Owner::Function => {
-                return misplaced(expr.span, "`return` is allowed only in a function");
+                let error = Error::at(expr.span, "`return` is allowed only in a function, if it has a value");
+                return Err(error.help("a bare `return` ends a move, `start` or a proc"));
             }
+            &ast::Stmt::Leave(span) if owner == Owner::Function => {
+                return misplaced(span, "a function's `return` needs a value, on the same line");
+            }
+            ast::Stmt::Leave(_) => Stmt::Leave,
             &ast::Stmt::Break(span) if self.frame.loops == 0 => return misplaced(span, "`break` outside a loop"),
             &ast::Stmt::Continue(span) if self.frame.loops == 0 => return misplaced(span, "`continue` outside a loop"),
             ast::Stmt::Break(_) => Stmt::Break,
             ast::Stmt::Continue(_) => Stmt::Continue,
             ast::Stmt::Require(condition) => Stmt::Require(self.typed(condition, &Type::Bool)?),
             ast::Stmt::Cost(amount) => {
-                self.frame.has_cost = true;
+                self.frame.effects.has_cost = true;
                 Stmt::Cost(self.typed(amount, &Type::Int)?)
             }
             ast::Stmt::Return(value) => {
@@ -98,8 +105,41 @@ impl<'s> Checker<'s> {
                 let pattern = checker.bind(pattern, sequence.element_type(), Some("a loop variable"))?;
                 Ok(Stmt::For { pattern, body: checker.inner_block(body, sequence.span(), 1)?, sequence })
             })?,
-            ast::Stmt::Call(name, arguments, span) => self.in_place(*name, arguments, *span)?,
+            ast::Stmt::Call(name, arguments, span) => self.call_statement(*name, arguments, *span)?,
         })
+    }
+
+    fn call_statement(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<Stmt> {
+        if let Some((proc, arguments)) = self.callee(name, true, arguments, span)? {
+            let (ours, its) = (&mut self.frame.effects, proc.effects);
+            ours.has_cost |= its.has_cost;
+            ours.has_spelling |= its.has_spelling;
+            return match self.frame.owner {
+                Owner::Function => Err(Error::at(span, "a function cannot call a proc").help(USE_A_PROC)),
+                Owner::Start if its.has_cost => {
+                    Err(Error::at(span, "this proc has a `cost`, which `start` cannot have"))
+                }
+                _ => Ok(Stmt::Call { proc, arguments }),
+            };
+        }
+        match name.text {
+            _ if self.is_declared(name.text) => self.in_place(name, arguments, span),
+            ASSERT => self.assertion(arguments, span).map(|(condition, parts)| Stmt::Assert { condition, parts }),
+            SPELL if matches!(self.frame.owner, Owner::Move | Owner::Proc) => {
+                self.frame.effects.has_spelling = true;
+                self.values(arguments).map(Stmt::Spell)
+            }
+            SPELL => Err(Error::at(span, "`spell` is allowed only in a move or a proc")),
+            _ => self.in_place(name, arguments, span),
+        }
+    }
+
+    /// The condition of an `assert`, and the parts of its message.
+    pub(crate) fn assertion(&mut self, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<(Expr, Vec<Expr>)> {
+        let [condition, parts @ ..] = arguments else {
+            return Err(Error::at(span, "`assert` takes a condition, and then the parts of a message"));
+        };
+        Ok((self.typed(condition, &Type::Bool)?, self.values(parts)?))
     }
 
     fn in_place(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<Stmt> {
@@ -115,6 +155,15 @@ impl<'s> Checker<'s> {
             InPlace::Reverse => Rearrangement::Reverse,
             InPlace::Sort => Rearrangement::Sort,
             InPlace::Rotate => Rearrangement::RotateLeft { by: self.typed(&arguments[1], &Type::Int)? },
+            InPlace::Push | InPlace::Pop if place.slice.is_some() => {
+                return Err(Error::at(place.span, format!("`{}` takes a list, not a slice", name.text)));
+            }
+            InPlace::Push => {
+                let value = self.typed(&arguments[1], expect(old, &Type::any_array())?.ty.element())?;
+                self.learn(&place, &value.ty.array());
+                return Ok(Stmt::Push { place, value, is_checked: false });
+            }
+            InPlace::Pop => return expect(old, &Type::any_array()).map(|_| Stmt::Pop(place)),
             InPlace::Swap => {
                 let (second, other) = self.place(&arguments[1])?;
                 let both = expect(other, &old.ty)?.ty;
@@ -167,7 +216,7 @@ impl<'s> Checker<'s> {
                 refused(name, &format!("it is {what}"))
             }
             (Op::Read(Variable::State(_)), Form::Name(name)) if self.frame.owner == Owner::Function => {
-                refused(name, "a function never writes the state")
+                refused(name, "a function never writes the state").help(USE_A_PROC)
             }
             (&Op::Read(variable), _) => {
                 return Ok((Place { variable, indexes, slice, shape: Shape::new(), span: read.span }, read));

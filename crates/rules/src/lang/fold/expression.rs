@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::shape::{inner, join, length_between, length_from, outer, rows_of, shape_of};
+use super::shape::{inner, joined_rows, length_between, length_from, outer, read, rows_of, shape_of};
 use super::{Folder, Instance};
 use crate::lang::bounds;
 use crate::lang::diagnostic::{Error, Result};
 use crate::lang::ir::{Builtin, Expr, Function, Generator, Gives, Op, Range, Sequence, block_extent};
 use crate::lang::source::Span;
-use crate::lang::types::{Length, Shape};
+use crate::lang::types::{Length, Shape, Type};
 use crate::lang::value::Value;
 
 const BUILT: &str = "built into a new array";
@@ -55,7 +55,7 @@ impl Folder<'_> {
         let scalar = |op| (Shape::new(), op);
         let (shape, op) = match &expr.op {
             Op::Constant(_) | Op::Fault(_) => return Ok(expr.clone()),
-            &Op::Read(variable) => (self.shape_of_variable(variable), Op::Read(variable)),
+            &Op::Read(variable) => (read(&self.shape_of_variable(variable)), Op::Read(variable)),
             Op::Negate(operand) => scalar(Op::Negate(self.boxed(operand)?)),
             Op::Not(operand) => scalar(Op::Not(self.boxed(operand)?)),
             Op::Arithmetic { operator, left, right } => {
@@ -94,7 +94,8 @@ impl Folder<'_> {
                 (inner(&array.shape), Op::Index { array, index: self.boxed(index)? })
             }
             Op::Slice { array, range } => {
-                let (array, (length, range)) = (self.boxed(array)?, self.range(range)?);
+                let array = self.boxed(array)?;
+                let (length, range) = self.slice(range, outer(&array.shape))?;
                 (rows_of(length, &inner(&array.shape)), Op::Slice { array, range })
             }
             Op::Array(elements) => {
@@ -111,8 +112,7 @@ impl Folder<'_> {
                 let (left, right) = (self.boxed(left)?, self.boxed(right)?);
                 [&left, &right].into_iter().for_each(|array| self.refuse_view(&array.shape, array.span, BUILT));
                 let length = length_from([outer(&left.shape), outer(&right.shape)], usize::saturating_add);
-                let rows = |shape| if outer(shape) == Length::Fixed(0) { Shape::new() } else { inner(shape) };
-                let (row, _) = join(&rows(&left.shape), &rows(&right.shape));
+                let row = joined_rows(&left.shape, &right.shape);
                 (self.fixed(rows_of(length, &row), expr.span), Op::Join { left, right })
             }
             Op::Collect(generator) => {
@@ -124,9 +124,7 @@ impl Folder<'_> {
             }
             Op::Builtin(builtin) => self.builtin(builtin, expr.span)?,
             Op::Call { function, arguments } => {
-                let arguments = self.each(arguments)?;
-                let Instance { function, returns, deferred } = self.instance(function, &arguments)?;
-                deferred.into_iter().for_each(|error| self.defer(error));
+                let (function, arguments, returns) = self.call(function, arguments)?;
                 (returns, Op::Call { function, arguments })
             }
         };
@@ -157,7 +155,37 @@ impl Folder<'_> {
         Ok((shape, Op::Builtin(Box::new(builtin))))
     }
 
-    pub(super) fn range(&mut self, range: &Range) -> Result<(Length, Box<Range>)> {
+    /// What is assigned to a list, which may be joined from views or have an `if` clause.
+    pub(super) fn of_any_length(&mut self, expr: &Expr) -> Result<Expr> {
+        let (row, op) = match &expr.op {
+            _ if expr.is_constant() => return self.expr(expr),
+            Op::Join { left, right } => {
+                let (left, right) = (Box::new(self.of_any_length(left)?), Box::new(self.of_any_length(right)?));
+                (joined_rows(&left.shape, &right.shape), Op::Join { left, right })
+            }
+            Op::Collect(generator) => {
+                self.generator(generator).map(|(shape, generator)| (inner(&shape), Op::Collect(generator)))?
+            }
+            _ => return self.expr(expr),
+        };
+        self.meter.count_operation(expr.span)?;
+        Ok(Expr { shape: rows_of(Length::Varies, &row), ..Expr::new(op, expr.ty.clone(), expr.span) })
+    }
+
+    /// The range of a slice of an array of this length.
+    pub(super) fn slice(&mut self, range: &Range, length: Length) -> Result<(Length, Box<Range>)> {
+        match length {
+            _ if !range.is_open => self.range(range),
+            Length::Fixed(length) => {
+                let end = Expr::new(Op::Constant(Value::Int(length as i64)), Type::Int, range.span);
+                self.range(&Range { end, is_open: false, ..range.clone() })
+            }
+            Length::Never => Ok((Length::Never, self.range(range)?.1)),
+            Length::Varies | Length::List => Ok((Length::Varies, self.range(range)?.1)),
+        }
+    }
+
+    fn range(&mut self, range: &Range) -> Result<(Length, Box<Range>)> {
         let (start, end) = (self.expr(&range.start)?, self.expr(&range.end)?);
         Ok((length_between(&start.op, &end.op, range.inclusive), Box::new(Range { start, end, ..*range })))
     }
@@ -213,6 +241,18 @@ impl Folder<'_> {
         shape
     }
 
+    /// The function or proc as it is for these arguments, those, and the shape of its result.
+    pub(super) fn call(
+        &mut self,
+        function: &Arc<Function>,
+        arguments: &[Expr],
+    ) -> Result<(Arc<Function>, Vec<Expr>, Shape)> {
+        let arguments = self.each(arguments)?;
+        let Instance { function, returns, deferred } = self.instance(function, &arguments)?;
+        deferred.into_iter().for_each(|error| self.defer(error));
+        Ok((function, arguments, returns))
+    }
+
     fn instance(&mut self, function: &Arc<Function>, arguments: &[Expr]) -> Result<Instance> {
         // The checker holds every function until loading ends, so an address names one.
         let key = (Arc::as_ptr(function), Vec::from_iter(arguments.iter().map(|arg| arg.shape.clone())));
@@ -222,8 +262,7 @@ impl Folder<'_> {
         let caller = (std::mem::replace(&mut self.locals, key.1.clone()), self.returns.take(), self.deferred.take());
         let body = self.block(&function.body)?;
         let (extent, name) = (block_extent(&body), function.name.clone());
-        let function =
-            Arc::new(Function { name, body, extent, span: function.span, returns: function.returns.clone() });
+        let function = Arc::new(Function { name, body, extent, returns: function.returns.clone(), ..**function });
         let instance =
             Instance { function, returns: self.returns.take().unwrap_or_default(), deferred: self.deferred.take() };
         (self.locals, self.returns, self.deferred) = caller;

@@ -14,12 +14,13 @@ use foldhash::HashMap;
 
 use crate::lang::budget::Meter;
 use crate::lang::diagnostic::{Error, Result};
-use crate::lang::interpret::{Machine, wrong_pattern};
+use crate::lang::interpret::{Machine, failed_assertion, wrong_pattern};
 use crate::lang::ir::{Block, Expr, Function, Op, Pattern, Place, Rearrangement, Rule, Sequence, Stmt, Variable};
+use crate::lang::literal::Literal;
 use crate::lang::source::Span;
 use crate::lang::types::{Length, Shape};
 use crate::lang::value::{Address, Value};
-use shape::{inner, join, outer, rows_of, same_lengths};
+use shape::{inner, join, outer, read, rows_of, same_lengths};
 
 /// A function folded for one set of argument shapes.
 #[derive(Clone)]
@@ -75,6 +76,19 @@ impl<'l> Folder<'l> {
         }
     }
 
+    /// Fails as an `assert` does, unless the condition holds.
+    pub(crate) fn assert(&mut self, condition: &Expr, parts: &[Expr]) -> Result<()> {
+        let holds = self.constant(condition)?.int() != 0;
+        if let Some(part) = parts.iter().find(|part| part.extent.reads_state) {
+            self.constant(part)?;
+        }
+        if holds {
+            return Ok(());
+        }
+        let parts = parts.iter().map(|part| Ok(Literal::new(&self.constant(part)?, &part.ty)));
+        Err(failed_assertion(condition.span, parts.collect::<Result<_>>()?))
+    }
+
     /// A goal, an `avoid` or an estimate.
     pub(crate) fn condition(&mut self, expr: &Expr) -> Result<Expr> {
         let folded = self.expr(expr)?;
@@ -96,7 +110,7 @@ impl<'l> Folder<'l> {
         if outer(shape) == Length::Varies {
             self.defer(
                 Error::at(span, format!("this view's length is known only during the search, so it cannot be {what}"))
-                    .help("a view can be indexed, compared, looped over, passed to a function, or assigned"),
+                    .help("a view can be indexed, compared, looped over, passed to a function, or assigned, to a list also joined"),
             );
         }
     }
@@ -143,12 +157,24 @@ impl<'l> Folder<'l> {
         let indexes =
             place.indexes.iter().map(|(index, span)| Ok((self.expr(index)?, *span))).collect::<Result<_>>()?;
         let shape = place.indexes.iter().fold(self.shape_of_variable(place.variable), |shape, _| inner(&shape));
-        Ok(match place.slice.as_ref().map(|range| self.range(range)).transpose()? {
+        Ok(match place.slice.as_ref().map(|range| self.slice(range, outer(&shape))).transpose()? {
             Some((length, range)) => {
                 Place { indexes, slice: Some(range), shape: rows_of(length, &inner(&shape)), ..*place }
             }
             None => Place { indexes, slice: None, shape, ..*place },
         })
+    }
+
+    /// The place of a `push` or a `pop`.
+    fn list(&mut self, place: &Place) -> Result<Place> {
+        let place = self.place(place)?;
+        if outer(&place.shape) != Length::List {
+            self.defer(
+                Error::at(place.span, "this is not a list, so it keeps its length during the search")
+                    .help("give a state variable the domain `list(DOMAIN, n)`"),
+            );
+        }
+        Ok(place)
     }
 
     fn block(&mut self, block: &[Stmt]) -> Result<Block> {
@@ -165,13 +191,28 @@ impl<'l> Folder<'l> {
                 Stmt::Let { pattern: *pattern, value }
             }
             Stmt::Assign { place, value, .. } => {
-                let (place, value) = (self.place(place)?, self.expr(value)?);
+                let place = self.place(place)?;
+                let value =
+                    if outer(&place.shape) == Length::List { self.of_any_length(value) } else { self.expr(value) }?;
                 let is_checked = same_lengths(&place.shape, &value.shape, value.span)?;
                 Stmt::Assign { place, value, is_checked }
             }
+            Stmt::Push { place, value, .. } => {
+                let (place, value) = (self.list(place)?, self.expr(value)?);
+                let is_list = outer(&place.shape) == Length::List;
+                let is_checked = is_list && same_lengths(&inner(&place.shape), &value.shape, value.span)?;
+                Stmt::Push { place, value, is_checked }
+            }
+            Stmt::Pop(place) => Stmt::Pop(self.list(place)?),
+            Stmt::Assert { condition, parts } => {
+                Stmt::Assert { condition: self.expr(condition)?, parts: parts.clone() }
+            }
+            Stmt::Call { proc, arguments } => {
+                self.call(proc, arguments).map(|(proc, arguments, _)| Stmt::Call { proc, arguments })?
+            }
             Stmt::Swap { first, second } => {
                 let (first, second) = (self.place(first)?, self.place(second)?);
-                same_lengths(&first.shape, &second.shape, second.span)?;
+                same_lengths(&first.shape, &read(&second.shape), second.span)?;
                 Stmt::Swap { first, second }
             }
             Stmt::Rearrange { place, how } => {
@@ -204,7 +245,7 @@ impl<'l> Folder<'l> {
             Stmt::While { condition, body } => {
                 Stmt::While { condition: self.expr(condition)?, body: self.block(body)? }
             }
-            Stmt::Break | Stmt::Continue => statement.clone(),
+            Stmt::Spell(_) | Stmt::Leave | Stmt::Break | Stmt::Continue => statement.clone(),
         })
     }
 }

@@ -34,6 +34,12 @@ pub(super) fn join(a: &[Length], b: &[Length]) -> (Shape, Option<(usize, usize)>
     ((0..a.len().max(b.len())).map(level).collect(), clash)
 }
 
+/// The shape of the elements of two arrays together.
+pub(super) fn joined_rows(left: &[Length], right: &[Length]) -> Shape {
+    let rows = |shape| if outer(shape) == Length::Fixed(0) { Shape::new() } else { inner(shape) };
+    join(&rows(left), &rows(right)).0
+}
+
 pub(super) fn shape_of(value: &Value) -> Shape {
     fn note(length: usize, depth: usize, shape: &mut Shape) {
         match shape.get_mut(depth) {
@@ -84,9 +90,18 @@ pub(super) fn length_between(low: &Op, high: &Op, inclusive: bool) -> Length {
     }
 }
 
+/// A place's shape as that of a value.
+pub(super) fn read(place: &[Length]) -> Shape {
+    place.iter().map(|&length| if length == Length::List { Length::Varies } else { length }).collect()
+}
+
 /// Refuses lengths that differ, and says whether running must still compare them.
 pub(super) fn same_lengths(place: &[Length], value: &[Length], span: Span) -> Result<bool> {
-    match join(place, value) {
+    let unless_list = |shape: &[Length]| -> Shape {
+        let level = |(depth, &length)| if place.get(depth) == Some(&Length::List) { Length::Never } else { length };
+        shape.iter().enumerate().map(level).collect()
+    };
+    match join(&unless_list(place), &unless_list(value)) {
         (_, Some((wanted, given))) => Err(wrong_length(span, wanted, given)),
         (shape, None) => Ok(shape.contains(&Length::Varies)),
     }

@@ -4,11 +4,11 @@
 use fewest_search::Reason;
 
 use super::expression::Element;
-use super::{Machine, as_length, outside, refuse_heavy};
-use crate::lang::diagnostic::{Error, Result};
+use super::{Machine, as_length, refuse_heavy};
+use crate::lang::diagnostic::Result;
 use crate::lang::ir::{Builtin, Expr, Generator, Op, Range, Sequence, Variable};
 use crate::lang::source::Span;
-use crate::lang::value::{self, Builder, Ungrouped, Value, View};
+use crate::lang::value::{self, Builder, Value, View};
 
 /// Flat elements that are copied or scanned in the time of one step.
 pub(super) const FLAT_PER_STEP: u64 = 16;
@@ -35,7 +35,7 @@ impl<'l> Machine<'l> {
     }
 
     /// Counts the memory and the work of a new flat array.
-    fn counted(&mut self, array: Value) -> Result<Value> {
+    pub(super) fn counted(&mut self, array: Value) -> Result<Value> {
         self.lease_for(0)?;
         self.tick(array.weight() / FLAT_PER_STEP).map(|()| array)
     }
@@ -176,21 +176,6 @@ impl<'l> Machine<'l> {
         };
         let (place, work) = value::find(column, range, &wanted, self.limits)?;
         self.tick(wanted.weight() + work / FLAT_PER_STEP).map(|()| place)
-    }
-
-    /// For each key below `count`, the rest of each row that begins with it.
-    pub(super) fn group(&mut self, rows: &Expr, count: &Expr, span: Span) -> Result<Value> {
-        let (rows, count) = (self.eval_flat(rows)?, as_length(self.int(count)?, count.span)?);
-        refuse_heavy(count.saturating_add(rows.weight()), span)?;
-        let (column, range) = rows.view().flat().expect("it has been made flat");
-        match value::group(column, range, count as usize, self.limits) {
-            Ok(groups) => self.counted(groups),
-            Err(Ungrouped::Stopped(reason)) => Err(reason.into()),
-            Err(Ungrouped::EmptyRow) => Err(Error::at(span, "an empty row has no key to group by")),
-            Err(Ungrouped::Key(key)) => {
-                Err(outside(count as usize, key, span).note("a row's first element is its group"))
-            }
-        }
     }
 }
 

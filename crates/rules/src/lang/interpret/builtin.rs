@@ -2,6 +2,7 @@
 
 use super::Machine;
 use super::numbers::{self, OVERFLOW};
+use super::table::Wanted;
 use super::text::Separator;
 use crate::lang::budget::sort;
 use crate::lang::diagnostic::{Error, Result, brief};
@@ -43,7 +44,7 @@ impl Machine<'_> {
                 let row = usize::try_from(row).ok().and_then(|row| (row < grid.len()).then(|| grid.view().get(row)));
                 row.is_some_and(|row| (0..row.len() as i64).contains(&column)).into()
             }
-            Builtin::Int { value } if value.ty == Type::Bool => self.int(value)?,
+            Builtin::Int { value } if value.ty != Type::Char => self.int(value)?,
             Builtin::Int { value } => {
                 let letter = letter(self.int(value)?);
                 let not_digit = || fault(format!("`int` of {}, which is not a digit", Literal::Char(letter)));
@@ -77,11 +78,28 @@ impl Machine<'_> {
                 return self.build(|machine, numbers| machine.read_integers(text.view(), span, numbers));
             }
             Builtin::Group { rows, count } => return self.group(rows, count, span),
+            Builtin::Column { rows, index } => return self.column(rows, index, span),
+            Builtin::Distinct { array } => return self.distinct(array),
+            Builtin::Distances { leaving, source } => return self.distances(leaving, source, span),
+            Builtin::Split { text, separator } => return self.split_at(text, separator),
+            Builtin::Join { texts, separator } => return self.join_texts(texts, separator, span),
+            Builtin::Trim { text } => return self.trim(text),
+            Builtin::Replace { text, letters, by } => return self.replace(text, letters, by),
+            Builtin::Lower { text } => return self.recase(text, char::to_lowercase),
+            Builtin::Upper { text } => return self.recase(text, char::to_uppercase),
+            Builtin::Text { value } => return self.written(value, None),
+            Builtin::Pad { value, width } => return self.written(value, Some(width)),
+            Builtin::Numbers { text } => return self.table(text, Wanted::Numbers, span),
+            Builtin::Table { text } => return self.table(text, Wanted::Rows, span),
+            Builtin::TableLines { text } => return self.table(text, Wanted::Lines, span),
+            Builtin::ReadEdges { text } => return self.table(text, Wanted::Edges, span),
+            Builtin::ReadGrid { text, letters } => return self.read_grid(text, letters),
+            Builtin::Around { height, width, row, column } => return self.around([height, width], [row, column], span),
         }))
     }
 
     /// An array that is about to be copied, in whole or in part.
-    fn copied(&mut self, array: &Expr) -> Result<Value> {
+    pub(super) fn copied(&mut self, array: &Expr) -> Result<Value> {
         let value = self.eval(array)?;
         self.steps += value.weight() - value.len() as u64;
         self.make_room(value.len() as u64, 0, array.span).map(|()| value)

@@ -141,14 +141,16 @@ impl<'l> Machine<'l> {
 
     pub(super) fn slice_in(&mut self, length: usize, range: &Range) -> Result<std::ops::Range<usize>> {
         let std::ops::Range { start, end } = self.bounds(range)?;
+        let end = if range.is_open { length as i128 } else { end };
         if 0 <= start && start <= end && end <= length as i128 {
             return Ok(start as usize..end as usize);
         }
-        let problem = if start > end {
+        let problem = if start > end && !range.is_open {
             "runs backward".into()
         } else {
             format!("is out of range for an array of length {length}")
         };
+        let end = if range.is_open { String::new() } else { end.to_string() };
         Err(Error::at(range.span, format!("the slice {start}..{end} {problem}")))
     }
 
@@ -254,8 +256,9 @@ impl<'l> Machine<'l> {
         })
     }
 
+    /// Runs the body of a function or a proc.
     #[inline(never)]
-    fn call(&mut self, function: &Function, arguments: &[Expr]) -> Result<Value> {
+    pub(super) fn enter(&mut self, function: &Function, arguments: &[Expr]) -> Result<Flow> {
         let waiting = self.pending.len();
         for argument in arguments {
             let value = self.eval(argument)?;
@@ -265,7 +268,11 @@ impl<'l> Machine<'l> {
         self.locals.extend(self.pending.drain(waiting..));
         let flow = self.block(&function.body);
         self.locals.truncate(std::mem::replace(&mut self.base, caller));
-        match flow? {
+        flow
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[Expr]) -> Result<Value> {
+        match self.enter(function, arguments)? {
             Flow::Return(value) => Ok(value),
             _ => {
                 Err(Error::at(function.span, format!("`{}` came to its end without a `return`", brief(&function.name))))

@@ -4,9 +4,14 @@
 mod array;
 mod builtin;
 mod expression;
+mod gather;
+mod grid;
+mod message;
 mod moves;
 pub(crate) mod numbers;
 mod statement;
+mod strings;
+mod table;
 mod text;
 
 use fewest_search::memory::Lease;
@@ -14,6 +19,7 @@ use fewest_search::{Limits, Reason};
 use foldhash::fast::FixedState;
 use hashbrown::HashMap;
 
+pub(crate) use message::failed_assertion;
 pub(crate) use moves::Attempt;
 
 use crate::lang::bounds;
@@ -38,6 +44,8 @@ pub(crate) struct Machine<'l> {
     pending: Vec<Value>,
     /// Of the move under way.
     cost: i64,
+    /// How it has spelt itself, if anyone asks.
+    spelling: Option<String>,
     /// Of the state under way.
     choices: u64,
     steps: u64,
@@ -100,6 +108,7 @@ impl<'l> Machine<'l> {
             base: 0,
             pending,
             cost: 0,
+            spelling: None,
             choices: 0,
             steps: 0,
             next_poll,

@@ -20,8 +20,8 @@ pub(crate) enum Attempt<'a> {
     },
     /// This `require` failed.
     Refused(Span),
-    /// This variable left its domain.
-    Outside(usize),
+    /// This variable left its domain, for this value.
+    Outside(usize, &'a Value),
     Unchanged,
     /// This `avoid` holds.
     Avoided(Span),
@@ -93,19 +93,23 @@ impl Machine<'_> {
 
     /// The goal or the estimate, on a state.
     pub(crate) fn condition(&mut self, program: &Program, expr: &Expr, words: &[u64]) -> Result<i64> {
-        self.enter(program, words);
-        with_stack(program.depth, || self.int(expr)).map_err(|error| in_state(error, program, &self.state))
+        self.in_state(program, words, |machine| machine.int(expr))
     }
 
     /// The first `avoid` that holds in a state.
     pub(crate) fn avoided(&mut self, program: &Program, words: &[u64]) -> Result<Option<Span>> {
-        self.enter(program, words);
-        with_stack(program.depth, || self.first_avoid(program)).map_err(|error| in_state(error, program, &self.state))
+        self.in_state(program, words, |machine| machine.first_avoid(program))
     }
 
-    fn enter(&mut self, program: &Program, words: &[u64]) {
+    pub(super) fn in_state<T>(
+        &mut self,
+        program: &Program,
+        words: &[u64],
+        run: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.state.clear();
         self.state.extend(program.layout.unpack(words));
+        with_stack(program.depth, || run(self)).map_err(|error| in_state(error, program, &self.state))
     }
 
     fn first_avoid(&mut self, program: &Program) -> Result<Option<Span>> {
@@ -129,7 +133,8 @@ impl Machine<'_> {
     fn choose(&mut self, trial: &Trial, level: usize, next: &mut Vec<u64>, observe: &mut Observe) -> Result<()> {
         let rule = trial.rule;
         let Some((pattern, sequence)) = rule.arguments.get(level) else {
-            let attempt = self.attempt(trial, next);
+            let mut outside = Value::Int(0);
+            let attempt = self.attempt(trial, next, &mut outside);
             self.state.clone_from_slice(trial.values);
             let arguments = &self.locals[..rule.types.len()];
             let in_move = |error: Error| error.note(format!("in the move {}", brief(rule.label(arguments))));
@@ -152,9 +157,10 @@ impl Machine<'_> {
     }
 
     /// Runs the body, then checks the domains, then whether anything changed, then `avoid`.
-    fn attempt<'n>(&mut self, trial: &Trial, next: &'n mut Vec<u64>) -> Result<Attempt<'n>> {
+    fn attempt<'n>(&mut self, trial: &Trial, next: &'n mut Vec<u64>, outside: &'n mut Value) -> Result<Attempt<'n>> {
         self.tick(1 + trial.values.len() as u64)?;
-        self.cost = (!trial.rule.has_cost).into();
+        self.cost = (!trial.rule.effects.has_cost).into();
+        self.spelling.iter_mut().for_each(String::clear);
         if let Flow::Refuse(span) = self.block(&trial.rule.body)? {
             return Ok(Attempt::Refused(span));
         }
@@ -165,7 +171,10 @@ impl Machine<'_> {
             let value = &self.state[index];
             self.steps += value.weight();
             match (*value != trial.values[index]).then(|| field.pack(value, next)) {
-                Some(Err(Misfit::Outside)) => return Ok(Attempt::Outside(index)),
+                Some(Err(Misfit::Outside)) => {
+                    outside.clone_from(value);
+                    return Ok(Attempt::Outside(index, outside));
+                }
                 Some(Err(Misfit::Broken)) => broken = broken.or(Some((field, value))),
                 _ => {}
             }

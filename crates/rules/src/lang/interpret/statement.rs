@@ -19,6 +19,7 @@ pub(super) enum Flow {
     Break,
     Continue,
     Return(Value),
+    Leave,
     /// This `require` failed.
     Refuse(Span),
 }
@@ -29,6 +30,15 @@ struct Location {
     path: [usize; bounds::DIMENSIONS],
     depth: usize,
     slice: Option<Range<usize>>,
+}
+
+/// Whether a value has those lengths of a shape that are fixed.
+fn fits(shape: &[Length], value: View) -> bool {
+    match shape {
+        [] => true,
+        [Length::Fixed(length), ..] if value.len() != *length => false,
+        [_, rows @ ..] => rows.is_empty() || value.items().all(|row| fits(rows, row)),
+    }
 }
 
 impl Machine<'_> {
@@ -59,10 +69,25 @@ impl Machine<'_> {
             Stmt::Assign { place, value, is_checked } => self.assign(place, value, *is_checked)?,
             Stmt::Swap { first, second } => self.swap(first, second)?,
             Stmt::Rearrange { place, how } => self.rearrange(place, how)?,
+            Stmt::Push { place, value, is_checked } => self.push(place, value, *is_checked)?,
+            Stmt::Pop(place) => self.pop(place)?,
+            Stmt::Assert { condition, parts } => self.assert(condition, parts)?,
+            Stmt::Spell(parts) => self.spell(parts)?,
+            Stmt::Call { proc, arguments } => {
+                if let refusal @ Flow::Refuse(_) = self.enter(proc, arguments)? {
+                    return Ok(refusal);
+                }
+            }
+            Stmt::Leave => return Ok(Flow::Leave),
             Stmt::Require(condition) if !self.truth(condition)? => return Ok(Flow::Refuse(condition.span)),
             Stmt::Require(_) => {}
             Stmt::Cost(amount) => match self.int(amount)? {
-                negative @ ..0 => return Err(Error::at(amount.span, format!("a negative cost, {negative}"))),
+                negative @ ..0 => {
+                    return Err(Error::at(amount.span, format!("a negative cost, {negative}")).help(
+                        "to find the most gain, let each move cost the most that it could gain, less what it does gain; \
+                         a route that ends sooner than another must pay that most for each move that it leaves out",
+                    ));
+                }
                 cost => self.cost = arithmetic(Arithmetic::Add, self.cost, cost, amount.span)?,
             },
             Stmt::Return(value) => return self.eval(value).map(Flow::Return),
@@ -147,14 +172,17 @@ impl Machine<'_> {
         }
         let value = if tails.is_empty() { head } else { self.join(head, &tails, source.span)? };
         let old = self.at(&place);
+        let has_lists = target.shape.contains(&Length::List);
         let replaced = place.slice.clone().unwrap_or(0..old.len());
         // Within a constant an array may change its length, but a slice never can.
         let rows_agree = || match place.slice {
+            _ if has_lists => fits(&target.shape, value.view()),
             Some(_) => replaced.clone().zip(value.items()).all(|(index, row)| old.get(index).has_shape_of(row)),
             None => old.has_shape_of(value.view()),
         };
-        if (is_checked || place.slice.is_some()) && replaced.len() != value.len() || is_checked && !rows_agree() {
-            return Err(wrong_length(source.span, replaced.len(), value.len()));
+        let wanted = if target.shape.first() == Some(&Length::List) { value.len() } else { replaced.len() };
+        if (is_checked || place.slice.is_some()) && wanted != value.len() || is_checked && !rows_agree() {
+            return Err(wrong_length(source.span, wanted, value.len()));
         }
         self.steps += place.slice.as_ref().map_or(0, |range| range.len() as u64);
         self.make_room_to_write(&place, place.slice.is_some())?;
@@ -168,11 +196,39 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
+    fn push(&mut self, target: &Place, source: &Expr, is_checked: bool) -> Result<()> {
+        let (value, place) = (self.eval(source)?, self.locate_place(target)?);
+        if is_checked && !fits(&target.shape[1..], value.view()) {
+            let wanted = if let Length::Fixed(length) = target.shape[1] { length } else { value.len() };
+            return Err(wrong_length(source.span, wanted, value.len()));
+        }
+        self.append(&place, &[vec![value].into()], source.span)
+    }
+
+    #[inline(never)]
+    fn pop(&mut self, target: &Place) -> Result<()> {
+        let place = self.locate_place(target)?;
+        if self.at(&place).len() == 0 {
+            return Err(
+                Error::at(target.span, "`pop` of an empty list").help("`require` that its `len` is more than 0")
+            );
+        }
+        self.make_room_to_write(&place, true)?;
+        self.update(&place, Value::pop);
+        Ok(())
+    }
+
+    #[inline(never)]
     fn swap(&mut self, a: &Place, b: &Place) -> Result<()> {
         let (first, second) = (self.locate_place(a)?, self.locate_place(b)?);
         let (x, y) = (self.at(&first).to_value(), self.at(&second).to_value());
-        if (a.shape.contains(&Length::Varies) || b.shape.contains(&Length::Varies)) && !x.view().has_shape_of(y.view())
-        {
+        let varies =
+            [a, b].iter().flat_map(|place| &place.shape).any(|length| matches!(length, Length::Varies | Length::List));
+        let takes = |place: &Place, old: &Value, new: &Value| match place.shape.contains(&Length::List) {
+            true => fits(&place.shape, new.view()),
+            false => old.view().has_shape_of(new.view()),
+        };
+        if varies && !(takes(a, &x, &y) && takes(b, &y, &x)) {
             return Err(wrong_length(b.span, x.len(), y.len()));
         }
         self.make_room_to_write(&first, false)?;

@@ -97,6 +97,23 @@ builtins! {
     Words "words" (text: Type::text()) -> Type::text().array(), Gives::Constant;
     Ints "ints" (text: Type::text()) -> Int.array(), Gives::Constant;
     Group "group" (rows: Int.array().array(), count: Int) -> Int.array().array().array(), Gives::Constant;
+    Column "column" (rows: Type::any_array().array(), index: Int) -> rows.ty().element().clone(), Gives::Constant;
+    Distinct "distinct" (array: Type::any_array()) -> array.ty().clone(), Gives::Constant;
+    Distances "distances" (leaving: Int.array().array().array(), source: Int) -> Int.array(), Gives::Constant;
+    Split "split" (text: Type::text(), separator: Type::text()) -> Type::text().array(), Gives::Constant;
+    Join "join" (texts: Type::text().array(), separator: Type::text()) -> Type::text(), Gives::Constant;
+    Trim "trim" (text: Type::text()) -> Type::text(), Gives::Constant;
+    Replace "replace" (text: Type::text(), letters: Type::text(), by: Char) -> Type::text(), Gives::Constant;
+    Lower "lower" (text: [Char, Type::text()]) -> text.ty().clone(), Gives::Constant;
+    Upper "upper" (text: [Char, Type::text()]) -> text.ty().clone(), Gives::Constant;
+    Text "text" (value: Type::Unknown) -> Type::text(), Gives::Constant;
+    Pad "pad" (value: Type::Unknown, width: Int) -> Type::text(), Gives::Constant;
+    Numbers "numbers" (text: Type::text()) -> Int.array(), Gives::Constant;
+    Table "table" (text: Type::text()) -> Int.array().array(), Gives::Constant;
+    TableLines "table_lines" (text: Type::text()) -> Int.array(), Gives::Constant;
+    ReadEdges "read_edges" (text: Type::text()) -> Int.array().array(), Gives::Constant;
+    ReadGrid "read_grid" (text: Type::text(), letters: Type::text()) -> Type::text().array(), Gives::Constant;
+    Around "around" (height: Int, width: Int, row: Int, column: Int) -> Int.array().array().array(), Gives::Constant;
 }
 
 impl AsRef<[Type]> for Type {
@@ -133,17 +150,25 @@ pub(crate) enum InPlace {
     Reverse,
     Sort,
     Rotate,
+    Push,
+    Pop,
 }
 
 /// Each with how many arguments it takes.
-pub(crate) const STATEMENTS: [(&str, InPlace, usize); 4] = [
+pub(crate) const STATEMENTS: [(&str, InPlace, usize); 6] = [
     ("swap", InPlace::Swap, 2),
     ("reverse", InPlace::Reverse, 1),
     ("sort", InPlace::Sort, 1),
     ("rotate", InPlace::Rotate, 2),
+    ("push", InPlace::Push, 2),
+    ("pop", InPlace::Pop, 1),
 ];
+
+/// The statements that take the parts of a text.
+pub(crate) const ASSERT: &str = "assert";
+pub(crate) const SPELL: &str = "spell";
 
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     let functions = FUNCTIONS.iter().map(|entry| entry.0);
-    functions.chain(REDUCERS.map(|entry| entry.0)).chain(STATEMENTS.map(|entry| entry.0))
+    functions.chain(REDUCERS.map(|entry| entry.0)).chain(STATEMENTS.map(|entry| entry.0)).chain([ASSERT, SPELL])
 }

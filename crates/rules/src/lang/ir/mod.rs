@@ -10,5 +10,6 @@ pub(crate) use builtin::{Builtin, Gives, Reducer};
 pub(crate) use extent::Extent;
 pub(crate) use program::{Program, Rule};
 pub(crate) use tree::{
-    Block, Expr, Function, Generator, Op, Pattern, Place, Range, Rearrangement, Sequence, Stmt, Variable, block_extent,
+    Block, Effects, Expr, Function, Generator, Op, Pattern, Place, Range, Rearrangement, Sequence, Stmt, Variable,
+    block_extent,
 };

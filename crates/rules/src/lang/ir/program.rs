@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::tree::{Block, Expr, Pattern, Sequence, block_extent};
+use super::tree::{Block, Effects, Expr, Pattern, Sequence, block_extent};
 use crate::lang::budget;
 use crate::lang::layout::Layout;
 use crate::lang::literal::{Literal, Move};
@@ -18,13 +18,19 @@ pub(crate) struct Rule {
     /// The type of each name in its arguments.
     pub(crate) types: Vec<Type>,
     pub(crate) body: Block,
-    pub(crate) has_cost: bool,
+    pub(crate) effects: Effects,
 }
 
 impl Rule {
     pub(crate) fn label(&self, arguments: &[Value]) -> Move {
         let arguments = arguments.iter().zip(&self.types).map(|(value, ty)| Literal::new(value, ty)).collect();
         Move { name: self.name.clone(), arguments }
+    }
+
+    /// The arguments of a label, if they are of its types.
+    pub(crate) fn values_of(&self, label: &Move) -> Option<Vec<Value>> {
+        let values = label.arguments.iter().zip(&self.types).map(|(given, ty)| given.to_value(ty));
+        (label.arguments.len() == self.types.len()).then(|| values.collect())?
     }
 
     /// What [`Self::label`] takes on the heap.
@@ -42,6 +48,10 @@ pub(crate) struct Program {
     pub(crate) goal: Option<Expr>,
     pub(crate) avoids: Vec<Expr>,
     pub(crate) estimate: Option<Expr>,
+    /// Never folded, so its lengths are free.
+    pub(crate) show: Option<Expr>,
+    /// What was asked along with the model, worked out as far as it is constant.
+    pub(crate) query: Option<Sequence>,
     pub(crate) is_reversible: bool,
     /// Whether any move has a `cost`.
     pub(crate) is_weighted: bool,
@@ -52,7 +62,7 @@ pub(crate) struct Program {
 impl Program {
     /// Sets `depth`, once all its parts are there.
     pub(crate) fn measure_depth(&mut self) {
-        let conditions = self.avoids.iter().chain(&self.goal).chain(&self.estimate);
+        let conditions = self.avoids.iter().chain(&self.goal).chain(&self.estimate).chain(&self.show);
         let deepest_condition = conditions.map(|condition| condition.extent.depth).max().unwrap_or(0);
         // Each argument is a loop round the later ones, the body and `avoid`.
         let of_rule = |rule: &Rule| {
@@ -60,14 +70,17 @@ impl Program {
             rule.arguments.len() as u32
                 + sequences.fold(block_extent(&rule.body).depth.max(deepest_condition), u32::max)
         };
-        self.depth = self.moves.iter().chain(&self.start).map(of_rule).fold(deepest_condition, u32::max);
+        let query = self.query.iter().map(|query| query.extent().depth);
+        self.depth = self.moves.iter().chain(&self.start).map(of_rule).chain(query).fold(deepest_condition, u32::max);
     }
 }
 
 impl Drop for Program {
     /// Dropping a tree recurses too.
     fn drop(&mut self) {
-        let Self { start, moves, goal, avoids, estimate, .. } = self;
-        budget::with_stack(self.depth, || (*start, *moves, *goal, *avoids, *estimate) = Default::default());
+        let Self { start, moves, goal, avoids, estimate, show, query, .. } = self;
+        budget::with_stack(self.depth, || {
+            (*start, *moves, *goal, *avoids, *estimate, *show, *query) = Default::default()
+        });
     }
 }

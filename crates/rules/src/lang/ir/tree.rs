@@ -159,6 +159,8 @@ pub(crate) struct Range {
     pub(crate) start: Expr,
     pub(crate) end: Expr,
     pub(crate) inclusive: bool,
+    /// Whether it is a slice that goes to the end of its array, whatever `end` says.
+    pub(crate) is_open: bool,
     pub(crate) span: Span,
 }
 
@@ -297,9 +299,27 @@ pub(crate) enum Stmt {
         place: Place,
         how: Rearrangement,
     },
+    Push {
+        place: Place,
+        value: Expr,
+        is_checked: bool,
+    },
+    Pop(Place),
     Require(Expr),
     Cost(Expr),
+    /// The parts of a message are never folded, so their lengths are free.
+    Assert {
+        condition: Expr,
+        parts: Vec<Expr>,
+    },
+    Spell(Vec<Expr>),
+    Call {
+        proc: Arc<Function>,
+        arguments: Vec<Expr>,
+    },
     Return(Expr),
+    /// Ends a move, `start` or a proc.
+    Leave,
     If {
         condition: Expr,
         then: Block,
@@ -322,11 +342,19 @@ impl Stmt {
     fn extent(&self) -> Extent {
         match self {
             Self::Assign { place, value, .. }
+            | Self::Push { place, value, .. }
             | Self::Rearrange { place, how: Rearrangement::RotateLeft { by: value } } => {
                 Extent::around([place.extent(), value.extent])
             }
             Self::Swap { first, second } => Extent::around([first.extent(), second.extent()]),
-            Self::Rearrange { place, .. } => Extent::around([place.extent()]),
+            Self::Rearrange { place, .. } | Self::Pop(place) => Extent::around([place.extent()]),
+            Self::Assert { condition, parts } => {
+                Extent::around(parts.iter().chain([condition]).map(|part| part.extent))
+            }
+            Self::Spell(parts) => Extent::around(parts.iter().map(|part| part.extent)),
+            Self::Call { proc, arguments } => {
+                Extent::around(arguments.iter().map(|argument| argument.extent).chain([proc.extent]))
+            }
             Self::Let { value, .. } | Self::Require(value) | Self::Cost(value) | Self::Return(value) => {
                 Extent::around([value.extent])
             }
@@ -335,7 +363,7 @@ impl Stmt {
             }
             Self::For { sequence, body, .. } => Extent::around([sequence.extent(), block_extent(body)]),
             Self::While { condition, body } => Extent::around([condition.extent, block_extent(body)]),
-            Self::Break | Self::Continue => Extent::around([]),
+            Self::Leave | Self::Break | Self::Continue => Extent::around([]),
         }
     }
 }
@@ -345,12 +373,20 @@ pub(crate) fn block_extent(block: &[Stmt]) -> Extent {
     Extent { oldest: None, depth: whole.depth - 1, ..whole }
 }
 
-/// A function, for one set of argument types. Its arguments are its first slots.
+/// What the text of a move or a proc has, with that of the procs that it calls.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Effects {
+    pub(crate) has_cost: bool,
+    pub(crate) has_spelling: bool,
+}
+
+/// A function or a proc, for one set of argument types. Its arguments are its first slots.
 #[derive(Debug)]
 pub(crate) struct Function {
     pub(crate) name: String,
     pub(crate) span: Span,
     pub(crate) body: Block,
     pub(crate) returns: Type,
+    pub(crate) effects: Effects,
     pub(crate) extent: Extent,
 }

@@ -28,6 +28,8 @@ pub(crate) enum Form<'s> {
     /// The operand.
     Negate,
     /// The operand.
+    Flip,
+    /// The operand.
     Not,
     /// Left and right.
     Arithmetic(Arithmetic),
@@ -43,6 +45,8 @@ pub(crate) enum Form<'s> {
     Range {
         inclusive: bool,
     },
+    /// The start of a slice that goes to the end.
+    OpenRange,
     /// The condition and both branches.
     If,
     /// The array, and the index or range.
@@ -80,27 +84,38 @@ pub(crate) enum Stmt<'s> {
     Require(Expr<'s>),
     Cost(Expr<'s>),
     Return(Expr<'s>),
+    /// A bare `return`.
+    Leave(Span),
     If(Expr<'s>, Block<'s>, Block<'s>),
     For(Pattern<'s>, Expr<'s>, Block<'s>),
     While(Expr<'s>, Block<'s>),
     Break(Span),
     Continue(Span),
-    /// `swap`, `reverse`, `sort` or `rotate`, if it is anything.
+    /// A proc or a built-in statement, if it is anything.
     Call(Name<'s>, Vec<Expr<'s>>, Span),
 }
 
 #[derive(Debug)]
 pub(crate) enum Domain<'s> {
-    Range { start: Expr<'s>, end: Expr<'s>, inclusive: bool },
+    Range {
+        start: Expr<'s>,
+        end: Expr<'s>,
+        inclusive: bool,
+    },
     Bool,
     OneOf(Expr<'s>),
     Arrangement(Expr<'s>),
     Array(Box<Domain<'s>>, Expr<'s>),
+    List(Box<Domain<'s>>, Expr<'s>),
+    /// The name of an `enum`, if it is anything.
+    Named(Expr<'s>),
 }
 
+/// A `fn` or a `proc`.
 #[derive(Debug)]
 pub(crate) struct Function<'s> {
     pub(crate) name: Name<'s>,
+    pub(crate) is_proc: bool,
     pub(crate) parameters: Vec<Name<'s>>,
     pub(crate) body: Block<'s>,
 }
@@ -117,6 +132,8 @@ pub(crate) struct Rule<'s> {
 pub(crate) enum Item<'s> {
     Param(Name<'s>, Expr<'s>),
     Const(Pattern<'s>, Expr<'s>),
+    /// Its own name, and then those of its values.
+    Enum(Vec<Name<'s>>),
     State(Name<'s>, Domain<'s>, Expr<'s>),
     Function(Function<'s>),
     Move(Rule<'s>),
@@ -125,6 +142,8 @@ pub(crate) enum Item<'s> {
     Avoid(Expr<'s>),
     Estimate(Expr<'s>),
     Reversible,
+    Show(Expr<'s>),
+    Assert(Vec<Expr<'s>>, Span),
 }
 
 impl<'s> Item<'s> {
@@ -135,9 +154,8 @@ impl<'s> Item<'s> {
                 std::slice::from_ref(name)
             }
             Self::Const(pattern, _) => &pattern.names,
-            Self::Move(_) | Self::Start(_) | Self::Goal(_) | Self::Avoid(_) | Self::Estimate(_) | Self::Reversible => {
-                &[]
-            }
+            Self::Enum(names) => names,
+            _ => &[],
         }
     }
 }

@@ -76,7 +76,9 @@ impl<'s> Parser<'s, '_, '_> {
                             Form::Arithmetic(Arithmetic::written(symbol).ok_or_else(|| parser.expected("an operator"))?)
                         }
                     };
-                    parser.advance()?;
+                    if parser.advance()?.text == ".." && parser.is("]") {
+                        return node(Form::OpenRange, vec![left], first.to(parser.previous));
+                    }
                     let parts = vec![left, parser.climb(right)?];
                     node(form, parts, first.to(parser.previous))?
                 };
@@ -112,6 +114,7 @@ impl<'s> Parser<'s, '_, '_> {
         let first = self.token.span;
         let (form, parts) = match self.token.text {
             "not" if least <= Level::Not => (Form::Not, vec![self.advance().and_then(|_| self.climb(Level::Not))?]),
+            "~" => (Form::Flip, vec![self.advance().and_then(|_| self.climb(Level::Negate))?]),
             "-" => {
                 self.advance()?;
                 if self.token.kind == Kind::Int(1 << 63) && self.following() != "**" {
@@ -129,13 +132,27 @@ impl<'s> Parser<'s, '_, '_> {
             _ => {
                 let mut expr = self.primary()?;
                 while self.is("[") && self.goes_on() {
-                    let parts = vec![expr, self.bracketed("]", Self::expression)?];
+                    let parts = vec![expr, self.bracketed("]", Self::subscript)?];
                     expr = node(Form::Index, parts, first.to(self.previous))?;
                 }
                 return Ok(expr);
             }
         };
         node(form, parts, first.to(self.previous))
+    }
+
+    /// An index, or a range that may leave out its start.
+    fn subscript(&mut self) -> Result<Expr<'s>> {
+        let (first, inclusive) = (self.token.span, self.is("..="));
+        if !inclusive && !self.is("..") {
+            return self.expression();
+        }
+        let zero = self.advance().and_then(|_| node(Form::Int(0), Vec::new(), first))?;
+        if !inclusive && self.is("]") {
+            return node(Form::OpenRange, vec![zero], first);
+        }
+        let parts = vec![zero, self.climb(Level::BitOr)?];
+        node(Form::Range { inclusive }, parts, first.to(self.previous))
     }
 
     fn primary(&mut self) -> Result<Expr<'s>> {

@@ -1,6 +1,6 @@
 //! Parses declarations and statements, by recursive descent.
 
-use super::ast::{Block, Domain, Expr, Form, Function, Item, Name, Pattern, Rule, Stmt};
+use super::ast::{Block, Expr, Form, Function, Item, Name, Pattern, Rule, Stmt};
 use super::lexer::{Kind, Lexer, Token};
 use crate::lang::bounds;
 use crate::lang::budget::Meter;
@@ -8,8 +8,22 @@ use crate::lang::diagnostic::{Error, Errors, Result, brief};
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::{Source, Span};
 
-const DECLARATIONS: [&str; 10] =
-    ["param", "const", "state", "fn", "move", "start", "goal", "avoid", "estimate", "reversible"];
+const DECLARATIONS: [&str; 14] = [
+    "param",
+    "const",
+    "enum",
+    "assert",
+    "state",
+    "fn",
+    "proc",
+    "move",
+    "start",
+    "goal",
+    "avoid",
+    "estimate",
+    "reversible",
+    "show",
+];
 
 pub(crate) fn parse_model<'s>(source: &'s Source, meter: &mut Meter) -> Result<Vec<Item<'s>>> {
     let (mut parser, mut items, mut errors) = (Parser::new(source, meter)?, Vec::new(), Errors::default());
@@ -60,9 +74,17 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
         Ok(std::mem::replace(&mut self.token, self.lexer.next_token()?))
     }
 
+    /// The texts of the tokens after this one, up to the end or a mistake.
+    pub(super) fn ahead(&self) -> impl Iterator<Item = &'s str> + use<'s> {
+        let mut lexer = self.lexer.clone();
+        std::iter::from_fn(move || {
+            lexer.next_token().ok().filter(|token| token.kind != Kind::End).map(|token| token.text)
+        })
+    }
+
     /// The text of the token after this one.
     pub(super) fn following(&self) -> &'s str {
-        self.lexer.clone().next_token().map_or("", |token| token.text)
+        self.ahead().next().unwrap_or_default()
     }
 
     pub(super) fn is(&self, text: &str) -> bool {
@@ -132,7 +154,7 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
     }
 
     fn parenthesised<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        self.bracketed(")", |parser| parser.list(")", item))
+        if self.is("(") { self.bracketed(")", |parser| parser.list(")", item)) } else { Err(self.expected("`(`")) }
     }
 
     pub(super) fn name(&mut self) -> Result<Name<'s>> {
@@ -227,7 +249,13 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
                 let name = self.advance().and_then(|_| self.name())?;
                 Item::State(name, self.expect(":").and_then(|()| self.domain())?, self.definition()?)
             }
-            "fn" => Item::Function(self.advance().and_then(|_| self.function())?),
+            "enum" => self.advance().and_then(|_| self.enumeration())?,
+            "fn" | "proc" => Item::Function(self.function()?),
+            "show" => Item::Show(self.operand()?),
+            "assert" => {
+                let first = self.advance()?.span;
+                Item::Assert(self.parenthesised(Self::expression)?, first.to(self.previous))
+            }
             "move" => Item::Move(self.advance().and_then(|_| self.rule())?),
             "reversible" => self.advance().map(|_| Item::Reversible)?,
             word => {
@@ -244,37 +272,23 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
         if is_operator { error.help("a line goes on after an operator, not before one") } else { error }
     }
 
-    fn domain(&mut self) -> Result<Domain<'s>> {
-        let is_call = self.following() == "(";
-        let argument = |parser: &mut Self| {
-            parser.advance()?;
-            parser.bracketed(")", |parser| parser.expression().and_then(|values| parser.eat(",").map(|_| values)))
-        };
-        match self.token.text {
-            "one_of" if is_call => argument(self).map(Domain::OneOf),
-            "arrangement" if is_call => argument(self).map(Domain::Arrangement),
-            "bool" if matches!(self.following(), "=" | ";") => self.advance().map(|_| Domain::Bool),
-            "[" => self.bracketed("]", |parser| {
-                let element = parser.nested(Self::domain)?;
-                parser.expect(";")?;
-                Ok(Domain::Array(Box::new(element), parser.expression()?))
-            }),
-            _ => match self.sequence()? {
-                Expr { form: Form::Range { inclusive }, mut parts, .. } => {
-                    Ok(Domain::Range { start: parts.remove(0), end: parts.remove(0), inclusive })
-                }
-                other => Err(Error::at(other.span, "expected a domain").help(
-                    "a domain is `lo..hi`, `lo..=hi`, `bool`, `one_of(ARRAY)`, `arrangement(ARRAY)` or `[DOMAIN; n]`",
-                )),
-            },
+    fn enumeration(&mut self) -> Result<Item<'s>> {
+        let name = self.name()?;
+        if !self.is("{") {
+            return Err(self.expected("`{`"));
         }
+        let values = self.bracketed("}", |parser| parser.list("}", Self::name))?;
+        if values.is_empty() {
+            return Err(Error::at(name.span, "an `enum` needs at least one name"));
+        }
+        Ok(Item::Enum([vec![name], values].concat()))
     }
 
     fn function(&mut self) -> Result<Function<'s>> {
-        let name = self.name()?;
-        let parameters = if self.is("(") { self.parenthesised(Self::name)? } else { return Err(self.expected("`(`")) };
-        let body = if self.is("{") { self.block()? } else { vec![Stmt::Return(self.definition()?)] };
-        Ok(Function { name, parameters, body })
+        let (is_proc, name) = (self.advance()?.text == "proc", self.name()?);
+        let parameters = self.parenthesised(Self::name)?;
+        let body = if is_proc || self.is("{") { self.block()? } else { vec![Stmt::Return(self.definition()?)] };
+        Ok(Function { name, is_proc, parameters, body })
     }
 
     fn rule(&mut self) -> Result<Rule<'s>> {
@@ -303,7 +317,11 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
         Ok(match self.token.text {
             "require" => Stmt::Require(self.operand()?),
             "cost" => Stmt::Cost(self.operand()?),
-            "return" => Stmt::Return(self.operand()?),
+            "return" => {
+                let span = self.advance()?.span;
+                let is_bare = !self.goes_on() || self.is("}") || self.is(";");
+                if is_bare { Stmt::Leave(span) } else { Stmt::Return(self.expression()?) }
+            }
             "break" => Stmt::Break(self.advance()?.span),
             "continue" => Stmt::Continue(self.advance()?.span),
             "while" => Stmt::While(self.operand()?, self.block()?),

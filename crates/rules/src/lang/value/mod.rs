@@ -176,6 +176,12 @@ impl Value {
         result
     }
 
+    /// Takes the last element away.
+    pub(crate) fn pop(&mut self) {
+        let array = self.writable();
+        array.weight -= array.items.pop().map_or(0, |last| 1 + last.weight());
+    }
+
     /// Joins an array to this one, in place.
     pub(crate) fn append(&mut self, tail: &Self) {
         let array = self.writable();

@@ -1,6 +1,8 @@
 //! Makes random well-typed models: every operator and built-in, negative and huge numbers, loops, early returns, views,
 //! narrow and wide states, and now and then a fault.
 
+mod lists;
+
 use fastrand::Rng;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -8,6 +10,7 @@ enum Base {
     Int,
     Bool,
     Char,
+    Enum,
 }
 
 #[derive(Clone)]
@@ -31,6 +34,10 @@ struct Generator {
     loops: usize,
     /// One in this many choices risks a fault.
     caution: u32,
+    /// Whether it has lists, an enum, procs and messages. Models without them never change, so old seeds keep their use.
+    is_rich: bool,
+    lists: Vec<lists::List>,
+    procs: Vec<String>,
 }
 
 const CONSTANTS: &str = "\
@@ -44,13 +51,15 @@ const square = [[r * c % 5 for c in 0..9] for r in 0..9]
 const squares = [[[(r + c * k) % 4 for c in 0..9] for r in 0..9] for k in 0..3]
 const cubes = [[[i % 2, i % 3], [i % 4, 1]] for i in 0..30]
 const jagged = [[i % 3; i % 4] for i in 0..40]
+enum hue { red, green, blue }
 const map = [\"a.#\", \"#1\", \"..ba\"]
 ";
 
-pub(crate) fn model(seed: u64) -> String {
+pub(crate) fn model(seed: u64, is_rich: bool) -> String {
     let mut random = Rng::with_seed(seed);
     let caution = [30, 100, 1000][random.usize(..3)];
-    Generator { random, scope: Vec::new(), functions: Vec::new(), names: 0, returns: None, loops: 0, caution }.model()
+    let (scope, functions, lists, procs) = Default::default();
+    Generator { random, scope, functions, names: 0, returns: None, loops: 0, caution, is_rich, lists, procs }.model()
 }
 
 impl Generator {
@@ -60,6 +69,11 @@ impl Generator {
 
     fn is_risky(&mut self) -> bool {
         self.random.u32(..self.caution) == 0
+    }
+
+    /// Now and then, in a rich model.
+    fn is_rich_one_in(&mut self, times: u8) -> bool {
+        self.is_rich && self.random.u8(..times) == 0
     }
 
     fn variable(&mut self, base: Base, lengths: &[usize], is_mutable: bool) -> Variable {
@@ -86,6 +100,9 @@ impl Generator {
     }
 
     fn base(&mut self) -> Base {
+        if self.is_rich_one_in(8) {
+            return Base::Enum;
+        }
         self.pick(&[Base::Int, Base::Int, Base::Int, Base::Bool, Base::Char])
     }
 
@@ -113,7 +130,14 @@ impl Generator {
     fn model(&mut self) -> String {
         let mut text = CONSTANTS.to_string();
         (0..self.random.usize(1..5)).for_each(|_| text += &self.state());
+        if self.is_rich {
+            (0..self.random.usize(1..3)).for_each(|_| text += &self.list_state());
+        }
         (0..self.random.usize(..3)).for_each(|_| text += &self.function());
+        if self.is_rich {
+            (0..self.random.usize(..3)).for_each(|_| text += &self.scoped(Self::proc));
+            text += &format!("show [text({}), text({})]\n", self.scalar(Base::Int, 1), self.lists[0].name);
+        }
         (0..self.random.usize(1..4)).for_each(|number| text += &self.scoped(|this| this.rule(number)));
         if self.random.u8(..4) == 0 {
             text += &format!("avoid {} and {}\n", self.scalar(Base::Bool, 2), self.scalar(Base::Bool, 2));
@@ -123,8 +147,9 @@ impl Generator {
 
     fn state(&mut self) -> String {
         let (base, mut lengths) = (self.base(), self.lengths());
-        let is_arrangement =
-            base != Base::Bool && self.random.u8(..3) == 0 && lengths.last().is_some_and(|&row| row > 0);
+        let is_arrangement = matches!(base, Base::Int | Base::Char)
+            && self.random.u8(..3) == 0
+            && lengths.last().is_some_and(|&row| row > 0);
         let (mut domain, mut start) = match base {
             _ if is_arrangement => {
                 let (row, kinds) = (lengths[lengths.len() - 1], self.pick(&[2, 3, 100]));
@@ -138,6 +163,7 @@ impl Generator {
                 (format!("arrangement({values})"), values)
             }
             Base::Bool => ("bool".into(), "false".into()),
+            Base::Enum => (self.pick(&["hue", "one_of([red, blue])"]).into(), "red".into()),
             Base::Char => (self.pick(&["one_of(\"ab1.#\")", "one_of(\"ab\")", "one_of(\"a\")"]).into(), "'a'".into()),
             Base::Int => {
                 let narrow =
@@ -210,6 +236,9 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u32) -> String {
+        if self.returns.is_none() && self.is_rich_one_in(2) {
+            return self.rich_statement();
+        }
         match self.random.u8(..20) {
             0..3 => {
                 let (base, lengths) = (self.base(), self.lengths());
@@ -295,6 +324,10 @@ impl Generator {
 
     fn slice(&mut self, length: usize, depth: u32) -> String {
         let half = length / 2;
+        if self.is_rich_one_in(2) {
+            let cut = self.below(length + 1, depth);
+            return self.pick(&[format!("{cut}.."), format!("..{cut}")]);
+        }
         match self.random.u8(..3) {
             0 => format!("0..{}", self.below(length + 1, depth)),
             1 => format!("{}..{length}", self.below(length + 1, depth)),
@@ -304,6 +337,11 @@ impl Generator {
 
     /// A flat array of any length.
     fn view(&mut self, base: Base, depth: u32) -> String {
+        if self.is_rich_one_in(2)
+            && let Some(list) = self.flat_list(base, depth)
+        {
+            return list;
+        }
         let known: Vec<_> = self
             .scope
             .iter()
@@ -412,6 +450,7 @@ impl Generator {
                 }
                 Base::Int => format!("({})", self.random.i32(-3..8)),
                 Base::Bool => self.random.bool().to_string(),
+                Base::Enum => self.pick(&["red", "red", "green", "blue"]).into(),
                 Base::Char => self.pick(&["'a'", "'a'", "'b'", "'1'", "'#'", "'é'"]).into(),
             };
         };
@@ -419,6 +458,7 @@ impl Generator {
             _ if self.random.u8(..10) == 0 => self.choice(base, &[], depth),
             Base::Int => self.integer(depth),
             Base::Bool => self.boolean(depth),
+            Base::Enum => format!("hue[{}]", self.below(3, depth)),
             Base::Char if self.random.bool() => format!("chr(97 + {})", self.below(2, depth)),
             Base::Char => format!("map[{}][{}]", self.below(3, depth), self.below(2, depth)),
         }
@@ -426,6 +466,9 @@ impl Generator {
 
     fn integer(&mut self, depth: u32) -> String {
         let (a, base) = (self.scalar(Base::Int, depth), self.base());
+        if self.is_rich_one_in(6) {
+            return self.rich_integer(&a, depth);
+        }
         match self.random.u8(..20) {
             0..6 => format!(
                 "({a} {} {})",

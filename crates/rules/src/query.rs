@@ -1,0 +1,87 @@
+//! Expressions that are asked along with a model, and may use its names.
+
+use fewest_search::Limits;
+
+use crate::compile::Backend;
+use crate::error::Error;
+use crate::lang;
+use crate::lang::interpret::Machine;
+use crate::lang::ir::{Expr, Sequence};
+use crate::lang::literal::Literal;
+use crate::lang::load::Query;
+use crate::model::Model;
+use crate::solver::Solver;
+
+impl Model {
+    /// Loads a model as [`Model::load`] does, and gives the value of `expression`: of a constant, or else at the first
+    /// start.
+    ///
+    /// ```
+    /// use fewest_rules::{Literal, Model};
+    ///
+    /// let text = "param top = 9\nstate n: 0..=top = 2";
+    /// assert_eq!(Model::evaluate("n.few", text, &[], "top * n", &Default::default())?, Literal::Int(18));
+    /// # Ok::<(), fewest_rules::Error>(())
+    /// ```
+    pub fn evaluate(
+        name: &str,
+        text: &str,
+        settings: &[(&str, &str)],
+        expression: &str,
+        limits: &Limits,
+    ) -> Result<Literal, Error> {
+        let model = Self::load_with(name, text, settings, Some(Query { text: expression, parameter: None }), limits)?;
+        let Some(Sequence::Array(expr)) = &model.program.query else { unreachable!("loading has checked it") };
+        let solver = Solver::new(&model, Backend::Interpreter, limits)?;
+        let (rules, mut first) = (&solver.rules, None);
+        if let Some(value) = expr.value() {
+            let leased = rules.limits.budget().lease().grow(Literal::bytes(value, &expr.ty));
+            return leased.map(|()| Literal::new(value, &expr.ty)).map_err(|reason| model.error(reason.into()));
+        }
+        let visited = rules.each_start(|words| {
+            first = Some(Machine::new(&rules.limits).value_in(rules.program, expr, words));
+            Err(lang::Error::already_reported())
+        });
+        let none = || visited.and(Err(lang::Error::plain("the model has no start state to work this out in")));
+        first.unwrap_or_else(none).map_err(|error| model.error(error))
+    }
+
+    /// A setting for `parameter` from each element of `sequence`, which may use the names that stand before that
+    /// parameter. The rest is as for [`Model::load`].
+    ///
+    /// ```
+    /// let text = "param most = 3\nparam n = 1";
+    /// let cases = fewest_rules::Model::cases("n.few", text, &[], "n", "1..=most", &Default::default())?;
+    /// assert_eq!(Vec::from_iter(cases), ["1", "2", "3"]);
+    /// # Ok::<(), fewest_rules::Error>(())
+    /// ```
+    pub fn cases(
+        name: &str,
+        text: &str,
+        settings: &[(&str, &str)],
+        parameter: &str,
+        sequence: &str,
+        limits: &Limits,
+    ) -> Result<impl Iterator<Item = String> + use<>, Error> {
+        let query = Query { text: sequence, parameter: Some(parameter) };
+        let model = Self::load_with(name, text, settings, Some(query), limits)?;
+        let value = |expr: &Expr| expr.value().cloned().expect("loading has worked it out");
+        let mut lease = limits.budget().lease();
+        let cases: Box<dyn Iterator<Item = String> + Send> = match &model.program.query {
+            Some(Sequence::Range(range)) => {
+                let [start, end] = [&range.start, &range.end].map(|bound| i128::from(value(bound).int()));
+                Box::new((start..end + i128::from(range.inclusive)).map(|number| number.to_string()))
+            }
+            Some(Sequence::Array(array)) => {
+                let (items, ty) = (value(array), array.ty.element().clone());
+                lease.resize(8 * items.weight()).map_err(|reason| model.error(reason.into()))?;
+                Box::new((0..items.len()).map(move |place| {
+                    let (case, _held) = (Literal::new(&items.get(place), &ty), &lease);
+                    if let Literal::Text(text) = case { text } else { case.to_string() }
+                }))
+            }
+            None => unreachable!("loading has checked it"),
+        };
+        Ok(cases)
+    }
+}
