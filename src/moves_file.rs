@@ -120,8 +120,10 @@ impl Script {
                 continue;
             }
             let (label, rest) = line.split_at(label_length(line));
-            let stands_alone = matches!(rest.trim_start().chars().next(), None | Some('#')) || is_state(rest);
+            let stands_alone = matches!(rest.trim_start().chars().next(), None | Some('#' | '|')) || is_state(rest);
             let step = self.parsing(label, limits, |label| label.parse::<Move>().ok())?.filter(|_| stands_alone);
+            // Without an `enum`, words in brackets are prose.
+            let step = step.filter(|step| model.moves_take_names() || !has_names(&step.arguments));
             let is_due = headline.is_none_or(|(line, count)| number > line && self.moves.len() < count);
             // Where no move is due, a lone word may be prose.
             match step.filter(|step| is_due || label.ends_with(')') || model.has_move(&step.name)) {
@@ -153,6 +155,12 @@ fn no_move(name: &str, number: usize, line: &str) -> Error {
         "one move, such as flip(3)"
     };
     Error::at_line(name, number, format!("expected {expected}, found {:?}", String::from_iter(line.chars().take(60))))
+}
+
+fn has_names(values: &[Literal]) -> bool {
+    values
+        .iter()
+        .any(|value| matches!(value, Literal::Name(_)) || matches!(value, Literal::Array(items) if has_names(items)))
 }
 
 fn literals(values: Vec<Value>) -> Result<Vec<Literal>, Value> {

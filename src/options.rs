@@ -21,6 +21,8 @@ pub struct Options {
     pub steps: bool,
     /// Whether to count the cheapest sequences, of a model or of [`Factors`](crate::Factors).
     pub count: bool,
+    /// Lists up to this many of a model's cheapest sequences, and counts them too.
+    pub all: Option<u64>,
     /// Looks only for solutions of a model that cost at most this.
     pub max_cost: Option<u64>,
     /// Called about ten times a second, from any of the search's threads.
@@ -35,6 +37,7 @@ impl Default for Options {
             threads: 0,
             steps: true,
             count: false,
+            all: None,
             max_cost: None,
             on_progress: None,
         }

@@ -5,6 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
+use fewest::report::Only;
 use fewest::{Backend, Engine, Error, Limits, Model, Options, Solver};
 
 const MB: usize = 1 << 20;
@@ -47,7 +48,7 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// Each takes several times its limit, in megabytes, on some path unless that is leased.
-const MODELS: [(&str, usize, &str); 17] = [
+const MODELS: [(&str, usize, &str); 21] = [
     ("many starts", 4, "state x: 0..600_000 = 0\nstart(y in 0..600_000) { x = y }\nmove go { x += 1 }\ngoal x == 5"),
     ("wide starts", 4, "state x: [0..2 ** 40; 30] = [0; 30]\nstart(y in 0..60_000) { x[0] = y }\ngoal x[0] == 5"),
     (
@@ -110,17 +111,31 @@ const MODELS: [(&str, usize, &str); 17] = [
         "state x: 0..2 ** 20 = 0\nmove go(k in 1..40) { x = (x * 41 + k) % 2 ** 20; cost x * k % 9973 }\ngoal false",
     ),
     ("a long text", 4, "param text = \"\"\nconst rows = lines(text)"),
+    ("a long map", 24, "param text = \"\"\nconst rows = read_grid(text, \"a\")"),
+    ("texts cut and sorted", 16, "param text = \"\"\nconst rows = distinct(split(upper(text), \"\\n\"))"),
+    ("large pictures", 8, "state x: 0..=999 = 0\nmove go { x += 1 }\nshow [pad(x, 999); 99]\ngoal x == 999"),
+    ("a long list", 64, "state s: list(0..1, 500_000) = [0]\nmove go { s = s + s }\ngoal false"),
 ];
 
 type Question = fn(&Solver, &Options, &Limits) -> Result<(), Error>;
 
-const QUESTIONS: [(&str, Question); 6] = [
+const QUESTIONS: [(&str, Question); 9] = [
     ("solve and draw", |solver, options, limits| solver.draw(&solver.solve(options, limits)?, limits).map(drop)),
     ("count", |solver, options, limits| {
         let mut options = options.clone();
         (options.count, options.engine) = (true, Engine::Dijkstra);
         solver.solve(&options, limits).map(drop)
     }),
+    ("all", |solver, options, limits| {
+        let mut options = options.clone();
+        options.all = Some(100);
+        let solutions = solver.solve(&options, limits)?.solutions;
+        solutions.iter().flat_map(|all| all.iter(limits)).try_for_each(|solution| solution?.spelling(limits).map(drop))
+    }),
+    ("states and draw", |solver, options, limits| {
+        solver.draw_states(&solver.states(None, options, limits)?, limits).map(drop)
+    }),
+    ("best states", |solver, options, limits| solver.states(Some(Only::Best), options, limits).map(drop)),
     ("explore and draw", |solver, options, limits| {
         solver.draw_layers(&solver.explore(Some(0), options, limits)?, limits).map(drop)
     }),

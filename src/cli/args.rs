@@ -10,6 +10,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use super::output::picture::Target;
 use crate::judge::Problem;
+use crate::report::Only;
 use crate::words::printable;
 use crate::{Engine, Store};
 
@@ -49,6 +50,9 @@ pub(crate) enum Command {
     /// Count a model's states at each number of moves, and show a farthest one
     #[command(after_help = "Example:\n  fewest explore hanoi --set discs=8 --set pegs=4")]
     Explore(Explore),
+    /// List a model's states with their costs from the start and to a goal; count the dead ends
+    #[command(after_help = "Example:\n  fewest states water-jugs --only hardest")]
+    States(States),
     /// Check a model's text, then test its promises: `reversible` and `estimate`
     #[command(after_help = "Example:\n  fewest check sliding")]
     Check(Check),
@@ -122,6 +126,15 @@ pub(crate) struct Solve {
     /// Count the cheapest sequences
     #[arg(long)]
     pub(crate) count: bool,
+    /// List the cheapest sequences, or the first N of them
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "100", value_parser = whole_number, conflicts_with = "no_steps")]
+    pub(crate) all: Option<u64>,
+    /// Solve once for each element of a sequence, such as n=1..=9, or for each line of @FILE
+    #[arg(long, value_name = "NAME=VALUES", value_parser = setting, conflicts_with = "draw")]
+    pub(crate) each: Option<(String, String)>,
+    /// Print one line: the cost or -1, and the moves as they spell themselves
+    #[arg(long, conflicts_with_all = ["json", "count"])]
+    pub(crate) brief: bool,
     /// Look only for solutions that cost at most this
     #[arg(long, value_name = "N", value_parser = whole_number)]
     pub(crate) max_cost: Option<u64>,
@@ -147,9 +160,29 @@ pub(crate) struct Explore {
 }
 
 #[derive(Args)]
+pub(crate) struct States {
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
+    /// List only those on a cheapest route, the goals, the dead ends, or those farthest from a goal
+    #[arg(long, value_name = "WHICH", value_parser = one_of(Only::ALL, Only::name))]
+    pub(crate) only: Option<Only>,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    /// Draw the first rows, to FILE.svg or FILE.dot
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Target::new))]
+    pub(crate) draw: Option<Target>,
+    #[command(flatten)]
+    pub(crate) limits: LimitFlags,
+}
+
+#[derive(Args)]
 pub(crate) struct Check {
     #[command(flatten)]
     pub(crate) model: ModelFlags,
+    /// Only print the value of a constant, or of an expression at the first start
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    pub(crate) print: Option<String>,
     /// Visit at most this many states
     #[arg(long, value_name = "N", default_value = "1000000", value_parser = whole_number)]
     pub(crate) max_states: u64,

@@ -50,6 +50,12 @@ impl From<crate::Error> for Error {
     }
 }
 
+impl From<fewest_rules::Error> for Error {
+    fn from(error: fewest_rules::Error) -> Self {
+        crate::Error::from(error).into()
+    }
+}
+
 impl From<Reason> for Error {
     fn from(reason: Reason) -> Self {
         Self::Stopped(reason)

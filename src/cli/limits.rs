@@ -17,11 +17,19 @@ impl LimitFlags {
 
     /// The same for a job that takes at most `bytes`. Asking the machine for its memory would double a small job's time.
     pub(crate) fn begin_needing(&self, bytes: u64) -> Limits {
-        let limits = self.timeout.map_or_else(Limits::default, |timeout| Limits::default().timeout(timeout));
+        self.timed(&self.untimed(bytes))
+    }
+
+    /// Starts a clock of its own for some limits.
+    pub(crate) fn timed(&self, limits: &Limits) -> Limits {
+        self.timeout.into_iter().fold(limits.clone(), Limits::timeout)
+    }
+
+    pub(crate) fn untimed(&self, bytes: u64) -> Limits {
         // Past the address space, an allocation that we do not count could fail and abort, so a flag cannot lift that.
         let default = || if bytes <= ALWAYS_FREE { ALWAYS_FREE } else { most_of_free_memory() };
         let memory = self.max_memory.unwrap_or_else(default).min(self.most_of_address_space());
-        limits.max_memory(memory).cancel_with(signals::on_ctrl_c()).shared()
+        Limits::default().max_memory(memory).cancel_with(signals::on_ctrl_c()).shared()
     }
 
     pub(crate) fn threads(&self) -> usize {

@@ -28,6 +28,18 @@ pub(super) fn of(state: &State) -> Vec<Block> {
     values.iter().take(MOST_VARIABLES).flat_map(blocks).chain(more).collect()
 }
 
+/// A state as its model shows it: a map in cells, and anything else as it is written.
+pub(super) fn of_shown(rows: &[String]) -> Vec<Block> {
+    let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+    let padded = rows.iter().map(|row| format!("{row}{}", " ".repeat(width - row.chars().count())));
+    let is_map =
+        rows.len() > 1 && (rows.iter().any(|row| row.contains('#')) || rows.iter().all(|row| !row.contains(' ')));
+    if is_map && width > 0 && width.max(rows.len()) <= LARGEST_GRID {
+        return vec![cells(&Vec::from_iter(padded.map(|row| row.chars().map(String::from).collect())))];
+    }
+    padded.take(LARGEST_GRID).map(|row| line(&row)).chain((rows.len() > LARGEST_GRID).then(|| line("…"))).collect()
+}
+
 fn line(text: &str) -> Block {
     Block::Line(fitted(text))
 }

@@ -1,10 +1,12 @@
 //! Chooses what a picture shows: every state as few moves away as the goal if those are few, else the solution and its
 //! neighbours.
 
+use fewest_search::Limits;
+
 use super::picture::Picture;
 use super::sketch::{MOST_STATES, Reach, Sketch, Subject};
 use crate::Error;
-use crate::report::{Answer, Ending, Exploration, Outcome, Solution};
+use crate::report::{Answer, Ending, Exploration, Outcome, Solution, Table, Tabling};
 use crate::words::{counted, grouped};
 
 pub(crate) fn of_answer(subject: &dyn Subject, answer: &Answer) -> Result<Picture, Error> {
@@ -22,6 +24,20 @@ pub(crate) fn of_exploration(subject: &dyn Subject, explored: &Exploration) -> R
     }
     let layers = &explored.layers;
     from_starts(subject, explored.reach(), layers.len().saturating_sub(1), Some(layers.iter().sum()))
+}
+
+pub(crate) fn of_table(subject: &dyn Subject, table: &Table, limits: &Limits) -> Result<Picture, Error> {
+    let rows = match (table.ending, &table.rows) {
+        (Tabling::Stopped { reason }, _) => return Err(reason.into()),
+        (Tabling::Tabled, rows) => {
+            rows.as_ref().ok_or_else(|| Error::input("a table without its rows cannot be drawn"))?
+        }
+    };
+    let first = rows.iter(limits).take(MOST_STATES).collect::<Result<_, _>>()?;
+    let rest = rows.costs().skip(MOST_STATES).count() as u64;
+    let note =
+        (rest > 0).then(|| format!("Only the first {MOST_STATES} rows are drawn, leaving out {}.", grouped(rest)));
+    Ok(Sketch::among(subject, first, table.weighted, table.has_goal)?.finish(table.summary(), note))
 }
 
 fn of_solution(

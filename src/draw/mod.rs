@@ -11,7 +11,7 @@ mod svg;
 
 use std::io::{self, Write};
 
-pub(crate) use gather::{of_answer, of_exploration};
+pub(crate) use gather::{of_answer, of_exploration, of_table};
 pub use picture::Picture;
 pub(crate) use sketch::Subject;
 

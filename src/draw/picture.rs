@@ -18,6 +18,8 @@ pub(super) struct Node {
     pub(super) is_gap: bool,
     /// What the solution has cost so far, where moves have costs.
     pub(super) cost: Option<u64>,
+    /// How far it is from a goal, in words.
+    pub(super) outlook: Option<String>,
 }
 
 impl Node {
@@ -28,7 +30,7 @@ impl Node {
     /// What is written above it.
     pub(super) fn remark(&self) -> String {
         let cost = self.cost.filter(|_| !self.is_start).map(|cost| format!("cost {cost}"));
-        Vec::from_iter(self.roles().map(String::from).chain(cost)).join(", ")
+        Vec::from_iter(self.roles().map(String::from).chain(cost).chain(self.outlook.clone())).join(", ")
     }
 }
 

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use super::caption::{self, fitted};
 use super::picture::{Arrow, Block, Node, Picture};
 use crate::Error;
-use crate::report::{Move, Solution, State, Steps};
+use crate::report::{Move, Row, Solution, State, Steps};
 use crate::words::{counted, grouped};
 
 /// A search is drawn whole up to this many states, and where moves have costs this many arrows.
@@ -30,6 +30,11 @@ pub(crate) trait Subject {
     fn each_start(&self, visit: &mut dyn FnMut(State)) -> Result<(), Error>;
     fn each_move(&self, state: &State, visit: &mut dyn FnMut(Move, State, u64)) -> Result<(), Error>;
     fn is_goal(&self, state: &State) -> bool;
+
+    /// Rows of text that stand for a state, if it has any.
+    fn show(&self, _: &State) -> Option<Vec<String>> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,6 +58,11 @@ pub(super) struct Sketch<'s> {
     pub(super) omitted: u64,
     /// Moves that lead back, or repeat an arrow.
     redundant: u64,
+}
+
+/// The search need not have come to every state that is drawn, so a fault there is none of its.
+fn pass_over_fault(error: Error) -> Result<(), Error> {
+    if let Error::Model(_) = error { Ok(()) } else { Err(error) }
 }
 
 impl<'s> Sketch<'s> {
@@ -105,6 +115,35 @@ impl<'s> Sketch<'s> {
         Ok(sketch)
     }
 
+    /// Some rows of a table, by rising cost, and the moves between them.
+    pub(super) fn among(
+        subject: &'s dyn Subject,
+        rows: Vec<Row>,
+        weighted: bool,
+        has_goal: bool,
+    ) -> Result<Self, Error> {
+        let (mut sketch, mut costs) = (Self::new(subject, weighted), Vec::new());
+        for Row { state, cost, to_goal, .. } in rows {
+            costs.extend((costs.last() != Some(&cost)).then_some(cost));
+            let place = sketch.add(State::Model(state), costs.len() - 1);
+            let node = &mut sketch.picture.nodes[place];
+            (node.is_start, node.cost) = (false, weighted.then_some(cost));
+            let outlook = to_goal.map_or("dead end".into(), |cost| format!("{cost} to go"));
+            node.outlook = Some(outlook).filter(|_| has_goal && !node.is_goal);
+        }
+        subject.each_start(&mut |start| {
+            sketch.places.get(&start).into_iter().for_each(|&known| sketch.picture.nodes[known].is_start = true)
+        })?;
+        for (from, state) in sketch.states.clone().into_iter().flatten().enumerate() {
+            let visited = subject.each_move(&state, &mut |by, state, cost| {
+                sketch.places.get(&state).copied().into_iter().for_each(|to| sketch.connect(from, to, &by, cost))
+            });
+            visited.or_else(pass_over_fault)?;
+        }
+        sketch.picture.headings = costs.into_iter().filter(|_| !weighted).map(|cost| counted(cost, "move")).collect();
+        Ok(sketch)
+    }
+
     /// Whether all of the solution is in it.
     pub(super) fn is_whole(&self) -> bool {
         self.skipped == 0
@@ -130,7 +169,8 @@ impl<'s> Sketch<'s> {
     }
 
     fn add(&mut self, state: State, column: usize) -> usize {
-        let (caption, is_goal) = (caption::of(&state), self.subject.is_goal(&state));
+        let caption = self.subject.show(&state).map_or_else(|| caption::of(&state), |rows| caption::of_shown(&rows));
+        let is_goal = self.subject.is_goal(&state);
         self.picture.nodes.push(Node { caption, column, is_start: column == 0, is_goal, ..Node::default() });
         self.places.insert(state.clone(), self.states.len());
         self.states.push(Some(state));
@@ -173,8 +213,7 @@ impl<'s> Sketch<'s> {
                     }
                     None => self.omitted += 1,
                 });
-                // The search need not have come here, so a fault here is none of its.
-                visited.or_else(|error| if let Error::Model(_) = error { Ok(()) } else { Err(error) })?;
+                visited.or_else(pass_over_fault)?;
             }
         }
         Ok(self.omitted == 0)
@@ -236,7 +275,7 @@ impl<'s> Sketch<'s> {
             let by_it = best[arrow.from].map(|(moves, cost)| (moves + 1, cost.saturating_add(arrow.cost)));
             best[arrow.to] = best[arrow.to].into_iter().chain(by_it).min();
         }
-        let length = nodes.iter().filter(|node| node.is_on_solution && !node.is_gap).count() - 1;
+        let length = nodes.iter().filter(|node| node.is_on_solution && !node.is_gap).count().checked_sub(1)?;
         nodes
             .iter()
             .zip(best)
@@ -252,7 +291,7 @@ impl<'s> Sketch<'s> {
             self.order_by_arrows();
             let shortcut = self.shortcut().map(|(moves, cost)| (counted(moves, "move"), cost));
             notes.extend(shortcut.map(|(moves, cost)| format!("A route of only {moves} costs {cost}.")));
-        } else {
+        } else if self.picture.headings.is_empty() {
             let heading = |column: usize| match column.saturating_sub(MOVES_AT_AN_END).min(self.skipped) {
                 0 => counted(column, "move"),
                 1 => "…".into(),

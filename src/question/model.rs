@@ -3,13 +3,17 @@
 use std::cmp::Reverse;
 
 use fewest_rules::{self as rules, Backend, Model};
-use fewest_search::{End, Limits, Report};
+use fewest_search::{End, Limits, Store};
 
 use crate::draw::{self, Picture, Subject};
 use crate::report::{
-    Answer, Bound, Check, Ending, Exploration, Illegal, ModelSearch, Move, Outcome, Replay, Search, State, Steps,
+    Answer, Bound, Check, Ending, Exploration, Illegal, ModelSearch, Move, Only, Outcome, Replay, Rows, Search,
+    Solution, Solutions, State, Steps, Table, Tabling, Totals,
 };
 use crate::{Error, Options, moves_file};
+
+/// What a step of a solution is taken to hold.
+const STEP_BYTES: usize = 192;
 
 /// Asks a model questions, from any number of threads. Native code is compiled once for all of them.
 ///
@@ -28,15 +32,55 @@ impl Solver {
 
     /// Finds the cheapest moves from any start to any goal.
     pub fn solve(&self, options: &Options, limits: &Limits) -> Result<Answer, Error> {
-        let choices = options.for_model(limits).count(options.count);
-        let choices = options.max_cost.into_iter().fold(choices, fewest_search::Options::max_cost);
+        let limits = &limits.clone().shared();
+        let choices = options.max_cost.into_iter().fold(options.for_model(limits), fewest_search::Options::max_cost);
         self.report(limits, |solver| {
             let report = solver.solve(&choices)?;
-            let (search, weighted) = (Some(search_of(solver, &report)), self.model.is_weighted());
-            Ok(Answer {
-                search,
-                weighted,
-                ..Outcome::of(report.answer, State::Model, options.steps.then_some(Steps::of_model)).into()
+            let search = Search::of(&report);
+            let (store, steps) = (report.store, options.steps.then_some(Steps::of_model));
+            let mut answer = Answer::from(Outcome::of(report.answer, State::Model, steps));
+            // The solution is complete before counting begins, so that a stop there leaves it whole.
+            if let Outcome::Found(solution) = &mut answer.outcome {
+                solution.show(limits);
+                match (options.count || options.all.is_some()).then(|| routes(solver, solution, &choices, limits)) {
+                    Some(Ok(Some(routes))) => {
+                        solution.paths = Some(routes.paths().clone());
+                        answer.solutions = options.all.map(|most| Solutions { routes: routes.into(), most });
+                    }
+                    Some(Err(Error::Stopped(reason))) => answer.outcome = answer.outcome.then_stopped(reason),
+                    Some(Err(error)) => return Err(error),
+                    Some(Ok(None)) | None => {}
+                }
+            }
+            Ok(Answer { search: Some(with_model(search, store, solver)), weighted: self.model.is_weighted(), ..answer })
+        })
+    }
+
+    /// Tables every state that can be reached, going on past goals, with its least costs from a start and to a goal.
+    ///
+    /// ```
+    /// use fewest::{Backend, Solver, gallery};
+    ///
+    /// let (options, limits) = Default::default();
+    /// let solver = Solver::new(gallery::find("pancake")?.load(&[("n", "4")], &limits)?, Backend::Auto);
+    /// let totals = solver.states(None, &options, &limits)?.totals.unwrap();
+    /// assert_eq!((totals.states, totals.dead, totals.hardest), (24, 0, Some(4)));
+    /// # Ok::<(), fewest::Error>(())
+    /// ```
+    pub fn states(&self, only: Option<Only>, options: &Options, limits: &Limits) -> Result<Table, Error> {
+        self.report(limits, |solver| {
+            let (options, is_whole) = (options.for_model(limits), only != Some(Only::Best));
+            let table = if is_whole { solver.table(&options) } else { solver.best_states(&options) }?;
+            let to_goals = || table.costs().map(|costs| costs.to_goal);
+            let (states, dead) = (table.costs().len() as u64, to_goals().filter(Option::is_none).count() as u64);
+            let hardest = to_goals().max().flatten();
+            Ok(Table {
+                ending: Tabling::Tabled,
+                rows: Some(Rows { table: table.into(), only, hardest }),
+                totals: is_whole.then_some(Totals { states, dead, hardest }),
+                bounded_by: bounds(solver),
+                weighted: self.model.is_weighted(),
+                has_goal: self.model.has_goal(),
             })
         })
     }
@@ -45,7 +89,7 @@ impl Solver {
     pub fn explore(&self, depth: Option<u64>, options: &Options, limits: &Limits) -> Result<Exploration, Error> {
         self.report(limits, |solver| {
             let report = solver.explore(depth, &options.for_model(limits))?;
-            let (search, explored) = (Some(search_of(solver, &report)), report.answer);
+            let (search, explored) = (Some(with_model(Search::of(&report), report.store, solver)), report.answer);
             let (ending, complete) = match explored.end {
                 End::Complete => (Ending::Explored, true),
                 End::Depth => (Ending::Explored, false),
@@ -60,6 +104,8 @@ impl Solver {
         let solver = rules::Solver::new(&self.model, self.backend, limits)?;
         let rules::Audit { promises, states, is_complete, counterexamples, .. } =
             solver.audit_with(most_states, &options.for_search(limits))?;
+        let mut is_first = true;
+        solver.each_start(|start| if std::mem::take(&mut is_first) { start.show(limits).map(drop) } else { Ok(()) })?;
         Ok(Check {
             passed: counterexamples.is_empty(),
             promises,
@@ -108,51 +154,88 @@ impl Solver {
 
     /// A picture of one of its answers, which must have its steps.
     pub fn draw(&self, answer: &Answer, limits: &Limits) -> Result<Picture, Error> {
-        let solver = rules::Solver::new(&self.model, Backend::Interpreter, limits)?;
+        let drawn = self.drawn(limits)?;
         // A picture passes over faults, and so would pass over a state that is not this model's.
         if let Some(State::Model(start)) = answer.solution().map(|solution| &solution.start) {
-            solver.is_goal(start)?;
+            drawn.solver.is_goal(start)?;
         }
-        draw::of_answer(&solver, answer)
+        draw::of_answer(&drawn, answer)
     }
 
     /// A picture of one of its explorations.
     pub fn draw_layers(&self, explored: &Exploration, limits: &Limits) -> Result<Picture, Error> {
-        draw::of_exploration(&rules::Solver::new(&self.model, Backend::Interpreter, limits)?, explored)
+        draw::of_exploration(&self.drawn(limits)?, explored)
+    }
+
+    /// A picture of the first rows of one of its tables.
+    pub fn draw_states(&self, table: &Table, limits: &Limits) -> Result<Picture, Error> {
+        draw::of_table(&self.drawn(limits)?, table, limits)
+    }
+
+    fn drawn<'m>(&'m self, limits: &'m Limits) -> Result<Drawn<'m>, Error> {
+        Ok(Drawn { solver: rules::Solver::new(&self.model, Backend::Interpreter, limits)?, limits })
     }
 
     /// Asks for a report that can also say that nothing is known.
     fn report<R: From<fewest_search::Reason>>(
         &self,
         limits: &Limits,
-        ask: impl FnOnce(&rules::Solver) -> Result<R, rules::Error>,
+        ask: impl FnOnce(&rules::Solver) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let report = rules::Solver::new(&self.model, self.backend, limits).and_then(|solver| ask(&solver));
-        report.or_else(|error| error.stopped().map(R::from).ok_or(Error::Model(error)))
+        match rules::Solver::new(&self.model, self.backend, limits).map_err(Error::from).and_then(|solver| ask(&solver))
+        {
+            Err(Error::Stopped(reason)) => Ok(reason.into()),
+            report => report,
+        }
     }
 }
 
-fn search_of<T>(solver: &rules::Solver, report: &Report<T>) -> Search {
-    let bounded_by = solver.binding_domains().into_iter().map(|(name, domain)| Bound { variable: name.into(), domain });
-    let model = ModelSearch { store: report.store, backend: solver.backend(), bounded_by: bounded_by.collect() };
-    Search { model: Some(model), ..Search::of(report) }
+/// All the routes that are as cheap as a solution, which goes on taking memory meanwhile.
+fn routes(
+    solver: &rules::Solver,
+    solution: &Solution,
+    options: &fewest_search::Options,
+    limits: &Limits,
+) -> Result<Option<rules::Routes>, Error> {
+    let mut lease = limits.budget().lease();
+    lease.grow(STEP_BYTES * solution.steps.as_ref().map_or(0, Steps::len))?;
+    Ok(solver.routes(solution.cost, options)?)
 }
 
-impl Subject for rules::Solver<'_> {
+fn bounds(solver: &rules::Solver) -> Vec<Bound> {
+    let bound =
+        |(name, domain): (&str, String)| Bound { variable: name.into(), domain, example: solver.dropped_move(name) };
+    solver.binding_domains().into_iter().map(bound).collect()
+}
+
+fn with_model(search: Search, store: Store, solver: &rules::Solver) -> Search {
+    Search { model: Some(ModelSearch { store, backend: solver.backend(), bounded_by: bounds(solver) }), ..search }
+}
+
+struct Drawn<'m> {
+    solver: rules::Solver<'m>,
+    limits: &'m Limits,
+}
+
+impl Subject for Drawn<'_> {
     fn each_start(&self, visit: &mut dyn FnMut(State)) -> Result<(), Error> {
         let visit = |start| {
             visit(State::Model(start));
             Ok(())
         };
-        Ok(self.each_start(visit)?)
+        Ok(self.solver.each_start(visit)?)
     }
 
     fn each_move(&self, state: &State, visit: &mut dyn FnMut(Move, State, u64)) -> Result<(), Error> {
         let State::Model(state) = state else { return Err(Error::another_question()) };
-        Ok(self.each_move(state, |by, to, cost| visit(Move::Model(by), State::Model(to), cost))?)
+        Ok(self.solver.each_move(state, |by, to, cost| visit(Move::Model(by), State::Model(to), cost))?)
     }
 
     fn is_goal(&self, state: &State) -> bool {
-        matches!(state, State::Model(state) if self.is_goal(state).unwrap_or(false))
+        matches!(state, State::Model(state) if self.solver.is_goal(state).unwrap_or(false))
+    }
+
+    fn show(&self, state: &State) -> Option<Vec<String>> {
+        state.show(self.limits).ok().flatten()
     }
 }

@@ -51,7 +51,7 @@ impl Relabel {
         let answer = if options.engine == Engine::Auto {
             let (cost, steps) =
                 (relabelling.cost(), options.steps.then(|| Steps::relabelling(&self.from, relabelling)));
-            Outcome::Found(Solution { cost, paths: None, start: State::Text(self.from.clone()), steps }).into()
+            Outcome::Found(Solution::new(cost, State::Text(self.from.clone()), steps)).into()
         } else {
             self.search(options, limits)?
         };

@@ -1,10 +1,11 @@
 //! The answer to "how many moves, and which", in the one shape that every question gives it.
 
 use fewest_puzzles::relabel::Alphabet;
-use fewest_search::{Paths, Reason};
+use fewest_search::Reason;
 use serde::{Serialize, Serializer};
 
 use super::search::{Search, by_name};
+use super::solution::{Solution, Solutions};
 use super::step::{State, Steps};
 
 /// What solving found, and how.
@@ -14,6 +15,9 @@ pub struct Answer {
     /// What was found.
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// The cheapest sequences themselves, if they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub solutions: Option<Solutions>,
     /// Whether moves have costs of their own. If not, a cost is a number of moves.
     #[serde(skip)]
     pub weighted: bool,
@@ -36,7 +40,7 @@ pub enum Outcome {
     Found(Solution),
     /// It is proved that no goal can be reached.
     Unreachable,
-    /// A limit acted first, so there may or may not be a solution.
+    /// A limit acted first. Unless one was found by then, there may or may not be a solution.
     #[non_exhaustive]
     Stopped {
         /// The limit.
@@ -44,27 +48,14 @@ pub enum Outcome {
         reason: Reason,
         /// No solution costs less than this.
         lower_bound: u64,
+        /// A cheapest solution, if only counting or listing was stopped.
+        #[serde(flatten)]
+        found: Option<Solution>,
     },
 }
 
-/// A cheapest sequence of moves.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Solution {
-    /// The total cost of the moves.
-    pub cost: u64,
-    /// How many sequences are as cheap, if that was asked for.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "decimal")]
-    pub paths: Option<Paths>,
-    /// Where the moves begin.
-    pub start: State,
-    /// The moves, if they were asked for.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub steps: Option<Steps>,
-}
-
 impl Answer {
-    /// The solution, if one was found.
+    /// The solution, if one was found and nothing was stopped.
     pub fn solution(&self) -> Option<&Solution> {
         if let Outcome::Found(solution) = &self.outcome { Some(solution) } else { None }
     }
@@ -72,18 +63,33 @@ impl Answer {
 
 impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, weighted: false, alphabet: None, memory_needed: None, search: None }
+        Self { outcome, solutions: None, weighted: false, alphabet: None, memory_needed: None, search: None }
     }
 }
 
 /// A stop before anything was known, such as while a model was loaded.
 impl From<Reason> for Answer {
     fn from(reason: Reason) -> Self {
-        Outcome::Stopped { reason, lower_bound: 0 }.into()
+        Outcome::Stopped { reason, lower_bound: 0, found: None }.into()
     }
 }
 
 impl Outcome {
+    /// The solution, also if counting or listing was then stopped.
+    pub(crate) fn found(&self) -> Option<&Solution> {
+        match self {
+            Self::Found(solution) => Some(solution),
+            Self::Unreachable => None,
+            Self::Stopped { found, .. } => found.as_ref(),
+        }
+    }
+
+    /// The same with a stop that came afterwards.
+    pub(crate) fn then_stopped(self, reason: Reason) -> Self {
+        let Self::Found(solution) = self else { return self };
+        Self::Stopped { reason, lower_bound: solution.cost, found: Some(solution) }
+    }
+
     /// Without `list` it has no steps.
     pub(crate) fn of<S, M>(
         outcome: fewest_search::Outcome<S, M>,
@@ -92,11 +98,11 @@ impl Outcome {
     ) -> Self {
         match outcome {
             fewest_search::Outcome::Found(fewest_search::Solution { cost, start, steps, paths, .. }) => {
-                Self::Found(Solution { cost, paths, start: state(start), steps: list.map(|list| list(steps)) })
+                Self::Found(Solution { paths, ..Solution::new(cost, state(start), list.map(|list| list(steps))) })
             }
             fewest_search::Outcome::Unreachable => Self::Unreachable,
             fewest_search::Outcome::Stopped(stop) => {
-                Self::Stopped { reason: stop.reason, lower_bound: stop.lower_bound }
+                Self::Stopped { reason: stop.reason, lower_bound: stop.lower_bound, found: None }
             }
         }
     }
@@ -104,9 +110,4 @@ impl Outcome {
 
 fn letters<S: Serializer>(alphabet: &Option<Alphabet>, serializer: S) -> Result<S::Ok, S::Error> {
     alphabet.as_ref().map(|alphabet| String::from_iter(alphabet.letters())).serialize(serializer)
-}
-
-/// A count may pass any number that a reader of JSON holds exactly.
-fn decimal<S: Serializer>(paths: &Option<Paths>, serializer: S) -> Result<S::Ok, S::Error> {
-    paths.as_ref().map(Paths::to_string).serialize(serializer)
 }

@@ -5,12 +5,16 @@ mod check;
 mod exploration;
 mod replay;
 mod search;
+mod solution;
 mod step;
+mod table;
 
-pub use answer::{Answer, Outcome, Solution};
+pub use answer::{Answer, Outcome};
 pub use check::Check;
 pub use exploration::{Ending, Exploration};
 pub use fewest_rules::Counterexample;
 pub use replay::{Illegal, Replay};
 pub use search::{Bound, ModelSearch, Search};
+pub use solution::{Solution, Solutions};
 pub use step::{Move, State, Step, Steps};
+pub use table::{Only, Row, Rows, Table, Tabling, Totals};

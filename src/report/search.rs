@@ -42,6 +42,9 @@ pub struct Bound {
     /// Its domain, as a model would write it.
     #[serde(skip)]
     pub domain: String,
+    /// One of the moves that it dropped, in words. Which one may differ between runs on several threads.
+    #[serde(skip)]
+    pub example: Option<String>,
 }
 
 impl Search {

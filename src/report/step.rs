@@ -4,7 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use fewest_puzzles::relabel::{self, Relabelling};
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use fewest_search::Limits;
+use serde::ser::{self, Serialize, SerializeMap, SerializeSeq, Serializer};
+
+use crate::Error;
 
 /// A longer text is not repeated after each move.
 const LONGEST_REPEATED: usize = 1000;
@@ -43,6 +46,9 @@ pub struct Step {
     /// The state after it, unless that is a text of more than 1,000 letters.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<State>,
+    /// That state as its model's `show` has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shown: Option<Vec<String>>,
 }
 
 /// The steps of a solution. Rainy Day may have millions, so its steps are made as they are read.
@@ -51,8 +57,8 @@ pub struct Steps(Source);
 
 #[derive(Clone, Debug)]
 enum Source {
-    /// As the solver returns them, since a copy could pass the memory limit.
-    Model(Vec<(fewest_rules::Move, fewest_rules::State)>),
+    /// As the solver returns them, since a copy could pass the memory limit, and each state as it is shown.
+    Model(Vec<(fewest_rules::Move, fewest_rules::State)>, Vec<Vec<String>>),
     Listed(Vec<Step>),
     Relabelling {
         start: Option<Vec<char>>,
@@ -60,13 +66,25 @@ enum Source {
     },
 }
 
+impl State {
+    pub(crate) fn show(&self, limits: &Limits) -> Result<Option<Vec<String>>, Error> {
+        if let Self::Model(state) = self { Ok(state.show(limits)?) } else { Ok(None) }
+    }
+}
+
 impl Steps {
     pub(crate) fn of_model(steps: Vec<(fewest_rules::Move, fewest_rules::State)>) -> Self {
-        Self(Source::Model(steps))
+        Self(Source::Model(steps, Vec::new()))
+    }
+
+    pub(super) fn show(&mut self, states: Vec<Vec<String>>) {
+        if let Source::Model(_, shown) = &mut self.0 {
+            *shown = states;
+        }
     }
 
     pub(crate) fn listed(steps: impl Iterator<Item = (Move, State)>) -> Self {
-        Self(Source::Listed(steps.map(|(by, state)| Step { by, state: Some(state) }).collect()))
+        Self(Source::Listed(steps.map(|(by, state)| Step { by, state: Some(state), shown: None }).collect()))
     }
 
     pub(crate) fn relabelling(start: &str, answer: Relabelling<'static>) -> Self {
@@ -77,7 +95,7 @@ impl Steps {
     /// How many there are.
     pub fn len(&self) -> usize {
         match &self.0 {
-            Source::Model(steps) => steps.len(),
+            Source::Model(steps, _) => steps.len(),
             Source::Listed(steps) => steps.len(),
             Source::Relabelling { answer, .. } => answer.cost() as usize,
         }
@@ -91,15 +109,19 @@ impl Steps {
     /// Each in turn.
     pub fn iter(&self) -> impl Iterator<Item = Step> {
         let steps: Box<dyn Iterator<Item = Step>> = match &self.0 {
-            Source::Model(steps) => Box::new(
-                steps.iter().cloned().map(|(by, state)| Step { by: Move::Model(by), state: Some(State::Model(state)) }),
-            ),
+            Source::Model(steps, shown) => Box::new(steps.iter().cloned().enumerate().map(|(place, (by, state))| {
+                Step { by: Move::Model(by), state: Some(State::Model(state)), shown: shown.get(place).cloned() }
+            })),
             Source::Listed(steps) => Box::new(steps.iter().cloned()),
             Source::Relabelling { start, answer } => {
                 let mut text = start.clone();
                 Box::new(answer.moves().map(move |by| {
                     text.iter_mut().for_each(|text| by.apply(text));
-                    Step { by: Move::Relabel(by), state: text.as_ref().map(|text| State::Text(text.iter().collect())) }
+                    Step {
+                        by: Move::Relabel(by),
+                        state: text.as_ref().map(|text| State::Text(text.iter().collect())),
+                        shown: None,
+                    }
                 }))
             }
         };
@@ -148,4 +170,16 @@ impl Serialize for Steps {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.iter())
     }
+}
+
+/// A list whose items are made as they are written.
+pub(super) fn serialize_each<S: Serializer>(
+    items: impl Iterator<Item = Result<impl Serialize, Error>>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut list = serializer.serialize_seq(None)?;
+    for item in items {
+        list.serialize_element(&item.map_err(ser::Error::custom)?)?;
+    }
+    list.end()
 }

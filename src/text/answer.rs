@@ -2,52 +2,105 @@
 
 use std::io::{self, Write};
 
-use fewest_search::Paths;
+use fewest_search::{Limits, Paths};
 
 use super::columns::Columns;
-use super::state;
+use super::stream::{Case, Continued, InCase, Stream, Trouble};
 use super::style::Style;
-use crate::report::{Answer, Outcome, Search, Solution, State, Steps};
+use super::{json_line, state};
+use crate::report::{Answer, Bound, Outcome, Search, Solution, State, Steps};
 use crate::words::{counted, grouped};
 
 /// The column of moves is as wide as the widest of this many.
 const MEASURED_STEPS: usize = 10_000;
 
-pub(super) fn write(answer: &Answer, out: &mut dyn Write, style: Style) -> io::Result<()> {
-    match &answer.outcome {
-        Outcome::Found(solution) => write_solution(solution, answer.weighted, out, style)?,
-        Outcome::Unreachable => style.headline(out, "unreachable")?,
-        &Outcome::Stopped { reason, lower_bound } => {
-            style.headline(out, &style.stopped_by(reason))?;
-            match lower_bound {
-                0 => {}
-                bound if answer.weighted => writeln!(out, "no solution costs less than {bound}")?,
-                bound => writeln!(out, "no solution has fewer than {}", counted(bound, "move"))?,
-            }
+impl Stream for Answer {
+    fn stream_text(&self, out: &mut dyn Write, style: Style, limits: &Limits) -> io::Result<Trouble> {
+        let mut trouble = Trouble::default();
+        style.headline(out, &headline(self, style))?;
+        match (self.outcome.found(), &self.solutions) {
+            (Some(_), Some(solutions)) => trouble.each(solutions.iter(limits), |number, solution| {
+                writeln!(out, "solution {number}:")?;
+                write_solution(&solution, out, style).map(|()| solution.fault)
+            })?,
+            (Some(solution), None) => write_solution(solution, out, style)?,
+            (None, _) => {}
         }
+        remark(self, style).into_iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
+        trouble.stop.iter().try_for_each(|&reason| writeln!(out, "the list was {}", style.stopped_by(reason)))?;
+        self.alphabet.iter().try_for_each(|alphabet| style.footnote(out, &format!("alphabet: {alphabet}")))?;
+        self.search.iter().try_for_each(|search| write_search(search, out, style))?;
+        Ok(trouble)
     }
-    answer.alphabet.iter().try_for_each(|alphabet| style.footnote(out, &format!("alphabet: {alphabet}")))?;
-    answer.search.iter().try_for_each(|search| write_search(search, out, style))
-}
 
-fn write_solution(solution: &Solution, weighted: bool, out: &mut dyn Write, style: Style) -> io::Result<()> {
-    let headline = match &solution.steps {
-        _ if !weighted => counted(solution.cost, "move"),
-        Some(steps) => format!("cost {} in {}", solution.cost, counted(steps.len(), "move")),
-        None => format!("cost {}", solution.cost),
-    };
-    style.headline(out, &headline)?;
-    solution.steps.iter().try_for_each(|steps| write_steps(&solution.start, steps, out, style))?;
-    let noun = if weighted { "cheapest sequence" } else { "shortest sequence" };
-    match &solution.paths {
-        Some(Paths::Finite(count)) => writeln!(out, "{}", counted(count, noun)),
-        Some(Paths::Infinite) => writeln!(out, "infinitely many {noun}s"),
-        None => Ok(()),
+    fn stream_json(&self, out: &mut dyn Write, case: Option<Case>, limits: &Limits) -> io::Result<Trouble> {
+        let mut trouble = Trouble::default();
+        let Some(solutions) = &self.solutions else {
+            return json_line(&InCase { case, report: self }, out).map(|()| trouble);
+        };
+        trouble.open_json("solutions", solutions.iter(limits), |solution| solution.fault, out)?;
+        let outcome = trouble.stop.into_iter().fold(self.outcome.clone(), Outcome::then_stopped);
+        let report = Answer { search: self.search.clone(), ..outcome.into() };
+        json_line(&InCase { case, report }, Continued(out, true)).map(|()| trouble)
     }
 }
 
-fn write_steps(start: &State, steps: &Steps, out: &mut dyn Write, style: Style) -> io::Result<()> {
+pub(super) fn headline(answer: &Answer, style: Style) -> String {
+    match (answer.outcome.found(), &answer.outcome) {
+        (Some(solution), _) if !answer.weighted => counted(solution.cost, "move"),
+        (Some(Solution { cost, steps: Some(steps), .. }), _) if answer.solutions.is_none() => {
+            format!("cost {cost} in {}", counted(steps.len(), "move"))
+        }
+        (Some(solution), _) => format!("cost {}", solution.cost),
+        (None, &Outcome::Stopped { reason, .. }) => style.stopped_by(reason),
+        (None, _) => "unreachable".into(),
+    }
+}
+
+/// What is known besides: how many sequences there are, or how far a stopped search came.
+pub(super) fn remark(answer: &Answer, style: Style) -> Option<String> {
+    let noun = if answer.weighted { "cheapest sequence" } else { "shortest sequence" };
+    Some(match &answer.outcome {
+        Outcome::Found(Solution { paths: Some(paths), .. }) => match (paths, &answer.solutions) {
+            (Paths::Finite(count), Some(listed)) if *count > listed.most.into() => {
+                format!("{}, of which these are the first {}", counted(count, noun), listed.most)
+            }
+            (Paths::Finite(count), _) => counted(count, noun),
+            (Paths::Infinite, Some(listed)) => {
+                format!("infinitely many {noun}s; listed are up to {} that repeat no state", listed.most)
+            }
+            (Paths::Infinite, None) => format!("infinitely many {noun}s"),
+        },
+        &Outcome::Stopped { reason, found: Some(_), .. } => {
+            format!("this is a {noun}, but counting them was {}", style.stopped_by(reason))
+        }
+        &Outcome::Stopped { lower_bound: bound @ 1.., .. } if answer.weighted => {
+            format!("no solution costs less than {bound}")
+        }
+        &Outcome::Stopped { lower_bound: bound @ 1.., .. } => {
+            format!("no solution has fewer than {}", counted(bound, "move"))
+        }
+        _ => return None,
+    })
+}
+
+fn write_solution(solution: &Solution, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    let Some(steps) = &solution.steps else { return Ok(()) };
     let columns = Columns::fitting(steps.iter().take(MEASURED_STEPS).map(|step| step.by.to_string()), style);
+    let Some(start) = &solution.start_shown else { return write_steps(&solution.start, steps, &columns, out) };
+    columns.rows(out, "", &state::shown(start))?;
+    for step in steps.iter() {
+        let rows = step.shown.unwrap_or_default();
+        // Boards would run into one another.
+        if rows.len() > 1 {
+            writeln!(out)?;
+        }
+        columns.rows(out, &step.by.to_string(), &state::shown(&rows))?;
+    }
+    Ok(())
+}
+
+fn write_steps(start: &State, steps: &Steps, columns: &Columns, out: &mut dyn Write) -> io::Result<()> {
     // A text that is too long to repeat is too long to show.
     let first = lines(start);
     if steps.iter().take(1).all(|step| step.state.is_some()) {
@@ -70,8 +123,7 @@ fn write_steps(start: &State, steps: &Steps, out: &mut dyn Write, style: Style) 
             }
             (whole, _) => whole.as_ref().map(lines).unwrap_or_default(),
         };
-        columns.row(out, &step.by.to_string(), lines.first().map_or("", String::as_str))?;
-        lines.iter().skip(1).try_for_each(|line| columns.row(out, "", line))?;
+        columns.rows(out, &step.by.to_string(), &lines)?;
     }
     Ok(())
 }
@@ -84,15 +136,19 @@ fn lines(shown: &State) -> Vec<String> {
     }
 }
 
-/// The back end depends on timing, so only JSON has it, and the text is the same on every run.
-pub(super) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -> io::Result<()> {
-    for bound in search.model.iter().flat_map(|model| &model.bounded_by) {
-        let (name, domain) = (&bound.variable, &bound.domain);
-        style.footnote(
-            out,
-            &format!("note: this holds within the domain of {name}, {domain}; whatever leaves it was dropped"),
-        )?;
+pub(super) fn write_bounds(bounds: &[Bound], out: &mut dyn Write, style: Style) -> io::Result<()> {
+    for Bound { variable, domain, example } in bounds {
+        let note =
+            format!("note: this holds within the domain of {variable}, {domain}; whatever leaves it was dropped");
+        style.footnote(out, &note)?;
+        example.iter().try_for_each(|example| style.footnote(out, &format!("note: for example, {example}")))?;
     }
+    Ok(())
+}
+
+/// The back end depends on timing, so only JSON has it.
+pub(super) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    search.model.iter().try_for_each(|model| write_bounds(&model.bounded_by, out, style))?;
     let store = search.model.as_ref().map(|model| format!(" ({} store)", model.store.name())).unwrap_or_default();
     style.footnote(
         out,

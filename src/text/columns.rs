@@ -20,6 +20,12 @@ impl Columns {
         Self { width: widths.max().unwrap_or(0).min(Self::WIDEST), style: style.accent() }
     }
 
+    /// A move beside the first line of a state.
+    pub(super) fn rows(&self, out: &mut dyn Write, label: &str, state: &[String]) -> io::Result<()> {
+        self.row(out, label, state.first().map_or("", String::as_str))?;
+        state.iter().skip(1).try_for_each(|line| self.row(out, "", line))
+    }
+
     /// One line. The start, and the further lines of a state, have no move.
     pub(crate) fn row(&self, out: &mut dyn Write, label: &str, state: &str) -> io::Result<()> {
         let (style, label, state) = (self.style, printable(label), printable(state));

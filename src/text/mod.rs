@@ -1,12 +1,15 @@
 //! Reports as text, for people, and as JSON.
 
 mod answer;
+pub(crate) mod brief;
 mod check;
 pub(crate) mod columns;
 mod exploration;
 mod replay;
 pub(crate) mod state;
+pub(crate) mod stream;
 mod style;
+mod table;
 
 use std::io::{self, Write};
 
@@ -14,7 +17,7 @@ use serde::Serialize;
 
 pub use style::Style;
 
-use crate::report::{Answer, Check, Exploration, Replay};
+use crate::report::{Answer, Check, Exploration, Replay, Table};
 
 mod sealed {
     /// Keeps [`super::View`] free to grow.
@@ -44,7 +47,7 @@ macro_rules! views {
     };
 }
 
-views!(Answer => answer::write, Exploration => exploration::write, Check => check::write, Replay => replay::write);
+views!(Answer => stream::unlimited, Table => stream::unlimited, Exploration => exploration::write, Check => check::write, Replay => replay::write);
 
 pub(crate) fn json_line(value: &(impl Serialize + ?Sized), mut out: impl Write) -> io::Result<()> {
     serde_json::to_writer(&mut out, value)?;

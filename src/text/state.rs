@@ -22,10 +22,16 @@ pub(super) fn write(heading: &str, state: &State, out: &mut dyn Write, style: St
     lines(&state.values()).iter().try_for_each(|line| columns.row(out, "", line))
 }
 
-/// The cells of a grid, row by row: an array of two or more flat rows. Booleans are `#` and `.`.
+/// A state as its model shows it.
+pub(super) fn shown(rows: &[String]) -> Vec<String> {
+    rows.iter().map(|row| format!("{GRID_MARGIN}{row}").trim_end().into()).collect()
+}
+
+/// The cells of a grid, row by row: an array of two or more flat rows of one length. Booleans are `#` and `.`.
 pub(crate) fn grid(value: &Literal) -> Option<Vec<Vec<String>>> {
     let cell = |cell: &Literal| match cell {
         Literal::Int(number) => Some(number.to_string()),
+        Literal::Name(name) => Some(name.clone()),
         Literal::Bool(truth) => Some(if *truth { "#" } else { "." }.into()),
         _ => None,
     };
@@ -35,12 +41,13 @@ pub(crate) fn grid(value: &Literal) -> Option<Vec<Vec<String>>> {
         _ => None,
     };
     let Literal::Array(rows) = value else { return None };
-    (rows.len() > 1).then(|| rows.iter().map(row).collect())?
+    let cells: Vec<Vec<String>> = rows.iter().map(row).collect::<Option<_>>()?;
+    (cells.len() > 1 && cells.iter().all(|row| row.len() == cells[0].len())).then_some(cells)
 }
 
 fn grid_lines(value: &Literal) -> Option<Vec<String>> {
     let rows = grid(value)?;
-    let are_numbers = matches!(value, Literal::Array(rows) if matches!(&rows[0], Literal::Array(row) if matches!(row[0], Literal::Int(_))));
+    let are_numbers = matches!(value, Literal::Array(rows) if matches!(&rows[0], Literal::Array(row) if matches!(row[0], Literal::Int(_) | Literal::Name(_))));
     let width = rows.iter().flatten().map(String::len).max().filter(|_| are_numbers).unwrap_or(0);
     let line = |row: &Vec<String>| {
         Vec::from_iter(row.iter().map(|cell| format!("{cell:>width$}"))).join(if are_numbers { " " } else { "" })
@@ -70,11 +77,11 @@ pub(super) fn changes(before: &[Literal], after: &[(&str, Literal)]) -> Vec<Stri
         let first = changes.len();
         match (before, after) {
             _ if before == after => return,
-            (Literal::Array(old), Literal::Array(new)) => {
+            (Literal::Array(old), Literal::Array(new)) if old.len() == new.len() => {
                 let changed = old.iter().zip(new).enumerate().filter(|(_, (old, new))| old != new);
                 changed.for_each(|(place, (old, new))| gather(format!("{name}[{place}]"), old, new, changes));
             }
-            (Literal::Text(old), Literal::Text(new)) => {
+            (Literal::Text(old), Literal::Text(new)) if old.chars().count() == new.chars().count() => {
                 let changed = old.chars().zip(new.chars()).enumerate().filter(|(_, (old, new))| old != new);
                 changes.extend(changed.map(|(place, (_, new))| format!("{name}[{place}] = {}", Literal::Char(new))));
             }

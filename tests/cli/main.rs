@@ -8,6 +8,7 @@ mod draw;
 mod files;
 mod hostile;
 mod models;
+mod questions;
 mod stopping;
 mod stress;
 mod terminal;

@@ -1,7 +1,9 @@
 //! The commands. Each reads its input, asks the library, and prints the report.
 
 mod contest;
+mod each;
 mod judge;
+mod load;
 mod model;
 mod models;
 mod print;
@@ -15,13 +17,16 @@ use super::args::{Cli, Command};
 use super::exit::{Error, Result, Status};
 use super::manual;
 use super::output::Out;
-use crate::report::{Answer, Exploration};
+use crate::report::{Answer, Exploration, Table};
+use crate::text::brief;
 
 pub(super) fn run(command: &Command, out: &mut Out) -> Result<Status> {
     let (ran, json) = match command {
         Command::Judge(args) => return judge::run(args, out),
         Command::Relabel(args) => (contest::relabel(args, out), args.search.json),
         Command::Factors(args) => (contest::factors(args, out), args.search.json),
+        Command::Solve(args) if let Some((name, values)) = &args.each => return each::run(args, name, values, out),
+        Command::States(args) => (model::states(args, out), args.json),
         Command::Solve(args) => (model::solve(args, out), args.search.json),
         Command::Explore(args) => (model::explore(args, out), args.search.json),
         Command::Check(args) => (model::check(args, out), args.json),
@@ -38,10 +43,14 @@ pub(super) fn run(command: &Command, out: &mut Out) -> Result<Status> {
     };
     // A stop outside a search is an answer like any other stop, with nothing known.
     let Err(Error::Stopped(reason)) = ran else { return ran };
-    if let Command::Explore(_) = command {
-        print::report(&Exploration::from(reason), json, out)?;
-    } else {
-        print::report(&Answer::from(reason), json, out)?;
+    match command {
+        Command::Explore(_) => print::report(&Exploration::from(reason), json, out)?,
+        Command::States(_) => print::report(&Table::from(reason), json, out)?,
+        Command::Solve(args) if args.brief => {
+            writeln!(out, "{}", brief::UNKNOWN)?;
+            return ran;
+        }
+        _ => print::report(&Answer::from(reason), json, out)?,
     }
     Ok(reason.into())
 }

@@ -1,19 +1,53 @@
-//! The commands on a model: `solve`, `explore`, `check` and `replay`.
+//! The commands on a model: `solve`, `explore`, `states`, `check` and `replay`.
 
-use super::{models, print};
-use crate::cli::args::{Check, Explore, ModelFlags, Replay, Solve};
-use crate::cli::exit::{Error, Result, Status};
+use std::io::Write;
+
+use serde::Serialize;
+
+use super::print;
+use crate::cli::args::{Check, Explore, Replay, Solve, States};
+use crate::cli::exit::{Result, Status};
 use crate::cli::input;
-use crate::cli::output::Out;
-use crate::report::Ending;
-use crate::{Backend, Limits, Model, Options, Solver, gallery};
+use crate::cli::output::{self, Out};
+use crate::report::{Ending, Tabling};
+use crate::text::{brief, json_line};
+use crate::{Literal, Model, Options};
+
+#[derive(Serialize)]
+struct Printed {
+    status: &'static str,
+    value: Literal,
+}
 
 pub(super) fn solve(args: &Solve, out: &mut Out) -> Result<Status> {
     let limits = args.search.limits.begin();
     let solver = args.model.solver(&limits)?;
-    let &Solve { store, count, max_cost, .. } = args;
-    let answer = solver.solve(&Options { store, count, max_cost, ..args.search.options() }, &limits)?;
-    args.search.answer(answer, out, |answer| solver.draw(answer, &limits))
+    let answer = solver.solve(&args.options(), &limits)?;
+    let write = |answer: &_, out: &mut Out| {
+        if !args.brief {
+            return print::stream(answer, args.search.json, None, out, &limits);
+        }
+        let trouble = brief::write(answer, out, &limits)?;
+        out.flush()?;
+        print::stop_of(answer)
+            .or(trouble.stop)
+            .into_iter()
+            .for_each(|reason| output::error(output::stopped_by(reason)));
+        Ok(trouble)
+    };
+    args.search.answer_by(answer, out, write, |answer| solver.draw(answer, &limits))
+}
+
+pub(super) fn states(args: &States, out: &mut Out) -> Result<Status> {
+    let limits = args.limits.begin();
+    let solver = args.model.solver(&limits)?;
+    let table = solver.states(args.only, &args.limits.options(), &limits)?;
+    let status = match table.ending {
+        Tabling::Tabled => Status::Answered,
+        Tabling::Stopped { reason } => reason.into(),
+    };
+    let status = print::status_after(print::stream(&table, args.json, None, out, &limits)?, status, out)?;
+    print::draw(args.draw.as_ref(), status, out, || solver.draw_states(&table, &limits))
 }
 
 pub(super) fn explore(args: &Explore, out: &mut Out) -> Result<Status> {
@@ -25,11 +59,17 @@ pub(super) fn explore(args: &Explore, out: &mut Out) -> Result<Status> {
         Ending::Explored => Status::Answered,
         Ending::Stopped { reason } => reason.into(),
     };
-    args.search.draw(status, out, || solver.draw_layers(&explored, &limits))
+    print::draw(args.search.draw.as_ref(), status, out, || solver.draw_layers(&explored, &limits))
 }
 
 pub(super) fn check(args: &Check, out: &mut Out) -> Result<Status> {
     let limits = args.limits.begin();
+    if let Some(expression) = &args.print {
+        let files = args.model.read(&limits)?;
+        let value = Model::evaluate(&files.name, files.text(), &files.settings(), expression, &limits)?;
+        if args.json { json_line(&Printed { status: "printed", value }, out) } else { writeln!(out, "{value}") }?;
+        return Ok(Status::Answered);
+    }
     let check = args.model.solver(&limits)?.check(args.max_states, &args.limits.options(), &limits)?;
     print::report(&check, args.json, out)?;
     Ok(if check.passed { Status::Answered } else { Status::No })
@@ -43,34 +83,9 @@ pub(super) fn replay(args: &Replay, out: &mut Out) -> Result<Status> {
     Ok(if replay.legal && (replay.goal || !replay.has_goal) { Status::Answered } else { Status::No })
 }
 
-impl ModelFlags {
-    /// For a file, or else a built-in model.
-    fn solver(&self, limits: &Limits) -> Result<Solver> {
-        let (path, name) = (&self.model, self.model.to_string_lossy());
-        let built_in = gallery::all().find(|entry| entry.name == name && (!path.exists() || path.is_dir()));
-        let file;
-        let (file_name, text) = match built_in {
-            Some(entry) => (entry.file_name(), entry.text),
-            None => {
-                file = input::read_whole(path, limits).map_err(|error| match error {
-                    Error::Input(message) if path != "-" && !path.exists() => {
-                        Error::Input(format!("{message}; {}", models::advice(name.trim_end_matches(".few"))))
-                    }
-                    other => other,
-                })?;
-                (input::name(path), &*file.text)
-            }
-        };
-        let values: Vec<_> =
-            self.settings.iter().map(|(_, value)| input::value(value, limits)).collect::<Result<_>>()?;
-        let settings =
-            Vec::from_iter(self.settings.iter().zip(&values).map(|((name, _), value)| (&**name, &*value.text)));
-        let model = Model::load(&file_name, text, &settings, limits).map_err(crate::Error::from)?;
-        let backend = match (self.interpret, self.native) {
-            (true, _) => Backend::Interpreter,
-            (_, true) => Backend::Native,
-            (false, false) => Backend::Auto,
-        };
-        Ok(Solver::new(model, backend))
+impl Solve {
+    pub(super) fn options(&self) -> Options {
+        let &Self { store, count, all, max_cost, .. } = self;
+        Options { store, count, all, max_cost, ..self.search.options() }
     }
 }

@@ -4,12 +4,24 @@ use std::io::{self, Write};
 
 use crate::cli::args::{LimitFlags, SearchFlags};
 use crate::cli::exit::{Result, Status};
+use crate::cli::output::picture::Target;
 use crate::cli::output::{self, Out, progress};
 use crate::report::{Answer, Outcome};
-use crate::{Error, Options, Picture, View};
+use crate::text::stream::{Case, Stream, Trouble};
+use crate::{Error, Limits, Options, Picture, Reason, View};
 
 pub(super) fn report(report: &impl View, json: bool, out: &mut Out) -> io::Result<()> {
     if json { report.write_json(out) } else { report.write_text(out, output::style()) }
+}
+
+pub(super) fn stream(
+    report: &impl Stream,
+    json: bool,
+    case: Option<Case>,
+    out: &mut Out,
+    limits: &Limits,
+) -> io::Result<Trouble> {
+    if json { report.stream_json(out, case, limits) } else { report.stream_text(out, output::style(), limits) }
 }
 
 impl LimitFlags {
@@ -27,49 +39,75 @@ impl SearchFlags {
     /// Prints an answer, and then draws it if that was asked for.
     pub(super) fn answer(
         &self,
-        mut answer: Answer,
+        answer: Answer,
         out: &mut Out,
         draw: impl FnOnce(&Answer) -> Result<Picture, Error>,
     ) -> Result<Status> {
-        // Under `--no-steps`, any steps were found only for the picture.
-        let mut unprinted = None;
-        let mut swap_steps = |answer: &mut Answer| {
-            if let Outcome::Found(solution) = &mut answer.outcome
-                && self.no_steps
-            {
-                std::mem::swap(&mut solution.steps, &mut unprinted);
-            }
-        };
-        swap_steps(&mut answer);
-        report(&answer, self.json, out)?;
-        swap_steps(&mut answer);
-        let status = match answer.outcome {
-            Outcome::Found(_) => Status::Answered,
-            Outcome::Unreachable => Status::No,
-            Outcome::Stopped { reason, .. } => reason.into(),
-        };
-        self.draw(status, out, || draw(&answer))
+        self.answer_by(answer, out, |answer, out| report(answer, self.json, out).map(|()| Trouble::default()), draw)
     }
 
-    /// The report has been printed, and stands whatever becomes of its picture.
-    pub(super) fn draw(
+    /// The same, with `write` to print it.
+    pub(super) fn answer_by(
         &self,
-        status: Status,
+        mut answer: Answer,
         out: &mut Out,
-        picture: impl FnOnce() -> Result<Picture, Error>,
+        write: impl FnOnce(&Answer, &mut Out) -> io::Result<Trouble>,
+        picture: impl FnOnce(&Answer) -> Result<Picture, Error>,
     ) -> Result<Status> {
-        let Some(target) = &self.draw else { return Ok(status) };
-        out.flush()?;
-        if matches!(status, Status::Stopped | Status::Interrupted) {
-            output::warning("nothing was drawn, since the search was stopped");
-            return Ok(status);
-        }
-        match picture() {
-            Err(Error::Stopped(reason)) => {
-                output::warning(format_args!("nothing was drawn: {}", output::stopped_by(reason)));
-                Ok(reason.into())
+        // Under `--no-steps`, any steps were found only for the picture.
+        let mut unprinted = (None, None);
+        let mut swap_steps = |answer: &mut Answer| {
+            if let Outcome::Found(solution) | Outcome::Stopped { found: Some(solution), .. } = &mut answer.outcome
+                && self.no_steps
+            {
+                std::mem::swap(&mut solution.steps, &mut unprinted.0);
+                std::mem::swap(&mut solution.start_shown, &mut unprinted.1);
             }
-            picture => target.save(&picture?).map(|()| status),
+        };
+        swap_steps(&mut answer);
+        let trouble = write(&answer, out)?;
+        swap_steps(&mut answer);
+        let status = status_of(&answer, trouble, out)?;
+        draw(self.draw.as_ref(), status, out, || picture(&answer))
+    }
+}
+
+pub(super) fn stop_of(answer: &Answer) -> Option<Reason> {
+    if let Outcome::Stopped { reason, .. } = answer.outcome { Some(reason) } else { None }
+}
+
+/// The status of an answer that has been printed.
+pub(super) fn status_of(answer: &Answer, mut trouble: Trouble, out: &mut Out) -> Result<Status> {
+    trouble.note(answer.outcome.found().and_then(|solution| solution.fault.clone()));
+    let finished = if let Outcome::Unreachable = answer.outcome { Status::No } else { Status::Answered };
+    status_after(trouble, stop_of(answer).map_or(finished, Status::from), out)
+}
+
+/// Reports a fault in showing or spelling, after the report that stands without it.
+pub(super) fn status_after(trouble: Trouble, status: Status, out: &mut Out) -> Result<Status> {
+    let Some(fault) = trouble.fault else { return Ok(trouble.stop.map_or(status, Status::from)) };
+    out.flush()?;
+    Ok(output::report(fault.into()))
+}
+
+/// The report has been printed, and stands whatever becomes of its picture.
+pub(super) fn draw(
+    target: Option<&Target>,
+    status: Status,
+    out: &mut Out,
+    picture: impl FnOnce() -> Result<Picture, Error>,
+) -> Result<Status> {
+    let Some(target) = target else { return Ok(status) };
+    out.flush()?;
+    if matches!(status, Status::Stopped | Status::Interrupted) {
+        output::warning("nothing was drawn, since the search was stopped");
+        return Ok(status);
+    }
+    match picture() {
+        Err(Error::Stopped(reason)) => {
+            output::warning(format_args!("nothing was drawn: {}", output::stopped_by(reason)));
+            Ok(reason.into())
         }
+        picture => target.save(&picture?).map(|()| status),
     }
 }

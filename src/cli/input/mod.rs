@@ -14,7 +14,7 @@ use decode::Text;
 use source::Source;
 
 /// The largest file that is read whole, in bytes of UTF-8.
-const LARGEST_FILE: u64 = 256 << 20;
+pub(crate) const LARGEST_FILE: u64 = 256 << 20;
 
 /// A text, which counts against the memory limit while it is held.
 pub(crate) struct Whole {

@@ -31,7 +31,7 @@ pub(crate) fn stopped_by(reason: Reason) -> String {
 }
 
 /// Prints the error that ends the program.
-pub(super) fn report(ending: Error) -> Status {
+pub(crate) fn report(ending: Error) -> Status {
     match ending {
         Error::Input(message) => error(message),
         Error::Model(mistakes) => drop(writeln!(anstream::stderr(), "{}", mistakes.coloured())),

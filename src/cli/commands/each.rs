@@ -1,0 +1,114 @@
+//! `fewest solve --each`: one question for each value of a parameter, and one line for each answer.
+
+use std::io::{BufRead, Read, Write};
+use std::path::Path;
+
+use serde_json::json;
+
+use super::load::Files;
+use super::print;
+use crate::cli::args::Solve;
+use crate::cli::exit::{Error, Result, Status};
+use crate::cli::input::{self, LARGEST_FILE};
+use crate::cli::output::{self, Out};
+use crate::report::Answer;
+use crate::text::stream::{Case, InCase};
+use crate::text::{brief, json_line};
+use crate::words::printable;
+use crate::{Limits, Model, options};
+
+/// A longer value is cut where it only names its case.
+const LONGEST_NAMED: usize = 60;
+
+pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Result<Status> {
+    if args.all.is_some() && !args.search.json {
+        return Err(Error::Input("--each prints one line a case, so with --all it needs --json".into()));
+    }
+    let limits = args.search.limits.untimed(u64::MAX);
+    let first = args.search.limits.timed(&limits);
+    let (files, path) = (args.model.read(&first)?, values.strip_prefix('@'));
+    // For a file this only checks the name, and the model as far as that.
+    let sequence = path.map_or(values, |_| "[]");
+    let listed = Model::cases(&files.name, files.text(), &files.settings(), name, sequence, &first)?;
+    let values: Box<dyn Iterator<Item = Result<String>>> = match path {
+        Some(path) => Box::new(lines(path.as_ref(), &limits)?),
+        None => Box::new(listed.map(Ok)),
+    };
+    let mut statuses = Vec::new();
+    for (number, value) in (1..).zip(values) {
+        let status =
+            case(args, &files, name, Case { number, value: &value? }, &args.search.limits.timed(&limits), out)?;
+        out.flush()?;
+        statuses.extend((!statuses.contains(&status)).then_some(status));
+        if limits.check().is_err() {
+            return Ok(Status::Interrupted);
+        }
+    }
+    if statuses.is_empty() {
+        output::warning("--each has no cases");
+    }
+    Ok([Status::BadInput, Status::Stopped]
+        .into_iter()
+        .find(|worst| statuses.contains(worst))
+        .unwrap_or(Status::Answered))
+}
+
+/// The lines that are not blank, each read only when its turn comes.
+fn lines(path: &Path, limits: &Limits) -> Result<impl Iterator<Item = Result<String>>> {
+    let mut reader = input::open(path, limits, || ())?;
+    let lines = std::iter::from_fn(move || {
+        let (mut line, most) = (String::new(), LARGEST_FILE.min(options::for_reading(limits).budget().free() / 2));
+        match reader.by_ref().take(most).read_line(&mut line) {
+            Ok(0) => None,
+            Ok(read) if read as u64 == most => {
+                Some(Err(Error::Input(format!("{} has a line of {} or more", input::name(path), output::size(most)))))
+            }
+            Ok(_) => Some(Ok(line.trim_end_matches('\n').to_string())),
+            Err(cause) => Some(Err(input::error(path, cause))),
+        }
+    });
+    Ok(lines.filter(|line| !line.as_ref().is_ok_and(|line| line.trim().is_empty())))
+}
+
+/// Only a failure to print is an error here.
+fn case(args: &Solve, files: &Files, name: &str, case: Case, limits: &Limits, out: &mut Out) -> Result<Status> {
+    let solver = files.solver(Some((name, case.value)), limits);
+    let answer = match solver.and_then(|solver| Ok(solver.solve(&args.options(), limits)?)) {
+        Err(Error::Stopped(reason)) => Ok(Answer::from(reason)),
+        answer => answer,
+    };
+    let head: String = case.value.chars().take(LONGEST_NAMED).collect();
+    let label =
+        printable(&format!("{name}={head}{}", if head.len() < case.value.len() { "..." } else { "" })).into_owned();
+    if !args.search.json && !args.brief {
+        write!(out, "{label}: ")?;
+    }
+    let error = match answer {
+        Ok(answer) => {
+            let trouble = match (args.search.json, args.brief) {
+                (true, _) => print::stream(&answer, true, Some(case), out, limits),
+                (_, true) => brief::write(&answer, out, limits),
+                _ => brief::write_in_words(&answer, out, output::style(), limits),
+            };
+            return print::status_of(&answer, trouble?, out);
+        }
+        Err(error) => error,
+    };
+    let message = match &error {
+        Error::Model(mistakes) => {
+            mistakes.mistakes().into_iter().map(|mistake| mistake.message).next().unwrap_or_default()
+        }
+        Error::Input(message) => message.clone(),
+        Error::Stopped(_) | Error::Output(_) => return Err(error),
+    };
+    match (args.search.json, args.brief) {
+        (true, _) => {
+            json_line(&InCase { case: Some(case), report: json!({ "status": "error", "message": message }) }, &mut *out)
+        }
+        (_, true) => writeln!(out, "{}", brief::UNKNOWN),
+        _ => writeln!(out, "error: {}", printable(&message)),
+    }?;
+    out.flush()?;
+    output::warning(format_args!("case {}, {label}, has no answer:", case.number));
+    Ok(output::report(error))
+}

@@ -1,0 +1,55 @@
+//! An answer in one line.
+
+use std::io::{self, Write};
+
+use fewest_search::Limits;
+
+use super::answer;
+use super::stream::Trouble;
+use super::style::Style;
+use crate::Error;
+use crate::report::{Answer, Outcome, Solution, Steps};
+use crate::words::printable;
+
+/// Stands for the answer of a case that has none.
+pub(crate) const UNKNOWN: &str = "?";
+
+/// The moves after a space, if there are any. If they cannot be spelt, they are named.
+fn moves(solution: &Solution, limits: &Limits) -> (String, Option<Error>) {
+    let (moves, fault) = match solution.spelling(limits) {
+        Ok(spelt) => (spelt, None),
+        Err(error) => {
+            let names = Vec::from_iter(solution.steps.iter().flat_map(Steps::iter).map(|step| step.by.to_string()));
+            (names.join(" "), Some(error).filter(|error| !matches!(error, Error::Stopped(_))))
+        }
+    };
+    (if moves.is_empty() { moves } else { format!(" {}", printable(&moves)) }, fault)
+}
+
+/// The cost or -1, and the moves. Each of several solutions has a line.
+pub(crate) fn write(answer: &Answer, out: &mut dyn Write, limits: &Limits) -> io::Result<Trouble> {
+    let mut trouble = Trouble::default();
+    let mut line = |solution: &Solution| {
+        let (moves, fault) = moves(solution, limits);
+        writeln!(out, "{}{moves}", solution.cost).map(|()| fault)
+    };
+    match (answer.outcome.found(), &answer.solutions) {
+        (Some(_), Some(solutions)) => trouble.each(solutions.iter(limits), |_, solution| line(&solution))?,
+        (Some(solution), None) => trouble.note(line(solution)?),
+        (None, _) => writeln!(out, "{}", if let Outcome::Unreachable = answer.outcome { "-1" } else { UNKNOWN })?,
+    }
+    Ok(trouble)
+}
+
+/// The same in words.
+pub(crate) fn write_in_words(
+    answer: &Answer,
+    out: &mut dyn Write,
+    style: Style,
+    limits: &Limits,
+) -> io::Result<Trouble> {
+    let remark = answer::remark(answer, style).map(|remark| format!("; {remark}")).unwrap_or_default();
+    let (moves, fault) = answer.outcome.found().map(|solution| moves(solution, limits)).unwrap_or_default();
+    writeln!(out, "{}{remark}{}{moves}", answer::headline(answer, style), if moves.is_empty() { "" } else { ":" })?;
+    Ok(Trouble { stop: None, fault })
+}

@@ -1,0 +1,109 @@
+//! `--all`, `--each`, `--brief`, `states` and `--print`, and what models say with `show` and `spell`.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, run};
+
+const ROAD: &str = "enum pace { slow, fast }\nstate at: 0..=3 = 0\n\
+    move step(how in pace) { at += 1 + int(how); if how == fast { spell('<', at, '>') } }\n\
+    move rest { require false }\nshow [if i == at then '@' else '.' for i in 0..=3]\ngoal at == 3\n";
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn shown_steps_replay_as_text_and_as_json() {
+    let folder = Folder::new().with("m.few", ROAD);
+    folder.run("fewest solve m.few").says(0, "| @...\n  step(slow)  | .@..\n  step(fast)  | ...@\n");
+    let answer = folder.run("fewest solve m.few --json").json(0);
+    assert_eq!((&answer["start_shown"], &answer["steps"][0]["args"]), (&json!(["@..."]), &json!(["slow"])));
+    for model in ["m.few", "sokoban", "hanoi", "pocket-cube"] {
+        for flag in ["", "--json"] {
+            folder.run(&format!("fewest solve {model} {flag} | fewest replay {model} -")).says(0, "the goal is met");
+        }
+    }
+    folder.run("fewest solve m.few --draw m.svg && cat m.svg").says(0, ">...@</text>");
+    run("echo 'flip(three)' | fewest replay pancake -").says(2, "line 1: expected one move");
+}
+
+#[test]
+fn brief_answers_are_spelt_or_named() {
+    let folder = Folder::new().with("m.few", ROAD).with("mixed.few", ROAD.replace("require false", "at = 2"));
+    assert_eq!(folder.run("fewest solve m.few --brief --all").out, "2 <3>\n2 <2>\n");
+    assert_eq!(folder.run("fewest solve mixed.few --brief --all").out, "2 <3>\n2 <2>\n2 rest\n");
+    assert_eq!(run("fewest solve number-transformation --set t=11 --brief").says(1, "").out, "-1\n");
+    assert_eq!(run("fewest solve hanoi --brief --max-cost 2").says(3, "--max-cost").out, "?\n");
+}
+
+#[test]
+fn what_a_model_says_stays_text_and_a_fault_in_it_loses_no_answer() {
+    let model = |message: &str| {
+        format!("state n: 0..=1 = 0\nmove up {{ n = 1; spell({message}) }}\nshow text({message})\ngoal n == 1")
+    };
+    let folder = Folder::new().with("steers.few", model("\"\\u{1b}[2J<b>\"")).with("faults.few", model("1 / (n - 1)"));
+    for line in ["solve steers.few", "solve steers.few --brief", "states steers.few --draw s.svg && cat s.svg"] {
+        let out = folder.run(&format!("fewest {line}")).says(0, "\\u{1b}[2J").out;
+        assert!(!out.contains('\x1b'), "{out}");
+    }
+    assert!(!folder.read("s.svg").contains("<b>"));
+    folder.run("fewest solve faults.few").says(2, "division by zero").says(2, "up  n = 1");
+    folder.run("fewest solve faults.few --brief").says(2, "division by zero").says(2, "1 up\n");
+    assert_eq!(
+        lines(&folder.run("fewest states faults.few --json").says(2, "division by zero").out)[0]["rows"][1]["cost"],
+        1
+    );
+}
+
+#[test]
+fn each_case_has_a_line_and_the_worst_decides_the_status() {
+    let folder = Folder::new().with("f", "5\n\n \r\n-1\n40\n2\n");
+    let solve = |flags| folder.run(&format!("fewest solve hanoi --timeout 500ms --no-steps {flags}"));
+    assert_eq!(solve("--each discs=@f --brief").says(2, "case 2, discs=-1").out, "31\n?\n?\n3\n");
+    assert_eq!(solve("--each 'discs=[40, 1]' --brief").says(3, "").out, "?\n1\n");
+    let cases = lines(&solve("--each discs=@f --json").out);
+    let said = Vec::from_iter(cases.iter().map(|case| format!("{} {}", case["case"], case["status"])));
+    assert_eq!(said, ["1 \"found\"", "2 \"error\"", "3 \"stopped\"", "4 \"found\""]);
+    solve("--each 'pegs=2..=discs - 2' --count")
+        .says(0, "pegs=2: unreachable\npegs=3: 31 moves; 1 shortest sequence\n");
+    solve("--each disks=@f").says(2, "did you mean `discs`?");
+    solve("--each 'discs=[true]'").says(2, "takes an integer");
+    run("fewest solve hanoi --each 'discs=[1; 3]' --brief --all").says(2, "needs --json");
+}
+
+#[test]
+fn endless_lists_stream_and_end_at_the_timeout() {
+    run("fewest solve lattice-paths --each 'width=0..2 ** 62' --brief --no-steps | head -n 2").says(0, "4\n5\n");
+    let all = "fewest solve lattice-paths --set width=40 --set height=40 --all=1000000000000";
+    run(&format!("{all} --brief | head -n 1")).says(0, "80 right right");
+    let answer = &lines(&run(&format!("{all} --json --timeout 1s")).says(3, "").out)[0];
+    assert_eq!((&answer["status"], &answer["cost"]), (&json!("stopped"), &json!(80)));
+    assert!(!answer["solutions"].as_array().unwrap().is_empty());
+    let slow = "state n: 0..9999 = 0\nmove up { n += 1 }\nshow text(sum(i % (n + 1) for i in 0..1000000))";
+    let table =
+        &lines(&Folder::new().with("m.few", slow).run("fewest states m.few --json --timeout 1s").says(3, "").out)[0];
+    assert_eq!((&table["status"], &table["states"]), (&json!("stopped"), &json!(9999)));
+}
+
+#[test]
+fn a_table_says_what_it_shows_and_is_drawn() {
+    let folder = Folder::new();
+    let table = folder.run("fewest states sokoban --set 'map=#@$. #' --only dead --draw t.svg");
+    table.says(0, "6 states, with 3 dead ends\nthe hardest start has a best route of cost 1\n    | #@$. #\n");
+    assert_eq!(folder.read("t.svg").matches(", dead end<").count(), 3);
+    run("fewest states pancake --set n=30 --timeout 100ms --json")
+        .says(3, "{\"status\":\"stopped\",\"reason\":\"timeout\"");
+    run("fewest states number-transformation --set t=11 --only best").says(0, "no goal can be reached");
+}
+
+#[test]
+fn values_are_printed() {
+    assert_eq!(run("fewest check sokoban --print '[len(levels), -player[0]]'").says(0, "").out, "[1, -4]\n");
+    assert_eq!(run("fewest check hanoi --print 'discs' --json").json(0), json!({ "status": "printed", "value": 5 }));
+    run("fewest check hanoi --print 'disks'").says(2, "did you mean `discs`?");
+}
+
+#[test]
+fn a_strict_uva_11730_takes_any_number_of_cases() {
+    run("(yes '6 12' | head -n 600; echo 0 0) | fewest judge uva-11730 --strict").says(0, "Case 600: 2\n");
+}
