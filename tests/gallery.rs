@@ -68,8 +68,11 @@ fn graphs() {
                 ("1 2 7", "unreachable"),
                 ("", "unreachable"),
                 ("1 3 2\n\n2 4 −10", "line 3: the cost -10 is negative"),
-                ("1 3 2.5", "line 1: 2.5 is not a whole number"),
-                ("1 3 1e3", "line 1: 1e3 is not a whole number"),
+                ("1;3;2.000", "line 1: 2.000 may mean thousands"),
+                ("cost,to,from\n2,3,1", "line 1: the columns must be in the order"),
+                ("from,to,cost\n1,3,", "line 1: this heading names a cost"),
+                ("1 3 2.5", "line 1: 2.5 is not written as a whole number"),
+                ("1 3 1e3", "line 1: 1e3 is not written as a whole number"),
                 ("1 2 7\n2 3", "line 2: this row has 2 numbers"),
                 ("1 3 7 1999", "line 1: an edge is two node numbers"),
                 ("A B 7", "line 1: an edge is two node numbers"),
@@ -208,7 +211,13 @@ fn lists_and_words() {
         "bridge-and-torch",
         "times",
         &[],
-        &[("# 4 people\nAl,1\nBo,2\nCy,5\nDi,10", "17"), ("1 2.5", "line 1: 2.5 is not"), ("", "times must list")],
+        &[
+            ("# 4 people\nAl,1\nBo,2\nCy,5\nDi,10", "17"),
+            ("1 2.5", "line 1: 2.5 is not"),
+            ("1 2\n5 1,000", "line 2: digits in groups"),
+            ("Al 1\nBo 1,500", "line 2: this row has 2"),
+            ("", "times must list"),
+        ],
     );
     reads("water-jugs", "sizes", &[("want", "4")], &[("3l, 5l", "6"), ("3 -5", "sizes must list")]);
     reads(

@@ -35,7 +35,10 @@ pub(super) fn of_shown(rows: &[String]) -> Vec<Block> {
     let is_map =
         rows.len() > 1 && (rows.iter().any(|row| row.contains('#')) || rows.iter().all(|row| !row.contains(' ')));
     if is_map && width > 0 && width.max(rows.len()) <= LARGEST_GRID {
-        return vec![cells(&Vec::from_iter(padded.map(|row| row.chars().map(String::from).collect())))];
+        // A cell with a full stop is drawn empty, but where spaces are the empty ones it marks something.
+        let has_spaces = rows.iter().any(|row| row.contains(' '));
+        let cell = |letter| String::from(if letter == '.' && has_spaces { '•' } else { letter });
+        return vec![cells(&Vec::from_iter(padded.map(|row| row.chars().map(cell).collect())))];
     }
     padded.take(LARGEST_GRID).map(|row| line(&row)).chain((rows.len() > LARGEST_GRID).then(|| line("…"))).collect()
 }

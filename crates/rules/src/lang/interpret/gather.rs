@@ -10,7 +10,7 @@ use crate::lang::diagnostic::{Error, Result};
 use crate::lang::ir::Expr;
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::Span;
-use crate::lang::value::{self, Ungrouped, Value, View};
+use crate::lang::value::{self, Elements, Integers, Narrow, Starts, Ungrouped, Value, View, each_width};
 
 impl Machine<'_> {
     /// For each key below `count`, the rest of each row that begins with it.
@@ -32,6 +32,17 @@ impl Machine<'_> {
     pub(super) fn column(&mut self, rows: &Expr, index: &Expr, span: Span) -> Result<Value> {
         let (rows, index) = (self.eval(rows)?, self.int(index)?);
         self.build(|machine, column| {
+            // Flat rows of integers that are equally long are read at a stride.
+            if let Some((flat, range)) = rows.view().flat()
+                && let Elements::Rows(Starts::Even(width @ 1..), below) = &flat.elements
+                && let Elements::Leaves(_) = below.elements
+                && !range.is_empty()
+            {
+                let (index, (leaves, range)) = (place_in(*width, index, span)?, flat.leaves(range));
+                return each_width!(leaves, all => {
+                    Ok(all[range][index..].iter().step_by(*width).try_for_each(|leaf| column.push_leaf(leaf.wide()))?)
+                });
+            }
             rows.items().try_for_each(|row| {
                 machine.tick(1)?;
                 Ok(column.push(row.get(place_in(row.len(), index, span)?))?)

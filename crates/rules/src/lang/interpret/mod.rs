@@ -6,6 +6,7 @@ mod builtin;
 mod expression;
 mod gather;
 mod grid;
+mod line;
 mod message;
 mod moves;
 pub(crate) mod numbers;

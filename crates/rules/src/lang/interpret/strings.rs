@@ -7,7 +7,7 @@ use super::{Machine, as_length, refuse_heavy};
 use crate::lang::diagnostic::Result;
 use crate::lang::ir::Expr;
 use crate::lang::source::Span;
-use crate::lang::value::{Value, View, letter};
+use crate::lang::value::{Integers, Narrow, Value, View, each_width, letter};
 
 /// Letters between two looks at the limits.
 const STRETCH: usize = 1 << 12;
@@ -80,11 +80,18 @@ impl Machine<'_> {
     }
 
     fn map_letters(&mut self, text: &Value, change: impl Fn(char) -> char) -> Result<Value> {
+        // Most letters of a long text are ASCII, and each of those is changed only once.
+        let mut known = [None; 128];
         self.build(|machine, changed| {
-            text.items().enumerate().try_for_each(|(place, old)| {
+            let mut take = |place, code: i64| {
                 machine.tick_letter(place)?;
-                Ok(changed.push_leaf(change(old.letter()) as i64)?)
-            })
+                let new = || change(letter(code));
+                Ok(changed.push_leaf(known.get_mut(code as usize).map_or_else(new, |known| *known.get_or_insert_with(new)) as i64)?)
+            };
+            match text.view().leaves() {
+                Some((codes, range)) => each_width!(codes, all => all[range].iter().enumerate().try_for_each(|(place, code)| take(place, code.wide()))),
+                None => text.items().enumerate().try_for_each(|(place, item)| take(place, item.int())),
+            }
         })
     }
 
