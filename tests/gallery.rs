@@ -127,7 +127,12 @@ fn boards() {
         &[("tiles", "[1, 2, 0, 3, 4, 5, 6, 7, 8]")],
         &[("[i for i in 0..9]", "2"), ("[1, 2]", "solved must have")],
     );
-    reads("sliding", "tiles", &[], &[("[i for i in 0..16]", "tiles must have each of 0 to 8 once")]);
+    reads(
+        "sliding",
+        "tiles",
+        &[],
+        &[("1 2 3\n4 5 6\n0,7,8", "2"), ("[i for i in 0..16]", "tiles must have each of 0 to 8 once")],
+    );
     reads(
         "knight",
         "from",
@@ -238,7 +243,8 @@ fn lists_and_words() {
         &[],
         &[
             (
-                "My input\nThe first floor contains a Tin generator and a tin-compatible microchip.\n \nThe second floor contains nothing.",
+                "My input\nThe first floor contains a Tin generator and a tin-compatible microchip.\n \n\
+                 The second floor is empty.",
                 "1",
             ),
             ("a tin generator, a zinc-compatible microchip\nbare", "each element needs one generator"),

@@ -18,7 +18,7 @@ const NODES: u64 = 9;
 impl Graph {
     fn random(seed: u64) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (is_weighted, dearest) = (seed % 3 > 0, random.u64(1..4));
+        let (is_weighted, dearest) = (!seed.is_multiple_of(3), random.u64(1..4));
         let mut edge =
             |_| [random.u64(..NODES), random.u64(..NODES), if is_weighted { random.u64(..=dearest) } else { 1 }];
         let edges = Vec::from_iter((0..8 + seed % 20).map(&mut edge).filter(|[from, to, _]| from != to));
@@ -33,7 +33,8 @@ impl Graph {
         let cost = if *is_weighted { "cost edges[i][2]" } else { "" };
         let text = format!(
             "const edges = {edges:?}\nstate at: 0..{NODES} = 0\nstart(s in {starts:?}) {{ at = s }}\n\
-             move go(i in 0..len(edges)) {{ require edges[i][0] == at; at = edges[i][1]; {cost} }}\ngoal at in {goals:?}"
+             move go(i in 0..len(edges)) {{ require edges[i][0] == at; at = edges[i][1]; {cost} }}\n\
+             goal at in {goals:?}"
         );
         Solver::new(Model::load("graph.few", &text, &[], &Limits::default()).unwrap(), backend)
     }

@@ -127,7 +127,8 @@ pub(crate) struct Solve {
     #[arg(long)]
     pub(crate) count: bool,
     /// List the cheapest sequences, or the first N of them
-    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "100", value_parser = whole_number, conflicts_with = "no_steps")]
+    #[arg(long, value_name = "N", num_args = 0..=1, require_equals = true, default_missing_value = "100")]
+    #[arg(value_parser = whole_number, conflicts_with = "no_steps")]
     pub(crate) all: Option<u64>,
     /// Solve once for each element of a sequence, such as n=1..=9, or for each line of @FILE
     #[arg(long, value_name = "NAME=VALUES", value_parser = setting, conflicts_with = "draw")]

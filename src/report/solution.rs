@@ -27,8 +27,8 @@ pub struct Solution {
     pub paths: Option<Paths>,
     /// Where the moves begin.
     pub start: State,
-    /// The start as its model's `show` has it, if the steps are shown too: there are at most 10,000, and neither a limit
-    /// nor a fault came between.
+    /// The start as its model's `show` has it, if the steps are shown too: there are at most 10,000, and neither a
+    /// limit nor a fault came between.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub start_shown: Option<Vec<String>>,
     /// The moves, if they were asked for.

@@ -47,7 +47,13 @@ macro_rules! views {
     };
 }
 
-views!(Answer => stream::unlimited, Table => stream::unlimited, Exploration => exploration::write, Check => check::write, Replay => replay::write);
+views!(
+    Answer => stream::unlimited,
+    Table => stream::unlimited,
+    Exploration => exploration::write,
+    Check => check::write,
+    Replay => replay::write
+);
 
 pub(crate) fn json_line(value: &(impl Serialize + ?Sized), mut out: impl Write) -> io::Result<()> {
     serde_json::to_writer(&mut out, value)?;

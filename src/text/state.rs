@@ -47,10 +47,12 @@ pub(crate) fn grid(value: &Literal) -> Option<Vec<Vec<String>>> {
 
 fn grid_lines(value: &Literal) -> Option<Vec<String>> {
     let rows = grid(value)?;
-    let are_numbers = matches!(value, Literal::Array(rows) if matches!(&rows[0], Literal::Array(row) if matches!(row[0], Literal::Int(_) | Literal::Name(_))));
-    let width = rows.iter().flatten().map(String::len).max().filter(|_| are_numbers).unwrap_or(0);
+    let is_word = |cell: &Literal| matches!(cell, Literal::Int(_) | Literal::Name(_));
+    let are_words =
+        matches!(value, Literal::Array(rows) if matches!(&rows[0], Literal::Array(row) if is_word(&row[0])));
+    let width = rows.iter().flatten().map(String::len).max().filter(|_| are_words).unwrap_or(0);
     let line = |row: &Vec<String>| {
-        Vec::from_iter(row.iter().map(|cell| format!("{cell:>width$}"))).join(if are_numbers { " " } else { "" })
+        Vec::from_iter(row.iter().map(|cell| format!("{cell:>width$}"))).join(if are_words { " " } else { "" })
     };
     Some(rows.iter().map(|row| format!("{GRID_MARGIN}{}", line(row))).collect())
 }

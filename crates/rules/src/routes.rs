@@ -29,7 +29,8 @@ impl Solver<'_> {
     /// use fewest_rules::{Backend, Model, Solver};
     ///
     /// let (options, limits) = Default::default();
-    /// let model = Model::load("add.few", "state n: 0..9 = 0\nmove add(k in 1..=2) { n += k }\ngoal n == 3", &[], &limits)?;
+    /// let text = "state n: 0..9 = 0\nmove add(k in 1..=2) { n += k }\ngoal n == 3";
+    /// let model = Model::load("add.few", text, &[], &limits)?;
     /// let routes = Solver::new(&model, Backend::Auto, &limits)?.routes(2, &options)?.unwrap();
     /// assert_eq!((routes.paths().to_string(), routes.iter(&limits).count()), ("2".into(), 2));
     /// # Ok::<(), fewest_rules::Error>(())

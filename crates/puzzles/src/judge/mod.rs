@@ -147,8 +147,8 @@ impl<R: BufRead> Judge<R> {
         Self { strict, ..self }
     }
 
-    /// Whether [`Problem::Uva11730`] may have any number of cases even when strict, as its statement allows. Otherwise it
-    /// is held to the 500 of Number Transformation.
+    /// Whether [`Problem::Uva11730`] may have any number of cases even when strict, as its statement allows. Otherwise
+    /// it is held to the 500 of Number Transformation.
     #[must_use]
     pub fn any_number_of_cases(self, takes_any_number: bool) -> Self {
         Self { takes_any_number, ..self }

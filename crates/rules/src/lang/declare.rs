@@ -13,7 +13,7 @@ use super::diagnostic::{Error, Errors, Result, brief};
 use super::domain::{Coding, Domain};
 use super::fold::Folder;
 use super::interpret::{as_length, wrong_pattern};
-use super::ir::{Expr, Op, Pattern, Program, Rule, Sequence};
+use super::ir::{Builtin, Expr, Op, Pattern, Program, Rule, Sequence};
 use super::literal::Literal;
 use super::source::Span;
 use super::syntax::ast::{self, Form, Item, Name};
@@ -83,6 +83,12 @@ struct Declarer<'s> {
     limits: &'s Limits,
     /// For the values of domains.
     lease: Lease,
+}
+
+/// Whether a text is several integers without the brackets of an array, as a board is kept in a file.
+fn is_bare_numbers(text: &str) -> bool {
+    let mut words = text.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|word| !word.is_empty());
+    words.clone().nth(1).is_some() && words.all(|word| word.parse::<i64>().is_ok())
 }
 
 fn refuse_second(what: &str, first: Option<Span>, second: Span) -> Result<()> {
@@ -200,6 +206,11 @@ impl<'s> Declarer<'s> {
             Some(setting) if ty.is_text() => {
                 refuse_large(&format!("the value of {}", name.text), setting.text, bounds::DATA_BYTES)?;
                 self.checker.text(setting.text)?
+            }
+            Some(setting) if *ty == Type::Int.array() && is_bare_numbers(setting.text) => {
+                let text = Expr::new(Op::Constant(self.checker.text(setting.text)?), Type::text(), default.span);
+                let numbers = Op::Builtin(Box::new(Builtin::Numbers { text }));
+                self.folder.constant(&Expr::new(numbers, ty.clone(), default.span))?
             }
             Some(setting) => {
                 let takes = format!("the parameter `{}` takes {ty}", brief(name.text));

@@ -39,8 +39,8 @@ struct Walk<'g, C> {
 }
 
 impl<C> Graph<C> {
-    /// The start and the moves of each path that repeats no state and ends at its first goal, in the order of the starts
-    /// and then of the moves. A stop is the last.
+    /// The start and the moves of each path that repeats no state and ends at its first goal, in the order of the
+    /// starts and then of the moves. A stop is the last.
     pub fn sequences<'g>(&'g self, limits: &'g Limits) -> impl Iterator<Item = Result<(usize, Vec<Hop>), Reason>> {
         let budget = limits.budget();
         let walk = Zeroed::new(self.states(), &budget).map(|is_closed| Walk {

@@ -79,18 +79,29 @@ impl Specialiser<'_> {
         self.within_spot(list, last, None).and_then(|last| self.clear(&last))
     }
 
+    /// Lengthens a list. Returns where the new elements begin, and how many of them it has room for.
+    fn room_for(&mut self, list: &Spot, more: Val) -> Result<(Val, Val)> {
+        let (first, room) = (self.lengthen(list, more)?, list.room()?);
+        let first = self.op(Binary::Min, first, room);
+        let free = self.op(Binary::Sub, room, first);
+        Ok((first, self.op(Binary::Min, more, free)))
+    }
+
     /// Appends an array that later writes cannot change.
     pub(super) fn extend_list(&mut self, list: &Spot, array: &Array, is_checked: bool) -> Result {
         if let (Some(ours), Store::Packed(theirs)) = (self.flat_word(list)?, &array.store)
             && let [word] = theirs.words[..]
             && theirs.format == (Format { count: theirs.format.count, ..ours.format })
         {
-            let (first, room) = (self.lengthen(list, array.len)?, list.room()?);
-            let first = self.op(Binary::Min, first, room);
-            let (free, shift) =
-                (self.op(Binary::Sub, room, first), self.with(Binary::Mul, array.start, ours.format.bits));
-            let (count, lanes) = (self.op(Binary::Min, array.len, free), self.op(Binary::Shr, word, shift));
+            let (first, count) = self.room_for(list, array.len)?;
+            let shift = self.with(Binary::Mul, array.start, ours.format.bits);
+            let lanes = self.op(Binary::Shr, word, shift);
             return self.write_lanes(&list.parts[0], ours, first, count, lanes);
+        }
+        if list.parts.len() == 2 && !is_checked && self.env.vars[list.parts[0].var].array()?.is_variable_memory() {
+            let (first, count) = self.room_for(list, array.len)?;
+            let place = self.part(&list.parts[0], first, Some(count))?;
+            return self.assign(&place, &Sym::Array(Array { len: count, ..array.clone() }));
         }
         self.count_to(array.len, &mut |this, index| {
             this.element(array, index).and_then(|element| this.push_to(list, element, is_checked))

@@ -44,7 +44,7 @@ impl<'s> Checker<'s> {
         let misplaced = |span, message| Err(Error::at(span, message));
         Ok(match statement {
             ast::Stmt::Require(expr) if owner == Owner::Function => {
-                return misplaced(expr.span, "`require` is not allowed in a function");
+                return Err(Error::at(expr.span, "`require` is not allowed in a function").help(USE_A_PROC));
             }
             ast::Stmt::Cost(expr) if !matches!(owner, Owner::Move | Owner::Proc) => {
                 return misplaced(expr.span, "`cost` is allowed only in a move or a proc");

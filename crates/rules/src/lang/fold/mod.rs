@@ -110,7 +110,7 @@ impl<'l> Folder<'l> {
         if outer(shape) == Length::Varies {
             self.defer(
                 Error::at(span, format!("this view's length is known only during the search, so it cannot be {what}"))
-                    .help("a view can be indexed, compared, looped over, passed to a function, or assigned, to a list also joined"),
+                    .help("a view can be indexed, compared, looped over, passed to a function, or assigned"),
             );
         }
     }

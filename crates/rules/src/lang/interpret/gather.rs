@@ -61,7 +61,8 @@ impl Machine<'_> {
         self.build(|_, distinct| Ok(items.into_iter().try_for_each(|item| distinct.push(item))?))
     }
 
-    /// Dijkstra's search: the least cost of each node, or -1. An edge is its target, and then its cost if that is not 1.
+    /// Dijkstra's search: the least cost of each node, or -1. An edge is its target, and then its cost if that is not
+    /// 1.
     pub(super) fn distances(&mut self, leaving: &Expr, source: &Expr, span: Span) -> Result<Value> {
         let (leaving, source) = (self.eval(leaving)?, self.int(source)?);
         let mut lease = self.limits.budget().lease();

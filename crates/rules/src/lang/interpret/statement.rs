@@ -32,6 +32,14 @@ struct Location {
     slice: Option<Range<usize>>,
 }
 
+#[cold]
+fn negative_cost(cost: i64, span: Span) -> Error {
+    Error::at(span, format!("a negative cost, {cost}")).help(
+        "to find the most gain, let each move cost the most that any could gain, less what it does gain; \
+         a route that ends sooner than others must pay that most for each move that it leaves out",
+    )
+}
+
 /// Whether a value has those lengths of a shape that are fixed.
 fn fits(shape: &[Length], value: View) -> bool {
     match shape {
@@ -82,12 +90,7 @@ impl Machine<'_> {
             Stmt::Require(condition) if !self.truth(condition)? => return Ok(Flow::Refuse(condition.span)),
             Stmt::Require(_) => {}
             Stmt::Cost(amount) => match self.int(amount)? {
-                negative @ ..0 => {
-                    return Err(Error::at(amount.span, format!("a negative cost, {negative}")).help(
-                        "to find the most gain, let each move cost the most that it could gain, less what it does gain; \
-                         a route that ends sooner than another must pay that most for each move that it leaves out",
-                    ));
-                }
+                negative @ ..0 => return Err(negative_cost(negative, amount.span)),
                 cost => self.cost = arithmetic(Arithmetic::Add, self.cost, cost, amount.span)?,
             },
             Stmt::Return(value) => return self.eval(value).map(Flow::Return),

@@ -86,10 +86,13 @@ impl Machine<'_> {
             let mut take = |place, code: i64| {
                 machine.tick_letter(place)?;
                 let new = || change(letter(code));
-                Ok(changed.push_leaf(known.get_mut(code as usize).map_or_else(new, |known| *known.get_or_insert_with(new)) as i64)?)
+                let new = known.get_mut(code as usize).map_or_else(new, |known| *known.get_or_insert_with(new));
+                Ok(changed.push_leaf(new as i64)?)
             };
             match text.view().leaves() {
-                Some((codes, range)) => each_width!(codes, all => all[range].iter().enumerate().try_for_each(|(place, code)| take(place, code.wide()))),
+                Some((codes, range)) => each_width!(codes, all => {
+                    all[range].iter().enumerate().try_for_each(|(place, code)| take(place, code.wide()))
+                }),
                 None => text.items().enumerate().try_for_each(|(place, item)| take(place, item.int())),
             }
         })

@@ -9,6 +9,9 @@ use crate::lang::source::Span;
 /// What may stand after a domain.
 const ENDINGS: [&str; 3] = ["=", ";", ","];
 
+/// The tokens that are looked through for the end of a call. Domains nest, and each would look again.
+const LONGEST_CALL: usize = 1000;
+
 /// Advice for names that stand where a domain should.
 pub(crate) const USE_AN_ENUM: &str = "for a choice of names, declare `enum side { near, far }`, and write `side` here";
 
@@ -70,7 +73,7 @@ impl<'s> Parser<'s, '_, '_> {
 
     /// Whether the call at hand is of the model's own function, as in `list(3)..9`.
     fn call_begins_range(&self) -> bool {
-        let (mut ahead, mut open) = (self.ahead(), 0);
+        let (mut ahead, mut open) = (self.ahead().take(LONGEST_CALL), 0);
         let is_closed = ahead.any(|text| {
             open += i32::from(text == "(") - i32::from(text == ")");
             open == 0

@@ -34,7 +34,8 @@ struct Generator {
     loops: usize,
     /// One in this many choices risks a fault.
     caution: u32,
-    /// Whether it has lists, an enum, procs and messages. Models without them never change, so old seeds keep their use.
+    /// Whether it has lists, an enum, procs and messages. Models without them never change, so old seeds keep their
+    /// use.
     is_rich: bool,
     lists: Vec<lists::List>,
     procs: Vec<String>,
