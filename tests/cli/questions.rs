@@ -47,6 +47,8 @@ fn what_a_model_says_stays_text_and_a_fault_in_it_loses_no_answer() {
         let out = folder.run(&format!("fewest {line}")).says(0, "\\u{1b}[2J").out;
         assert!(!out.contains('\x1b'), "{out}");
     }
+    let error = run("fewest solve knight --set \"from=$(printf '\\033[2J\\302\\233')\"").says(2, "is no square").err;
+    assert!(!error.contains(['\x1b', '\u{9b}']), "{error}");
     assert!(!folder.read("s.svg").contains("<b>"));
     folder.run("fewest solve faults.few").says(2, "division by zero").says(2, "up  n = 1");
     folder.run("fewest solve faults.few --brief").says(2, "division by zero").says(2, "1 up\n");
