@@ -44,6 +44,9 @@ fn text_json_and_pictures_are_views_of_one_report() {
         assert!(solver.replay("moves", &written, &limits).unwrap().goal);
     }
     assert!(text(&answer, Style::COLOURED).contains('\x1b') && !text(&answer, Style::PLAIN).contains('\x1b'));
+    let mut brief = Vec::new();
+    answer.write_brief(&mut brief).unwrap();
+    assert_eq!(brief, b"1 flip(2)\n");
     solver.draw(&answer, &limits).unwrap().write_svg(&mut svg).unwrap();
     assert!(String::from_utf8(svg).unwrap().contains("flip(2)"));
     assert!(answer.write_text(&mut [0; 4][..], Style::PLAIN).is_err());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fewest::report::{Only, Outcome, Solution};
-use fewest::{Backend, Limits, Literal, Model, Options, Paths, Reason, Solver};
+use fewest::{Backend, Limits, Literal, Model, Options, Paths, Reason, Solver, View};
 
 /// Each edge is from, to and cost. There are parallel edges, free cycles, several starts and several goals.
 struct Graph {
@@ -94,6 +94,9 @@ fn tables_are_those_of_a_naive_search() {
                 None => true,
             };
             let table = solver.states(only, &Options::default(), &limits).unwrap();
+            let mut written = Vec::new();
+            table.write_json(&mut written).unwrap();
+            assert_eq!(serde_json::from_slice::<serde_json::Value>(&written).unwrap(), serde_json::json!(table));
             let rows = table.rows.as_ref().unwrap().iter(&limits).map(Result::unwrap);
             let rows = Vec::from_iter(rows.map(|row| (row.cost, node(&row.state), row.to_goal)));
             assert!(rows.is_sorted_by_key(|row| row.0), "seed {seed}");

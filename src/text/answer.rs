@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use fewest_search::{Limits, Paths};
+use serde::Serialize;
 
 use super::columns::Columns;
-use super::stream::{Case, Continued, InCase, Stream, Trouble};
+use super::stream::{Continued, InCase, Stream, Trouble};
 use super::style::Style;
 use super::{json_line, state};
 use crate::report::{Answer, Bound, Outcome, Search, Solution, State, Steps};
@@ -33,7 +34,7 @@ impl Stream for Answer {
         Ok(trouble)
     }
 
-    fn stream_json(&self, out: &mut dyn Write, case: Option<Case>, limits: &Limits) -> io::Result<Trouble> {
+    fn stream_json(&self, out: &mut dyn Write, case: impl Serialize, limits: &Limits) -> io::Result<Trouble> {
         let mut trouble = Trouble::default();
         let Some(solutions) = &self.solutions else {
             return json_line(&InCase { case, report: self }, out).map(|()| trouble);

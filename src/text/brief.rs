@@ -4,9 +4,7 @@ use std::io::{self, Write};
 
 use fewest_search::Limits;
 
-use super::answer;
 use super::stream::Trouble;
-use super::style::Style;
 use crate::Error;
 use crate::report::{Answer, Outcome, Solution, Steps};
 use crate::words::printable;
@@ -41,15 +39,29 @@ pub(crate) fn write(answer: &Answer, out: &mut dyn Write, limits: &Limits) -> io
     Ok(trouble)
 }
 
+impl Answer {
+    /// Writes one line: the cost or -1, and the moves as they `spell` themselves; `?` if a limit acted first. Each of
+    /// several solutions has a line.
+    pub fn write_brief(&self, mut out: impl Write) -> io::Result<()> {
+        write(self, &mut out, &Limits::default()).map(drop)
+    }
+}
+
 /// The same in words.
+#[cfg(feature = "cli")]
 pub(crate) fn write_in_words(
     answer: &Answer,
     out: &mut dyn Write,
-    style: Style,
+    style: super::Style,
     limits: &Limits,
 ) -> io::Result<Trouble> {
-    let remark = answer::remark(answer, style).map(|remark| format!("; {remark}")).unwrap_or_default();
+    let remark = super::answer::remark(answer, style).map(|remark| format!("; {remark}")).unwrap_or_default();
     let (moves, fault) = answer.outcome.found().map(|solution| moves(solution, limits)).unwrap_or_default();
-    writeln!(out, "{}{remark}{}{moves}", answer::headline(answer, style), if moves.is_empty() { "" } else { ":" })?;
+    writeln!(
+        out,
+        "{}{remark}{}{moves}",
+        super::answer::headline(answer, style),
+        if moves.is_empty() { "" } else { ":" }
+    )?;
     Ok(Trouble { stop: None, fault })
 }

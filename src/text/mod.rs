@@ -30,29 +30,31 @@ pub trait View: Serialize + sealed::Sealed {
     fn write_text(&self, out: impl Write, style: Style) -> io::Result<()>;
 
     /// Writes it as one line of JSON.
-    fn write_json(&self, out: impl Write) -> io::Result<()> {
-        json_line(self, out)
-    }
+    fn write_json(&self, out: impl Write) -> io::Result<()>;
 }
 
 macro_rules! views {
-    ($($report:ty => $text:path),*) => {
+    ($($report:ty => $text:path, $json:path);*) => {
         $(impl sealed::Sealed for $report {}
 
         impl View for $report {
             fn write_text(&self, mut out: impl Write, style: Style) -> io::Result<()> {
                 $text(self, &mut out, style)
             }
+
+            fn write_json(&self, out: impl Write) -> io::Result<()> {
+                $json(self, out)
+            }
         })*
     };
 }
 
 views!(
-    Answer => stream::unlimited,
-    Table => stream::unlimited,
-    Exploration => exploration::write,
-    Check => check::write,
-    Replay => replay::write
+    Answer => stream::unlimited, stream::unlimited_json;
+    Table => stream::unlimited, stream::unlimited_json;
+    Exploration => exploration::write, json_line;
+    Check => check::write, json_line;
+    Replay => replay::write, json_line
 );
 
 pub(crate) fn json_line(value: &(impl Serialize + ?Sized), mut out: impl Write) -> io::Result<()> {

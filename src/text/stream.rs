@@ -70,25 +70,21 @@ impl Write for Continued<'_> {
 pub(crate) trait Stream {
     fn stream_text(&self, out: &mut dyn Write, style: Style, limits: &Limits) -> io::Result<Trouble>;
 
-    /// `case` is its number and its setting, if it is one of several.
-    fn stream_json(&self, out: &mut dyn Write, case: Option<Case>, limits: &Limits) -> io::Result<Trouble>;
+    /// The fields of `case`, if it has any, are written too.
+    fn stream_json(&self, out: &mut dyn Write, case: impl Serialize, limits: &Limits) -> io::Result<Trouble>;
 }
 
-/// One of the questions of a batch.
-#[derive(Clone, Copy, Serialize)]
-pub(crate) struct Case<'c> {
-    #[serde(rename = "case")]
-    pub(crate) number: u64,
-    pub(crate) value: &'c str,
-}
-
-/// A report, and the fields of its case if it has one.
+/// A report, after the fields that say which of several cases it answers.
 #[derive(Serialize)]
-pub(crate) struct InCase<'c, R> {
+pub(crate) struct InCase<C, R> {
     #[serde(flatten)]
-    pub(crate) case: Option<Case<'c>>,
+    pub(crate) case: C,
     #[serde(flatten)]
     pub(crate) report: R,
+}
+
+pub(super) fn unlimited_json(report: &impl Stream, mut out: impl Write) -> io::Result<()> {
+    report.stream_json(&mut out, (), &Limits::default()).map(drop)
 }
 
 pub(super) fn unlimited(report: &impl Stream, out: &mut dyn Write, style: Style) -> io::Result<()> {

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use fewest_search::Limits;
+use serde::Serialize;
 
 use super::columns::Columns;
-use super::stream::{Case, Continued, InCase, Stream, Trouble};
+use super::stream::{Continued, InCase, Stream, Trouble};
 use super::style::Style;
 use super::{answer, json_line, state};
 use crate::report::{Only, Row, Rows, Table, Tabling};
@@ -24,7 +25,7 @@ impl Stream for Table {
         answer::write_bounds(&self.bounded_by, out, style).map(|()| trouble)
     }
 
-    fn stream_json(&self, out: &mut dyn Write, case: Option<Case>, limits: &Limits) -> io::Result<Trouble> {
+    fn stream_json(&self, out: &mut dyn Write, case: impl Serialize, limits: &Limits) -> io::Result<Trouble> {
         let mut trouble = Trouble::default();
         self.rows.iter().try_for_each(|rows| trouble.open_json("rows", rows.iter(limits), |row| row.fault, out))?;
         let ending = trouble.stop.map_or(self.ending, |reason| Tabling::Stopped { reason });

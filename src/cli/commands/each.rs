@@ -3,6 +3,7 @@
 use std::io::{BufRead, Read, Write};
 use std::path::Path;
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::load::Files;
@@ -12,13 +13,21 @@ use crate::cli::exit::{Error, Result, Status};
 use crate::cli::input::{self, LARGEST_FILE};
 use crate::cli::output::{self, Out};
 use crate::report::Answer;
-use crate::text::stream::{Case, InCase};
+use crate::text::stream::InCase;
 use crate::text::{brief, json_line};
 use crate::words::printable;
 use crate::{Limits, Model, options};
 
 /// A longer value is cut where it only names its case.
 const LONGEST_NAMED: usize = 60;
+
+/// One of the questions, as JSON names it.
+#[derive(Clone, Copy, Serialize)]
+struct Case<'c> {
+    #[serde(rename = "case")]
+    number: u64,
+    value: &'c str,
+}
 
 pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Result<Status> {
     if args.all.is_some() && !args.search.json {
@@ -86,7 +95,7 @@ fn case(args: &Solve, files: &Files, name: &str, case: Case, limits: &Limits, ou
     let error = match answer {
         Ok(answer) => {
             let trouble = match (args.search.json, args.brief) {
-                (true, _) => print::stream(&answer, true, Some(case), out, limits),
+                (true, _) => print::stream(&answer, true, case, out, limits),
                 (_, true) => brief::write(&answer, out, limits),
                 _ => brief::write_in_words(&answer, out, output::style(), limits),
             };
@@ -102,9 +111,7 @@ fn case(args: &Solve, files: &Files, name: &str, case: Case, limits: &Limits, ou
         Error::Stopped(_) | Error::Output(_) => return Err(error),
     };
     match (args.search.json, args.brief) {
-        (true, _) => {
-            json_line(&InCase { case: Some(case), report: json!({ "status": "error", "message": message }) }, &mut *out)
-        }
+        (true, _) => json_line(&InCase { case, report: json!({ "status": "error", "message": message }) }, &mut *out),
         (_, true) => writeln!(out, "{}", brief::UNKNOWN),
         _ => writeln!(out, "error: {}", printable(&message)),
     }?;

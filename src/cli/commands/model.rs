@@ -25,7 +25,7 @@ pub(super) fn solve(args: &Solve, out: &mut Out) -> Result<Status> {
     let answer = solver.solve(&args.options(), &limits)?;
     let write = |answer: &_, out: &mut Out| {
         if !args.brief {
-            return print::stream(answer, args.search.json, None, out, &limits);
+            return print::stream(answer, args.search.json, (), out, &limits);
         }
         let trouble = brief::write(answer, out, &limits)?;
         out.flush()?;
@@ -46,7 +46,7 @@ pub(super) fn states(args: &States, out: &mut Out) -> Result<Status> {
         Tabling::Tabled => Status::Answered,
         Tabling::Stopped { reason } => reason.into(),
     };
-    let status = print::status_after(print::stream(&table, args.json, None, out, &limits)?, status, out)?;
+    let status = print::status_after(print::stream(&table, args.json, (), out, &limits)?, status, out)?;
     print::draw(args.draw.as_ref(), status, out, || solver.draw_states(&table, &limits))
 }
 

@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
+use serde::Serialize;
+
 use crate::cli::args::{LimitFlags, SearchFlags};
 use crate::cli::exit::{Result, Status};
 use crate::cli::output::picture::Target;
 use crate::cli::output::{self, Out, progress};
 use crate::report::{Answer, Outcome};
-use crate::text::stream::{Case, Stream, Trouble};
+use crate::text::stream::{Stream, Trouble};
 use crate::{Error, Limits, Options, Picture, Reason, View};
 
 pub(super) fn report(report: &impl View, json: bool, out: &mut Out) -> io::Result<()> {
@@ -17,7 +19,7 @@ pub(super) fn report(report: &impl View, json: bool, out: &mut Out) -> io::Resul
 pub(super) fn stream(
     report: &impl Stream,
     json: bool,
-    case: Option<Case>,
+    case: impl Serialize,
     out: &mut Out,
     limits: &Limits,
 ) -> io::Result<Trouble> {
