@@ -37,6 +37,8 @@ fn sokoban() {
             ("10#|#@$2(2-)-.#|10#", "6"),
             ("## Level one\n# A small one.\n#####\n#@$.#\n#####", "1"),
             ("@$ .", "2"),
+            ("# 12\n#####\n#@$.#\n#####", "1"),
+            ("#@$.99999999999#", "line 1: `9` is no part"),
             ("#######\n#@$ ..#\n#######", "2"),
             ("\n#####\n#@$$.#\n#####", "line 2: the level that begins here has more boxes"),
             ("#####\n#@$.@#\n#####", "line 1: the level that begins here has 2 players"),
