@@ -144,7 +144,8 @@ impl<T: Narrow> Line<'_, T> {
 
     /// Whether the number that ends here may be the last three digits of a larger one, as in `1,000`.
     pub(super) fn may_end_thousands(self, end: usize) -> bool {
-        end >= 5 && self.at(end - 3) == '0' && self.begins_number(end - 3) && self.at(end - 5).is_ascii_digit()
+        let is_digit = |back: usize| self.at(end - back).is_ascii_digit();
+        end >= 5 && self.at(end - 3) == '0' && is_digit(2) && self.begins_number(end - 3) && is_digit(5)
     }
 
     fn refuse(self, start: usize, problem: &str) -> Error {
