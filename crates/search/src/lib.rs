@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod crew;
 mod engine;
 mod limits;
 pub mod memory;
@@ -23,5 +24,14 @@ pub use outcome::{End, Error, Exploration, Outcome, Paths, Refusal, Report, Solu
 pub use plan::{cheapest_routes, distances, explore, solve, survey};
 pub use problem::{Edge, Problem, shortest};
 pub use reason::Reason;
-pub use space::{Direction, Features, Space, State, Successors};
+pub use space::{Direction, Features, Milestone, Space, State, Successors};
 pub use tabulate::{best_states, routes_of_cost, table};
+
+/// The parts of the engines that `fewest-rules` builds its own from. None of this is promised.
+#[doc(hidden)]
+pub mod parts {
+    pub use crate::crew::{Crew, PerThread, lock};
+    pub use crate::engine::deepening::{Deepening, Pass};
+    pub use crate::engine::tree::{Cut, Level, Node, Trail, Tree};
+    pub use crate::platform::cpu::Cpu;
+}

@@ -150,7 +150,8 @@ impl<T> List<T> {
 
     /// Appends the items of an iterator.
     #[inline]
-    pub(crate) fn extend_from(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<(), Reason> {
+    #[doc(hidden)]
+    pub fn extend_from(&mut self, items: impl ExactSizeIterator<Item = T>) -> Result<(), Reason> {
         self.reserve(items.len())?;
         self.items.extend(items);
         Ok(())
@@ -164,7 +165,8 @@ impl<T> List<T> {
         self.items.pop()
     }
 
-    pub(crate) fn truncate(&mut self, length: usize) {
+    #[doc(hidden)]
+    pub fn truncate(&mut self, length: usize) {
         self.items.truncate(length);
     }
 
@@ -185,7 +187,8 @@ impl<T: Clone> List<T> {
     }
 
     /// Fills a stretch at a time, calling `check` between, since touching gigabytes takes seconds.
-    pub(crate) fn filled(
+    #[doc(hidden)]
+    pub fn filled(
         budget: &Budget,
         item: T,
         length: usize,

@@ -20,11 +20,15 @@ pub enum Engine {
     Dijkstra,
     /// By cost so far plus the estimate, which must never exceed the true remaining cost.
     AStar,
+    /// Depth-first, again and again under a rising bound on the same total. It keeps only its path, so it never
+    /// outgrows memory, but visits a state once for each route to it.
+    Ida,
 }
 
 impl Engine {
     /// Every choice.
-    pub const ALL: &[Self] = &[Self::Auto, Self::BreadthFirst, Self::Bidirectional, Self::Dijkstra, Self::AStar];
+    pub const ALL: &[Self] =
+        &[Self::Auto, Self::BreadthFirst, Self::Bidirectional, Self::Dijkstra, Self::AStar, Self::Ida];
 
     /// A word for programs, as JSON has it.
     pub fn name(self) -> &'static str {
@@ -38,6 +42,7 @@ impl Engine {
             Self::Bidirectional => ("bidirectional", "bidirectional"),
             Self::Dijkstra => ("dijkstra", "Dijkstra"),
             Self::AStar => ("astar", "A*"),
+            Self::Ida => ("ida", "IDA*"),
         }
     }
 }
@@ -60,6 +65,8 @@ pub enum Store {
     /// A few bits for every state of a [`Numbering`](crate::Numbering), reached or not; under Dijkstra and A*, 4 or 8
     /// bytes.
     Dense,
+    /// Only the path that is being tried. [`Engine::Ida`] reports this; as a choice it means [`Store::Auto`].
+    Path,
 }
 
 impl Store {
@@ -72,6 +79,7 @@ impl Store {
             Self::Auto => "auto",
             Self::Hash => "hash",
             Self::Dense => "dense",
+            Self::Path => "path",
         }
     }
 }
@@ -86,12 +94,14 @@ pub struct Progress {
     pub states: u64,
     /// The bytes in use.
     pub memory: u64,
+    /// While a table of lower bounds is being filled, how many entries that has.
+    pub filling: Option<u64>,
 }
 
 impl Progress {
     /// Progress, for solvers that have a method of their own.
     pub fn new(depth: u64, states: u64, memory: u64) -> Self {
-        Self { depth, states, memory }
+        Self { depth, states, memory, filling: None }
     }
 }
 
@@ -100,15 +110,19 @@ pub(crate) type Watcher = Arc<dyn Fn(Progress) + Send + Sync>;
 /// Choices for one search. The default chooses for itself, uses every core, returns the moves and has no limits.
 #[derive(Clone, Default)]
 pub struct Options {
-    pub(crate) engine: Engine,
-    pub(crate) store: Store,
+    #[doc(hidden)]
+    pub engine: Engine,
+    #[doc(hidden)]
+    pub store: Store,
     /// Whether a forced dense store may serve more than breadth-first search.
     pub(crate) is_dense_for_all: bool,
     pub(crate) threads: usize,
     pub(crate) limits: Limits,
     pub(crate) max_cost: Option<u64>,
-    pub(crate) count: bool,
-    pub(crate) no_steps: bool,
+    #[doc(hidden)]
+    pub count: bool,
+    #[doc(hidden)]
+    pub no_steps: bool,
     pub(crate) watcher: Option<Watcher>,
 }
 

@@ -143,6 +143,12 @@ pub struct Report<T> {
 }
 
 impl<T> Report<T> {
+    /// A report, for solvers that have a method of their own.
+    #[doc(hidden)]
+    pub fn new(answer: T, engine: Engine, store: Store, states: u64) -> Self {
+        Self { answer, engine, store, states }
+    }
+
     /// The same report with its answer converted.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Report<U> {
         Report { answer: convert(self.answer), engine: self.engine, store: self.store, states: self.states }
@@ -190,6 +196,9 @@ pub enum Refusal {
     /// [`Options::dense`](crate::Options::dense).
     #[error("bitmaps keep no costs or counts, so they serve only breadth-first search without counting")]
     DenseIsBreadthFirst,
+    /// A store was forced on IDA*.
+    #[error("IDA* keeps no visited states, so it takes no store")]
+    IdaHasNoStore,
     /// Another engine than breadth-first was forced on an exploration.
     #[error("exploring counts the layers around the starts, which only breadth-first search makes")]
     ExploreIsBreadthFirst,

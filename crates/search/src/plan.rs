@@ -2,7 +2,9 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::engine::{self, Distances, Graph, Route, best_first, bidirectional, breadth_first, count, routes};
+use crate::engine::{
+    self, Distances, Graph, Route, best_first, bidirectional, both_ends, breadth_first, count, ida, routes,
+};
 use crate::memory::Budget;
 use crate::run::{Run, RunError, RunResult, lock};
 use crate::space::Packing;
@@ -72,6 +74,8 @@ enum Method {
     Bidirectional,
     Dijkstra,
     AStar,
+    BothEnds,
+    Ida,
 }
 
 struct Plan {
@@ -85,6 +89,7 @@ fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method,
     // Forcing the dense store on moves that cost 1 asks for its bitmaps, which have no use for an estimate.
     let wants_bitmaps = options.store == Store::Dense && !(options.is_dense_for_all && features.weighted);
     Ok(match options.engine {
+        Engine::Auto if features.estimated_back && features.ends.is_some() => Method::BothEnds,
         // An estimate is the caller's own knowledge of the space, and usually beats every general method.
         Engine::Auto if features.estimated && !wants_bitmaps => Method::AStar,
         Engine::Auto if features.weighted => Method::Dijkstra,
@@ -97,6 +102,8 @@ fn choose_engine<C>(features: &Features<C>, options: &Options) -> Result<Method,
         Engine::Bidirectional => Method::Bidirectional,
         Engine::Dijkstra => Method::Dijkstra,
         Engine::AStar => Method::AStar,
+        Engine::Ida if matches!(options.store, Store::Hash | Store::Dense) => return Err(Refusal::IdaHasNoStore),
+        Engine::Ida => Method::Ida,
     })
 }
 
@@ -116,6 +123,7 @@ fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: b
             Method::Dijkstra | Method::AStar => DenseCosts::<C>::bytes(numbering, !options.no_steps).map(|bytes| {
                 (2 * bytes, (domain > 1 << 20).then_some(if bytes <= 256 << 20 { bytes / 16 } else { bytes / 6 }))
             }),
+            Method::BothEnds | Method::Ida => None,
         }
     });
     let is_best_first = matches!(method, Method::Dijkstra | Method::AStar);
@@ -127,10 +135,12 @@ fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: b
         (Store::Dense, None) => Err(Refusal::NotNumbered),
         (Store::Dense, _) => plan(Kind::Dense, None),
         // Counting needs a hashed best-first search anyway.
-        (Store::Auto, Some((bytes, hashed))) if bytes < run.budget.free() && !(is_best_first && count) => {
+        (Store::Auto | Store::Path, Some((bytes, hashed)))
+            if bytes < run.budget.free() && !(is_best_first && count) =>
+        {
             plan(if hashed.is_some() { Kind::Hash } else { Kind::Dense }, hashed)
         }
-        (Store::Auto | Store::Hash, _) => plan(Kind::Hash, None),
+        (Store::Auto | Store::Hash | Store::Path, _) => plan(Kind::Hash, None),
     }
 }
 
@@ -169,9 +179,11 @@ impl Plan {
             Method::BreadthFirst => Engine::BreadthFirst,
             Method::Bidirectional => Engine::Bidirectional,
             Method::Dijkstra => Engine::Dijkstra,
-            Method::AStar => Engine::AStar,
+            Method::AStar | Method::BothEnds => Engine::AStar,
+            Method::Ida => Engine::Ida,
         };
         let store = match self.store {
+            _ if engine == Engine::Ida => Store::Path,
             Kind::Hash => Store::Hash,
             Kind::Dense => Store::Dense,
         };
@@ -192,6 +204,8 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
             Method::BreadthFirst => plan.search(&run.budget, |choice| breadth_first::solve(&run, choice))?,
             Method::Bidirectional => plan.search(&run.budget, |choice| bidirectional::solve(&run, choice))?,
             Method::Dijkstra | Method::AStar => plan.best_first(&run)?,
+            Method::BothEnds => both_ends::solve(&run)?,
+            Method::Ida => ida::solve(&run)?,
         };
         let Some(mut route) = route else { return Ok((Outcome::Unreachable, None)) };
         // Layers and arrays hold no moves, so a second search finds all the routes.

@@ -110,7 +110,7 @@ impl<'a, S: State, E: Edge<S>, I: IntoIterator<Item = E>, F: Fn(&S) -> I + Sync>
         Self { starts, moves, estimate: None, predecessors: None, is_reversible: false, packing: None, numbering: None }
     }
 
-    /// Turns on A*. The estimate must never exceed the true remaining cost, but need not be consistent.
+    /// Turns on A*, and guides [IDA*](crate::Engine::Ida). The estimate must never exceed the true remaining cost, but need not be consistent.
     #[must_use]
     pub fn estimate(self, estimate: impl Fn(&S) -> u64 + Sync + 'a) -> Self {
         Self { estimate: Some(Box::new(estimate)), ..self }
@@ -186,7 +186,7 @@ impl<S: State, E: Edge<S>, I: IntoIterator<Item = E>, F: Fn(&S) -> I + Sync> Spa
 
     fn features(&self) -> Features<S> {
         let (estimated, numbering) = (self.problem.estimate.is_some(), self.problem.numbering.clone());
-        Features { width: 1, weighted: E::WEIGHTED, estimated, ends: self.ends.map(<[S]>::to_vec), numbering }
+        Features { weighted: E::WEIGHTED, estimated, ends: self.ends.map(<[S]>::to_vec), numbering, ..Features::new(1) }
     }
 
     fn starts(&self) -> Result<Vec<S>, E::Error> {

@@ -1,26 +1,19 @@
-//! One running search: its space, limits, threads and what it knows so far. Every engine and store works through it,
-//! so limits are checked in one place.
+//! One running search of a space: its crew, and the batches in which it calls the space's functions.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::ops::Deref;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use crate::memory::{Budget, Lease, List};
+pub(crate) use crate::crew::lock;
+use crate::crew::{Crew, PerThread};
+use crate::memory::{Lease, List};
 use crate::platform::Instant;
-use crate::platform::threads::{self, Pool};
 use crate::space::Packing;
-use crate::{Direction, Error, Features, Options, Progress, Reason, Space, State, Successors};
-
-const PROGRESS_EVERY: Duration = Duration::from_millis(100);
+use crate::{Direction, Error, Features, Milestone, Options, Reason, Space, State, Successors};
 
 /// Batches are sized to take about this long, so that limits act soon even if the caller's functions are slow.
 const BATCH_TIME: Duration = Duration::from_millis(2);
-
-/// Waking the other threads takes about as long as this many pieces of easy work.
-const SHARED_FROM: usize = 4;
-
-/// What a helper takes without a lease: its stack, its share of the allocator, and its ordinary batches.
-const THREAD_BYTES: u64 = 256 << 10;
 
 /// Why a search does not go on.
 pub(crate) enum RunError<E> {
@@ -58,31 +51,18 @@ pub(crate) struct Run<'a, C, S> {
     pub(crate) space: &'a S,
     pub(crate) features: Features<C>,
     pub(crate) packing: Option<Packing<C>>,
-    pub(crate) options: &'a Options,
-    pub(crate) budget: Budget,
     /// The sizes of the finished layers around the starts.
     pub(crate) layers: Mutex<List<u64>>,
-    pub(crate) lower_bound: AtomicU64,
-    pub(crate) states: AtomicU64,
-    own: Mutex<Worker<C>>,
-    helpers: OnceLock<Option<Helpers<C>>>,
-    reported: Mutex<Instant>,
+    crew: Crew<'a>,
+    workers: PerThread<Worker<C>>,
 }
 
-struct Helpers<C> {
-    pool: Pool,
-    workers: Vec<Mutex<Worker<C>>>,
-    _lease: Lease,
-}
+impl<'a, C, S> Deref for Run<'a, C, S> {
+    type Target = Crew<'a>;
 
-/// A panic in the caller's function is already on its way out, so a poisoned lock has nothing to add.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-fn worker<C>(id: usize, budget: &Budget) -> Mutex<Worker<C>> {
-    let batch = Batch { out: Successors::default(), to_expand: 1, to_test: 1, to_estimate: 1, lease: budget.lease() };
-    Mutex::new(Worker { id, states: Vec::new(), keys: Vec::new(), batch })
+    fn deref(&self) -> &Crew<'a> {
+        &self.crew
+    }
 }
 
 impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
@@ -96,42 +76,19 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         if width == 0 || features.numbering.as_ref().is_some_and(|numbering| !numbering.fits(width)) {
             return Err(Error::Contract("a state must be at least one cell wide, and hold its numbering's lanes"));
         }
-        let budget = options.limits.budget();
-        Ok(Self {
-            space,
-            features,
-            packing,
-            options,
-            layers: Mutex::new(List::new(&budget)),
-            lower_bound: AtomicU64::new(0),
-            states: AtomicU64::new(0),
-            own: worker(0, &budget),
-            helpers: OnceLock::new(),
-            reported: Mutex::new(Instant::now()),
-            budget,
-        })
+        let crew = Crew::new(options);
+        let (layers, workers) = (Mutex::new(List::new(&crew.budget)), PerThread::default());
+        Ok(Self { space, features, packing, layers, crew, workers })
     }
 
     pub(crate) fn width(&self) -> usize {
         self.features.width
     }
 
-    pub(crate) fn check(&self) -> Result<(), Reason> {
-        if let Some(watcher) = &self.options.watcher
-            && let Ok(mut reported) = self.reported.try_lock()
-            && reported.elapsed() >= PROGRESS_EVERY
-        {
-            *reported = Instant::now();
-            let (depth, states) = (self.lower_bound.load(Relaxed), self.states.load(Relaxed));
-            watcher(Progress { depth, states, memory: self.budget.used() });
-        }
-        self.options.limits.check()
-    }
-
-    /// Checks the limits once in many rounds of a light loop.
-    #[inline]
-    pub(crate) fn check_at(&self, round: usize) -> Result<(), Reason> {
-        if round % 1024 == 1023 { self.check() } else { Ok(()) }
+    /// Stops unless the space wants a step that will visit about `coming` more states.
+    pub(crate) fn announce(&self, coming: u64) -> Result<(), Reason> {
+        let milestone = Milestone { states: self.states.load(Relaxed), coming, bound: self.lower_bound.load(Relaxed) };
+        if self.space.may_go_on(milestone) { Ok(()) } else { Err(Reason::Cancelled) }
     }
 
     /// Passes on a result of the space's own functions.
@@ -153,21 +110,6 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         } else {
             Err(RunError::Failed(Error::Contract("a list of states ends inside a state")))
         }
-    }
-
-    pub(crate) fn visited(&self, states: u64) {
-        self.states.fetch_max(states, Relaxed);
-    }
-
-    /// Records that no solution costs less than `cost`.
-    pub(crate) fn prove(&self, cost: u64) {
-        self.lower_bound.fetch_max(cost, Relaxed);
-    }
-
-    /// Records it, and stops if that is past the cost bound.
-    pub(crate) fn reach_cost(&self, cost: u64) -> Result<(), Reason> {
-        self.prove(cost);
-        if self.options.max_cost.is_some_and(|most| cost > most) { Err(Reason::MaxCost) } else { Ok(()) }
     }
 
     /// Hands `states` to `work` a slice at a time, checking the limits between. `work` gets the place of the slice's
@@ -238,38 +180,37 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         })
     }
 
+    /// Estimates the cost to a goal, or backward the cost from a start.
     pub(crate) fn estimate(
         &self,
         batch: &mut Batch<C>,
         states: &[C],
+        direction: Direction,
         estimates: &mut [u64],
     ) -> RunResult<(), S::Error> {
         self.in_batches(&mut batch.to_estimate, states, |first, slice| {
-            let count = slice.len() / self.width();
-            self.space_result(self.space.estimate(slice, &mut estimates[first..first + count])).map(|()| count)
+            let estimates = &mut estimates[first..first + slice.len() / self.width()];
+            let estimated = match direction {
+                Direction::Forward => self.space.estimate(slice, estimates),
+                Direction::Backward => self.space.estimate_back(slice, estimates),
+            };
+            self.space_result(estimated).map(|()| estimates.len())
         })
     }
 
-    fn helpers(&self) -> Option<&Helpers<C>> {
-        let start = || {
-            let wanted = if self.options.threads == 0 { threads::cores() } else { self.options.threads };
-            // Threads only save time, so they get at most a quarter of the memory.
-            let helpers = (wanted as u64 - 1).min(self.budget.free() / 4 / THREAD_BYTES);
-            let mut lease = self.budget.lease();
-            lease.resize(helpers * THREAD_BYTES).ok()?;
-            let workers = (1..=helpers as usize).map(|id| worker(id, &self.budget)).collect();
-            Some(Helpers { pool: Pool::new(helpers as usize)?, workers, _lease: lease })
+    /// Does `work` with the buffers of a thread, which must be the calling one.
+    pub(crate) fn on_thread<T>(&self, id: usize, work: impl FnOnce(&mut Worker<C>) -> T) -> T {
+        let make = || {
+            let (out, lease) = (Successors::default(), self.budget.lease());
+            let batch = Batch { out, to_expand: 1, to_test: 1, to_estimate: 1, lease };
+            Worker { id, states: Vec::new(), keys: Vec::new(), batch }
         };
-        self.helpers.get_or_init(start).as_ref()
-    }
-
-    pub(crate) fn threads(&self) -> usize {
-        1 + self.helpers().map_or(0, |helpers| helpers.workers.len())
+        self.workers.with(self, id, make, work)
     }
 
     /// Does `work` on the calling thread.
     pub(crate) fn alone<T>(&self, work: impl FnOnce(&mut Worker<C>) -> T) -> T {
-        work(&mut lock(&self.own))
+        self.on_thread(0, work)
     }
 
     /// Does `work` for each piece, on all threads if there are enough. Of several errors, the first piece's is returned.
@@ -278,35 +219,11 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         pieces: usize,
         work: impl Fn(&mut Worker<C>, usize) -> RunResult<(), S::Error> + Sync,
     ) -> RunResult<(), S::Error> {
-        self.share_dyn(pieces, &work)
+        self.share_out(pieces, &|thread, piece| self.on_thread(thread, |worker| work(worker, piece)))
     }
 
     /// The same for work that needs no buffers and cannot fail. The limits are checked before each piece.
     pub(crate) fn share_checked(&self, pieces: usize, work: &(dyn Fn(usize) + Sync)) -> RunResult<(), S::Error> {
-        self.share(pieces, |_, piece| Ok(self.check().map(|()| work(piece))?))
-    }
-
-    #[expect(clippy::type_complexity, reason = "the type of `share`'s closure, written out")]
-    fn share_dyn(
-        &self,
-        pieces: usize,
-        work: &(dyn Fn(&mut Worker<C>, usize) -> RunResult<(), S::Error> + Sync),
-    ) -> RunResult<(), S::Error> {
-        let Some(helpers) = (pieces >= SHARED_FROM).then(|| self.helpers()).flatten() else {
-            return self.alone(|worker| (0..pieces).try_for_each(|piece| work(worker, piece)));
-        };
-        let (next, errors) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-        let take_pieces = |thread: usize| {
-            let mut worker = lock(if thread == 0 { &self.own } else { &helpers.workers[thread - 1] });
-            for piece in std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&piece| piece < pieces) {
-                if let Err(error) = work(&mut worker, piece) {
-                    next.store(pieces, Relaxed);
-                    lock(&errors).push((piece, error));
-                }
-            }
-        };
-        helpers.pool.run(pieces.min(1 + helpers.workers.len()), &take_pieces);
-        let first = std::mem::take(&mut *lock(&errors)).into_iter().min_by_key(|&(piece, _)| piece);
-        first.map_or(Ok(()), |(_, error)| Err(error))
+        Ok(self.share_out(pieces, &|_, piece| self.check().map(|()| work(piece)))?)
     }
 }

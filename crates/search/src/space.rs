@@ -32,12 +32,32 @@ pub struct Features<C> {
     pub ends: Option<Vec<C>>,
     /// A numbering that holds every state, for the dense store.
     pub numbering: Option<Numbering>,
+    /// Whether an estimate of `u64::MAX` says that no goal can be reached.
+    #[doc(hidden)]
+    pub knows_dead_ends: bool,
+    /// Whether [`Space::estimate_back`] says anything, and both estimates are consistent and below 2^30. Every move
+    /// must then cost less than 2^32, and none may fail.
+    #[doc(hidden)]
+    pub estimated_back: bool,
+}
+
+/// How far a search has come. It depends neither on the threads nor on the store.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug)]
+pub struct Milestone {
+    /// The states visited.
+    pub states: u64,
+    /// About how many the next layer will have, in a search by layers.
+    pub coming: u64,
+    /// No solution costs less.
+    pub bound: u64,
 }
 
 impl<C> Features<C> {
     /// States of `width` cells, with moves that cost 1 and nothing more.
     pub fn new(width: usize) -> Self {
-        Self { width, weighted: false, estimated: false, ends: None, numbering: None }
+        let (weighted, estimated, knows_dead_ends, estimated_back) = Default::default();
+        Self { width, weighted, estimated, ends: None, numbering: None, knows_dead_ends, estimated_back }
     }
 }
 
@@ -152,6 +172,19 @@ pub trait Space<C = u64>: Sync {
     fn estimate(&self, states: &[C], estimates: &mut [u64]) -> Result<(), Self::Error> {
         let _ = (states, estimates);
         Ok(())
+    }
+
+    /// The same for the cost from a start.
+    #[doc(hidden)]
+    fn estimate_back(&self, states: &[C], estimates: &mut [u64]) -> Result<(), Self::Error> {
+        let _ = (states, estimates);
+        Ok(())
+    }
+
+    /// Asked before each layer or round of a search for a goal, which waits meanwhile, and is cancelled by a no.
+    #[doc(hidden)]
+    fn may_go_on(&self, _: Milestone) -> bool {
+        true
     }
 
     /// The cheapest move from one state to another, with its cost. Asked only along a solution.

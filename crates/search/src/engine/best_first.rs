@@ -35,7 +35,7 @@ pub(super) struct Search<'r, C, S: Space<C>, K> {
     pace: Pace,
     /// Some of its entries may be out of date.
     round: Vec<Entry>,
-    pieces: Vec<Mutex<Piece<C, S::Error>>>,
+    pub(super) pieces: Vec<Mutex<Piece<C, S::Error>>>,
     budget: Budget,
 }
 
@@ -115,13 +115,13 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
         while let Some((best, worst)) = self.take_round()? {
             self.raise_fault_up_to(best)?;
             self.run.reach_cost(best.bound())?;
+            self.run.announce(0)?;
             self.put_back_past_max_cost(worst)?;
             if self.horizon.aim != Aim::Route {
                 self.settled.add(&self.round, best.bound(), |id| self.costs.cost(id))?;
             }
             let pieces = self.expand()?;
-            let (cells, reopened) = self.commit(pieces, worst.bound())?;
-            self.pace.end(self.round.len(), cells.max(self.round.len() * self.run.width()), reopened);
+            self.end_round(pieces, worst)?;
             self.raise_fault_up_to(best)?;
         }
         match (self.fault.take(), self.best_goal) {
@@ -136,28 +136,34 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
 
     /// The route to the best goal, if there is one.
     pub(super) fn route(&self) -> RunResult<Option<Route<C>>, S::Error> {
-        let (run, Some(goal)) = (self.run, self.best_goal) else { return Ok(None) };
-        let (mut states, mut cells) = (List::new(&run.budget), Vec::new());
-        for (round, id) in std::iter::successors(Some(goal.entry.id()), |&id| self.costs.parent(id)).enumerate() {
-            run.check_at(round)?;
-            if !run.options.no_steps || self.costs.parent(id).is_none() {
+        let Some(goal) = self.best_goal else { return Ok(None) };
+        let mut states = self.trace(goal.entry.id(), !self.run.options.no_steps)?;
+        reverse_states(&mut states, self.run.width());
+        Ok(Some(Route { cost: goal.cost, states, all: None }))
+    }
+
+    /// The states from one back to its start, or only that start.
+    pub(super) fn trace(&self, last: Id, is_whole: bool) -> RunResult<List<C>, S::Error> {
+        let (mut states, mut cells) = (List::new(&self.run.budget), Vec::new());
+        for (round, id) in std::iter::successors(Some(last), |&id| self.costs.parent(id)).enumerate() {
+            self.run.check_at(round)?;
+            if is_whole || self.costs.parent(id).is_none() {
                 self.costs.gather([id].into_iter(), &mut cells);
                 states.extend(&cells)?;
             }
         }
-        reverse_states(&mut states, run.width());
-        Ok(Some(Route { cost: goal.cost, states, all: None }))
+        Ok(states)
     }
 
     /// Takes the next round, unless no open state matters, and returns its best and its worst priority.
-    fn take_round(&mut self) -> Result<Option<(Priority, Priority)>, Reason> {
+    pub(super) fn take_round(&mut self) -> Result<Option<(Priority, Priority)>, Reason> {
         let Self { run, costs, queue, pace, round, horizon, .. } = self;
         let (best, worst) = loop {
             queue.pop(pace.ties(), pace.mixed(), round, || run.check())?;
             let Some((best, worst)) = span(round).filter(|(best, _)| horizon.admits(best.bound())) else {
                 return Ok(None);
             };
-            if run.options.max_cost.is_none_or(|most| best.bound() <= most) {
+            if matches!(horizon.aim, Aim::Meeting(_)) || run.options.max_cost.is_none_or(|most| best.bound() <= most) {
                 break (best, worst);
             }
             // Only a state that is really open makes this a stop, rather than the end of the search.
@@ -187,7 +193,7 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
     }
 
     /// Works through the round, and returns how many pieces that has filled.
-    fn expand(&mut self) -> RunResult<usize, S::Error> {
+    pub(super) fn expand(&mut self) -> RunResult<usize, S::Error> {
         let size = if self.pace.is_under_way() { self.pace.piece() } else { self.round.len() };
         let count = self.round.len().div_ceil(size);
         self.pieces.resize_with(self.pieces.len().max(count), || Mutex::new(Piece::new(&self.budget)));
@@ -197,6 +203,13 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
             round.work(worker, &entries[part], &mut lock(&pieces[place]))
         })?;
         Ok(count)
+    }
+
+    /// Takes in the pieces of a round whose worst priority was this.
+    pub(super) fn end_round(&mut self, pieces: usize, worst: Priority) -> RunResult<(), S::Error> {
+        let (cells, reopened) = self.commit(pieces, worst.bound())?;
+        self.pace.end(self.round.len(), cells.max(self.round.len() * self.run.width()), reopened);
+        Ok(())
     }
 
     /// Takes in what the first `count` pieces hold. Returns the cells of their successors, and how many states with a
@@ -216,6 +229,9 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
             let (routes, estimates) = (&*offers.routes, &**estimates);
             let committed = self.costs.commit(self.run, offers, |place, id, before| {
                 let estimate = estimates.get(place).copied().unwrap_or(0);
+                if estimate == u64::MAX && self.run.features.knows_dead_ends {
+                    return Ok(());
+                }
                 reopened += usize::from(before.is_some_and(|cost| cost.saturating_add(estimate) <= taken));
                 self.queue.push(Entry::new(routes[place].cost, estimate, id))
             });

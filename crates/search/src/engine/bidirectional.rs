@@ -33,6 +33,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(
         run.reach_cost(cost + 1)?;
         let (grown, other) =
             if forward.size() <= backward.size() { (&mut forward, &backward) } else { (&mut backward, &forward) };
+        run.announce(grown.coming())?;
         if !grown.advance()? {
             return Ok(None);
         }

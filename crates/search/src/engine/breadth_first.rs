@@ -33,6 +33,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(
             return Ok(Some(Route { cost, states, all: None }));
         }
         run.reach_cost(cost + 1)?;
+        run.announce(walk.coming())?;
         if !walk.advance()? {
             return Ok(None);
         }

@@ -2,10 +2,13 @@
 
 pub(crate) mod best_first;
 pub(crate) mod bidirectional;
+pub(crate) mod both_ends;
 pub(crate) mod breadth_first;
 pub(crate) mod count;
+pub(crate) mod deepening;
 pub(crate) mod distances;
 mod graph;
+pub(crate) mod ida;
 mod pace;
 mod queue;
 mod round;
@@ -14,6 +17,7 @@ mod sequences;
 mod settled;
 pub(crate) mod survey;
 pub(crate) mod table;
+pub(crate) mod tree;
 
 pub use distances::{Distance, Distances};
 pub use graph::{Graph, Reversed};

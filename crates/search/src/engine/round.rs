@@ -23,7 +23,12 @@ pub(super) enum Aim {
     Routes,
     /// The cost of every state.
     Distances,
+    /// Meeting a search that comes the other way. Every cost counts twice.
+    Meeting(Direction),
 }
+
+/// What is added to the difference of two estimates, so that it is not negative.
+pub(super) const LEAN: u64 = 1 << 30;
 
 /// Which states still matter.
 #[derive(Clone, Copy)]
@@ -197,7 +202,7 @@ impl<C: State, S: Space<C>, K: Costs<C>> Round<'_, C, S, K> {
         let (&Self { run, costs, mut horizon, .. }, mut found) = (self, Vec::new());
         let gather = |states: &[Open], cells: &mut _| costs.gather(states.iter().map(|open| open.entry.id()), cells);
         gather(states, &mut worker.states);
-        if horizon.aim != Aim::Distances {
+        if matches!(horizon.aim, Aim::Route | Aim::Routes) {
             run.goals(&mut worker.batch, &worker.states, &mut found)?;
         }
         *is_tested = true;
@@ -209,10 +214,11 @@ impl<C: State, S: Space<C>, K: Costs<C>> Round<'_, C, S, K> {
         let wanted: Option<Vec<Open>> =
             horizon.best.map(|_| states.iter().enumerate().filter(is_wanted).map(|(_, &open)| open).collect());
         let states = wanted.as_deref().inspect(|wanted| gather(wanted, &mut worker.states)).unwrap_or(states);
-        run.expand(&mut worker.batch, &worker.states, Direction::Forward, |first, out| {
+        let (direction, times) = if let Aim::Meeting(way) = horizon.aim { (way, 2) } else { (Direction::Forward, 1) };
+        run.expand(&mut worker.batch, &worker.states, direction, |first, out| {
             piece.cells += out.cells.len();
             let prices = if run.features.weighted { &out.costs[..] } else { &[] };
-            let routes = routes(&states[first..], &out.ends, prices, &mut worker.keys);
+            let routes = routes(&states[first..], &out.ends, prices, times, &mut worker.keys);
             costs.sift(run, routes, &mut out.cells, &mut piece.offers)
         })?;
         self.estimate(worker, piece)
@@ -226,12 +232,30 @@ impl<C: State, S: Space<C>, K: Costs<C>> Round<'_, C, S, K> {
         let first = piece.estimates.len();
         piece.estimates.extend_from(std::iter::repeat_n(0, piece.offers.routes.len() - first))?;
         let states = self.costs.offered(&piece.offers, first, &mut worker.states);
-        self.run.estimate(&mut worker.batch, states, &mut piece.estimates[first..])
+        let estimates = &mut piece.estimates[first..];
+        let Aim::Meeting(direction) = self.horizon.aim else {
+            return self.run.estimate(&mut worker.batch, states, Direction::Forward, estimates);
+        };
+        let back = if direction == Direction::Forward { Direction::Backward } else { Direction::Forward };
+        worker.keys.clear();
+        worker.keys.resize(estimates.len(), 0);
+        self.run.estimate(&mut worker.batch, states, direction, estimates)?;
+        self.run.estimate(&mut worker.batch, states, back, &mut worker.keys)?;
+        for (ahead, &behind) in estimates.iter_mut().zip(&worker.keys) {
+            *ahead = if behind == u64::MAX || *ahead == u64::MAX { u64::MAX } else { *ahead + LEAN - behind };
+        }
+        Ok(())
     }
 }
 
-/// The route to each successor of `parents`. Without `prices`, each move costs 1.
-fn routes(parents: &[Open], ends: &[usize], prices: &[u64], marks: &mut Vec<u64>) -> impl Iterator<Item = Offer> {
+/// The route to each successor of `parents`. Without `prices`, each move costs 1. Each counts so many `times`.
+fn routes(
+    parents: &[Open],
+    ends: &[usize],
+    prices: &[u64],
+    times: u64,
+    marks: &mut Vec<u64>,
+) -> impl Iterator<Item = Offer> {
     // A loop for each parent would end unpredictably. So their ends are marked, and one loop adds up the marks.
     marks.clear();
     marks.resize(ends.last().copied().unwrap_or(0), 0);
@@ -244,6 +268,6 @@ fn routes(parents: &[Open], ends: &[usize], prices: &[u64], marks: &mut Vec<u64>
     marks.iter().enumerate().map(move |(place, &mark)| {
         origin += mark as usize;
         let parent = &parents[origin];
-        Offer::new(parent.cost.saturating_add(prices.get(place).copied().unwrap_or(1)), parent.entry.id())
+        Offer::new(parent.cost.saturating_add(times * prices.get(place).copied().unwrap_or(1)), parent.entry.id())
     })
 }

@@ -1,8 +1,8 @@
-//! Runs a loop compiled for the widest vectors that this processor has.
+//! Runs a loop compiled for the widest vectors that this processor has, and shuffles bytes with them.
 
 /// A set of processor features. Holding one proves that the processor has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Cpu(Level);
+pub struct Cpu(Level);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Level {
@@ -15,7 +15,7 @@ enum Level {
 
 impl Cpu {
     /// Every set that this processor has, the portable one first and the best last.
-    pub(crate) fn available() -> impl Iterator<Item = Self> {
+    pub fn available() -> impl Iterator<Item = Self> {
         #[cfg(target_arch = "x86_64")]
         let levels = {
             macro_rules! has {
@@ -30,7 +30,8 @@ impl Cpu {
         levels.into_iter().filter_map(|(level, present)| present.then_some(Self(level)))
     }
 
-    pub(crate) fn best() -> Self {
+    /// The best of them.
+    pub fn best() -> Self {
         Self::available().last().unwrap_or(Self(Level::Portable))
     }
 
@@ -47,6 +48,33 @@ impl Cpu {
             Level::Avx512 => unsafe { with_avx512(work) },
         }
     }
+
+    /// Sets each `to[i]` to `from[order[i]]`. All three have one length, a multiple of 16 that `order` stays below.
+    #[inline]
+    pub fn shuffle(self, from: &[u8], order: &[u8], to: &mut [u8]) {
+        match self.0 {
+            Level::Portable => to.iter_mut().zip(order).for_each(|(byte, &place)| *byte = from[usize::from(place)]),
+            // SAFETY: as for `run`.
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => unsafe { shuffle_blocks(from, order, to) },
+        }
+    }
+}
+
+/// One instruction picks from a block of 16 bytes, and gives 0 where the top bit of the place is set.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2")]
+fn shuffle_blocks(from: &[u8], order: &[u8], to: &mut [u8]) {
+    use std::arch::x86_64::{_mm_adds_epu8, _mm_or_si128, _mm_set1_epi8, _mm_shuffle_epi8, _mm_sub_epi8};
+    for (to, &order) in to.as_chunks_mut::<16>().0.iter_mut().zip(order.as_chunks::<16>().0) {
+        let (mut places, mut picked) = (bytemuck::cast(order), _mm_set1_epi8(0));
+        for &block in from.as_chunks::<16>().0 {
+            let within = _mm_adds_epu8(places, _mm_set1_epi8(0x70));
+            picked = _mm_or_si128(picked, _mm_shuffle_epi8(bytemuck::cast(block), within));
+            places = _mm_sub_epi8(places, _mm_set1_epi8(16));
+        }
+        *to = bytemuck::cast(picked);
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -59,4 +87,20 @@ fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
 #[target_feature(enable = "avx2,bmi1,bmi2,popcnt,avx512f,avx512dq,avx512bw,avx512vl")]
 fn with_avx512<T>(work: impl FnOnce() -> T) -> T {
     work()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_shuffles_alike() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for (cpu, length) in Cpu::available().flat_map(|cpu| (16..=256).step_by(16).map(move |length| (cpu, length))) {
+            let from = Vec::from_iter((0..length).map(|_| random.u8(..)));
+            let (order, mut to) = (Vec::from_iter((0..length).map(|_| random.usize(..length) as u8)), vec![0; length]);
+            cpu.shuffle(&from, &order, &mut to);
+            assert_eq!(to, Vec::from_iter(order.iter().map(|&place| from[usize::from(place)])));
+        }
+    }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Walk<'r, C, S: Space<C>> {
     direction: Direction,
     depth: usize,
     size: u64,
+    /// The size of the layer before.
+    before: u64,
 }
 
 impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
@@ -44,7 +46,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
         if direction == Direction::Forward {
             run.states.store(0, Relaxed);
         }
-        let walk = Self { run, store, direction, depth: 0, size };
+        let walk = Self { run, store, direction, depth: 0, size, before: size };
         walk.record()?;
         Ok(walk)
     }
@@ -56,6 +58,11 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
     /// The size of the last layer.
     pub(crate) fn size(&self) -> u64 {
         self.size
+    }
+
+    /// About how large the next will be.
+    pub(crate) fn coming(&self) -> u64 {
+        (self.size.saturating_mul(self.size) / self.before.max(1)).max(1)
     }
 
     fn record(&self) -> RunResult<(), S::Error> {
@@ -73,7 +80,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
             self.least_failure(error, |batch, states| self.run.expand(batch, states, self.direction, |_, _| Ok(())))
         })?;
         if size > 0 {
-            (self.depth, self.size) = (self.depth + 1, size);
+            (self.depth, self.before, self.size) = (self.depth + 1, self.size, size);
             self.record()?;
         }
         Ok(size > 0)

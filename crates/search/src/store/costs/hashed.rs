@@ -36,6 +36,19 @@ impl<C: State> HashedCosts<C> {
     pub(crate) fn new(width: usize, budget: &Budget) -> Result<Self, Reason> {
         Ok(Self { index: Index::new(width, budget)?, nodes: List::new(budget), width })
     }
+
+    pub(crate) fn find(&self, state: &[C]) -> Option<Id> {
+        self.index.find(Index::hash(state), state)
+    }
+
+    /// Of another search's offers, the first whose cost and the cost here add up to the least: that sum, and its state.
+    pub(crate) fn cheapest_meeting<'o>(&self, offers: &'o Offers<C>) -> Option<(u64, &'o [C])> {
+        offers.routes.iter().for_each(|offer| self.index.slots().prefetch(hash_of(offer)));
+        let met = offers.routes.iter().zip(offers.cells.chunks_exact(self.width)).filter_map(|(offer, state)| {
+            self.index.find(hash_of(offer), state).map(|id| (offer.cost + self.cost(id), state))
+        });
+        met.min_by_key(|&(cost, _)| cost)
+    }
 }
 
 /// An offer's target is the half of its hash that the index keeps.
