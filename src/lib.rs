@@ -44,7 +44,7 @@ pub mod cli;
 pub use draw::Picture;
 pub use error::Error;
 pub use fewest_puzzles::judge;
-pub use fewest_rules::{Backend, Literal, Mistake, Model, Place};
+pub use fewest_rules::{Backend, Derive, Literal, Mistake, Model, Place, Tables};
 pub use fewest_search::{Cancel, Engine, Limits, Paths, Progress, Reason, Store};
 pub use options::Options;
 pub use question::{Factors, Relabel, Solver};

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use fewest_rules::{Derive, Tables};
 use fewest_search::{Engine, Limits, Progress, Store};
 
 /// Choices for one question, which ignores those that do not bear on it. The default chooses for itself, uses every
@@ -15,6 +16,10 @@ pub struct Options {
     pub engine: Engine,
     /// How a model's visited states are kept.
     pub store: Store,
+    /// When lower bounds are worked out from a model's rules.
+    pub derive: Derive,
+    /// Where the tables of those bounds are kept for other questions, if anywhere.
+    pub tables: Option<Tables>,
     /// The most threads; 0 is one for each core. The answer does not depend on it.
     pub threads: usize,
     /// Whether to return the moves.
@@ -34,6 +39,8 @@ impl Default for Options {
         Self {
             engine: Engine::Auto,
             store: Store::Auto,
+            derive: Derive::Auto,
+            tables: None,
             threads: 0,
             steps: true,
             count: false,

@@ -12,7 +12,7 @@ use super::output::picture::Target;
 use crate::judge::Problem;
 use crate::report::Only;
 use crate::words::printable;
-use crate::{Engine, Store};
+use crate::{Derive, Engine, Store};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,7 +53,7 @@ pub(crate) enum Command {
     /// List a model's states with their costs from the start and to a goal; count the dead ends
     #[command(after_help = "Example:\n  fewest states water-jugs --only hardest")]
     States(States),
-    /// Check a model's text, then test its promises: `reversible` and `estimate`
+    /// Check a model's text, then test its promises: `reversible`, `estimate` and `symmetry`
     #[command(after_help = "Example:\n  fewest check sliding")]
     Check(Check),
     /// Play a file of moves: say where one is illegal, or the cost and whether the goal is met
@@ -139,6 +139,12 @@ pub(crate) struct Solve {
     /// Look only for solutions that cost at most this
     #[arg(long, value_name = "N", value_parser = whole_number)]
     pub(crate) max_cost: Option<u64>,
+    /// When to work out lower bounds from the rules; auto is once a blind search has grown large
+    #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = one_of(Derive::ALL, Derive::name))]
+    pub(crate) derive: Derive,
+    /// Keep the tables of those bounds in this folder, for later runs
+    #[arg(long, value_name = "DIR")]
+    pub(crate) tables: Option<PathBuf>,
     /// How visited states are kept
     #[arg(long, default_value = "auto", value_parser = one_of(Store::ALL, Store::name))]
     pub(crate) store: Store,
@@ -153,6 +159,9 @@ pub(crate) struct Explore {
     /// Go no further than this many moves
     #[arg(long, value_name = "N", value_parser = whole_number)]
     pub(crate) depth: Option<u64>,
+    /// Ignored, since exploring needs no bounds
+    #[arg(long, value_name = "WHEN", default_value = "auto", value_parser = one_of(Derive::ALL, Derive::name))]
+    pub(crate) derive: Derive,
     /// How visited states are kept
     #[arg(long, default_value = "auto", value_parser = one_of(Store::ALL, Store::name))]
     pub(crate) store: Store,

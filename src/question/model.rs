@@ -35,6 +35,7 @@ impl Solver {
         let limits = &limits.clone().shared();
         let choices = options.max_cost.into_iter().fold(options.for_model(limits), fewest_search::Options::max_cost);
         self.report(limits, |solver| {
+            let solver = &solver.derive(options.derive, options.tables.clone());
             let report = solver.solve(&choices)?;
             let search = Search::of(&report);
             let (store, steps) = (report.store, options.steps.then_some(Steps::of_model));
@@ -52,7 +53,11 @@ impl Solver {
                     Some(Ok(None)) | None => {}
                 }
             }
-            Ok(Answer { search: Some(with_model(search, store, solver)), weighted: self.model.is_weighted(), ..answer })
+            Ok(Answer {
+                search: Some(with_model(search, store, solver, Some(solver.derived()))),
+                weighted: self.model.is_weighted(),
+                ..answer
+            })
         })
     }
 
@@ -78,7 +83,7 @@ impl Solver {
                 ending: Tabling::Tabled,
                 rows: Some(Rows { table: table.into(), only, hardest }),
                 totals: is_whole.then_some(Totals { states, dead, hardest }),
-                bounded_by: bounds(solver),
+                bounded_by: bounds(&solver),
                 weighted: self.model.is_weighted(),
                 has_goal: self.model.has_goal(),
             })
@@ -89,7 +94,8 @@ impl Solver {
     pub fn explore(&self, depth: Option<u64>, options: &Options, limits: &Limits) -> Result<Exploration, Error> {
         self.report(limits, |solver| {
             let report = solver.explore(depth, &options.for_model(limits))?;
-            let (search, explored) = (Some(with_model(Search::of(&report), report.store, solver)), report.answer);
+            let (search, explored) =
+                (Some(with_model(Search::of(&report), report.store, &solver, None)), report.answer);
             let (ending, complete) = match explored.end {
                 End::Complete => (Ending::Explored, true),
                 End::Depth => (Ending::Explored, false),
@@ -180,10 +186,9 @@ impl Solver {
     fn report<R: From<fewest_search::Reason>>(
         &self,
         limits: &Limits,
-        ask: impl FnOnce(&rules::Solver) -> Result<R, Error>,
+        ask: impl FnOnce(rules::Solver) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        match rules::Solver::new(&self.model, self.backend, limits).map_err(Error::from).and_then(|solver| ask(&solver))
-        {
+        match rules::Solver::new(&self.model, self.backend, limits).map_err(Error::from).and_then(ask) {
             Err(Error::Stopped(reason)) => Ok(reason.into()),
             report => report,
         }
@@ -208,8 +213,11 @@ fn bounds(solver: &rules::Solver) -> Vec<Bound> {
     solver.binding_domains().into_iter().map(bound).collect()
 }
 
-fn with_model(search: Search, store: Store, solver: &rules::Solver) -> Search {
-    Search { model: Some(ModelSearch { store, backend: solver.backend(), bounded_by: bounds(solver) }), ..search }
+fn with_model(search: Search, store: Store, solver: &rules::Solver, derived: Option<Vec<String>>) -> Search {
+    Search {
+        model: Some(ModelSearch { store, backend: solver.backend(), bounded_by: bounds(solver), derived }),
+        ..search
+    }
 }
 
 struct Drawn<'m> {

@@ -30,6 +30,9 @@ pub struct ModelSearch {
     pub backend: Backend,
     /// The domains that dropped a move. The answer holds within them.
     pub bounded_by: Vec<Bound>,
+    /// For a search for a goal: the lower bounds that were worked out from the rules and led to the answer, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub derived: Option<Vec<String>>,
 }
 
 /// A variable whose domain has dropped a move. In JSON it is the name alone.

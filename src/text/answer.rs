@@ -150,6 +150,8 @@ pub(super) fn write_bounds(bounds: &[Bound], out: &mut dyn Write, style: Style) 
 /// The back end depends on timing, so only JSON has it.
 pub(super) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -> io::Result<()> {
     search.model.iter().try_for_each(|model| write_bounds(&model.bounded_by, out, style))?;
+    let derived = search.model.iter().flat_map(|model| &model.derived).filter(|derived| !derived.is_empty());
+    derived.into_iter().try_for_each(|derived| style.footnote(out, &format!("bounds: {}", derived.join("; "))))?;
     let store = search.model.as_ref().map(|model| format!(" ({} store)", model.store.name())).unwrap_or_default();
     style.footnote(
         out,

@@ -40,6 +40,10 @@ fn write_counterexample(example: &Counterexample, out: &mut dyn Write, style: St
                 }
             }
         }
+        Counterexample::Asymmetric { name, state, cause } => {
+            state::write(&format!("the symmetry `{name}` is false: in"), state, out, style)?;
+            writeln!(out, "{}", printable(cause))
+        }
         // A kind that has no words here yet still names its own promise.
         other => writeln!(out, "a promise is false: {}", printable(&serde_json::to_string(other)?)),
     }

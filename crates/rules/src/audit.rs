@@ -1,4 +1,4 @@
-//! Tests a model's promises, `reversible` and `estimate`, on as many states as it may visit.
+//! Tests a model's promises, `reversible`, `estimate` and `symmetry`, on as many states as it may visit.
 //!
 //! A counterexample is certain even when only part of the space is covered: a move is faulted only if the state that
 //! it leads to was expanded, and an estimate only against a route that was found.
@@ -12,6 +12,7 @@ use crate::lang::{self, Result};
 use crate::solver::Solver;
 use crate::space::Rules;
 use crate::state::State;
+use crate::symmetry::{self, Breach};
 
 /// Moves that are kept for each state that may be visited. A model with more has fewer of its states covered.
 const MOVES_PER_STATE: u64 = 16;
@@ -48,6 +49,16 @@ pub enum Counterexample {
         /// Those moves.
         #[serde(rename = "steps")]
         route: Vec<Move>,
+    },
+    /// The image of a state under a symmetry differs from it in its moves, or in being a goal.
+    #[serde(rename = "symmetry")]
+    Asymmetric {
+        /// The symmetry.
+        name: String,
+        /// The state, which need not be reachable.
+        state: State,
+        /// What differs, in words.
+        cause: String,
     },
 }
 
@@ -122,7 +133,11 @@ impl Solver<'_> {
         let (program, limits) = (self.rules.program, &self.rules.limits);
         let [most_states, most_moves] = [most_states, most_states.saturating_mul(MOVES_PER_STATE)]
             .map(|most| most.try_into().unwrap_or(usize::MAX));
-        let promises = [("reversible", program.is_reversible), ("estimate", program.estimate.is_some())];
+        let promises = [
+            ("reversible", program.is_reversible),
+            ("estimate", program.estimate.is_some()),
+            ("symmetry", program.symmetries.is_some()),
+        ];
         let promises = Vec::from_iter(promises.into_iter().filter_map(|(keyword, is_made)| is_made.then_some(keyword)));
         let surveyed = self.search(options, |rules, options| {
             // Reversing the graph, and then finding each state's cost to a goal, take up to twice as much again.
@@ -142,6 +157,8 @@ impl Solver<'_> {
                     program.estimate.is_some().then(|| self.overestimate(&graph, &reversed)).transpose()?.flatten(),
                 );
             }
+            counterexamples
+                .extend(program.symmetries.is_some().then(|| self.asymmetric(&graph)).transpose()?.flatten());
             Ok(Audit { promises, states: graph.expanded() as u64, is_complete: end == End::Complete, counterexamples })
         };
         audit().map_err(|error| self.model.error(error))
@@ -162,6 +179,18 @@ impl Solver<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Tries the states that were expanded, and then the model's cases.
+    fn asymmetric(&self, graph: &Graph) -> Result<Option<Counterexample>> {
+        let mut breaches =
+            (0..graph.expanded()).filter_map(|id| symmetry::breach(&self.rules, graph.state(id)).transpose());
+        let breach = breaches.next().map_or_else(|| symmetry::refutation(&self.rules), |breach| breach.map(Some))?;
+        Ok(breach.map(|Breach { rule, state, cause }| Counterexample::Asymmetric {
+            name: rule.name.clone(),
+            state: self.state(state),
+            cause,
+        }))
     }
 
     /// Goes back from the goals by cost, so that the counterexample is one nearest a goal.

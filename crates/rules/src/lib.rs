@@ -2,7 +2,9 @@
 
 mod audit;
 mod compile;
+mod derive;
 mod error;
+mod guide;
 mod lang;
 mod model;
 mod notation;
@@ -13,13 +15,16 @@ mod routes;
 mod solver;
 mod space;
 mod state;
+mod symmetry;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use audit::{Audit, Counterexample};
 pub use compile::Backend;
+pub use derive::table::Tables;
 pub use error::{Error, Mistake, Place};
+pub use guide::Derive;
 pub use lang::literal::{Literal, Move};
 pub use model::Model;
 pub use replay::Replay;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use fewest_search::{self as search, Graph, Hop, Limits, Options, Paths, Solution};
+use fewest_search::{Graph, Hop, Limits, Options, Paths, Solution};
 
 use crate::error::Error;
 use crate::lang;
@@ -37,7 +37,7 @@ impl Solver<'_> {
     /// ```
     pub fn routes(&self, cost: u64, options: &Options) -> Result<Option<Routes>, Error> {
         self.need_a_goal()?;
-        let found = self.search(options, |rules, options| search::routes_of_cost(rules, cost, options))?;
+        let found = self.search(options, |rules, options| self.guide.routes(rules, cost, options))?;
         let found = found.map_err(|reason| self.model.error(reason.into()))?;
         Ok(found.map(|(graph, paths)| Routes { origin: Arc::clone(&self.model.origin), graph, paths, cost }))
     }

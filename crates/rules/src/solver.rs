@@ -4,7 +4,9 @@ use fewest_search::memory::List;
 use fewest_search::{self as search, Exploration, Limits, Options, Outcome, Refusal, Report};
 
 use crate::compile::{Backend, Compiler, Condition};
+use crate::derive::table::Tables;
 use crate::error::Error;
+use crate::guide::{Derive, Guide};
 use crate::lang;
 use crate::lang::budget::with_stack;
 use crate::lang::interpret::{Attempt, Machine};
@@ -25,6 +27,7 @@ const ENGINE_LEVELS: u32 = 16;
 pub struct Solver<'m> {
     pub(crate) model: &'m Model,
     pub(crate) rules: Rules<'m>,
+    pub(crate) guide: Guide,
 }
 
 impl<'m> Solver<'m> {
@@ -33,13 +36,28 @@ impl<'m> Solver<'m> {
         let limits = limits.clone().max_memory(limits.memory().saturating_sub(model.bytes)).shared();
         let compiler = Compiler::new(&model.program, &model.native, backend, &limits)
             .map_err(|reason| model.error(reason.into()))?;
-        Ok(Self { model, rules: Rules::new(&model.program, limits, compiler) })
+        Ok(Self {
+            model,
+            rules: Rules::new(&model.program, limits, compiler),
+            guide: Guide { backend, ..Guide::default() },
+        })
+    }
+
+    /// Says when [`Self::solve`] works out lower bounds from the rules, and where their tables are kept, if anywhere.
+    #[must_use]
+    pub fn derive(self, derive: Derive, tables: Option<Tables>) -> Self {
+        Self { guide: Guide { derive, tables, ..self.guide }, ..self }
+    }
+
+    /// The derived bounds that the last answer rests on, in the model's own terms.
+    pub fn derived(&self) -> Vec<String> {
+        search::parts::lock(&self.guide.derived).0.clone()
     }
 
     /// Finds the cheapest moves from any start to any goal. The solver's limits replace those of `options`.
     pub fn solve(&self, options: &Options) -> Result<Report<Outcome<State, Move>>, Error> {
         self.need_a_goal()?;
-        let report = self.search(options, search::solve)?;
+        let report = self.search(options, |rules, options| self.guide.solve(rules, options))?;
         if report.answer.solution().is_some_and(|solution| i64::try_from(solution.cost).is_err()) {
             return Err(self.explain(search::Error::CostOverflow));
         }

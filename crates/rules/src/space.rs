@@ -43,6 +43,11 @@ impl<'m> Rules<'m> {
         Self { program, limits, compiler, scratch, referees: Default::default(), labels, dropped, dropped_moves }
     }
 
+    /// The same rules on the interpreter, for states that no search has met: what they drop is not noted here.
+    pub(crate) fn apart(&self) -> Self {
+        Self::new(self.program, self.limits.clone(), self.compiler.idle())
+    }
+
     /// The moves of an earlier answer are the caller's now.
     pub(crate) fn begin_question(&self) {
         *self.labels.lock().unwrap_or_else(PoisonError::into_inner) = self.limits.budget().lease();
@@ -52,13 +57,18 @@ impl<'m> Rules<'m> {
         self.dropped[variable / 64].load(Relaxed) >> (variable % 64) & 1 == 1
     }
 
+    /// Notes that an answer may hang on a variable's domain, though no move that it drops has been met.
+    pub(crate) fn may_drop(&self, variable: usize) {
+        self.dropped[variable / 64].fetch_or(1 << (variable % 64), Relaxed);
+    }
+
     /// `cause` says what would give the variable this value.
     fn note_drop(&self, variable: usize, value: &Value, cause: impl FnOnce() -> String) {
         if !self.has_dropped(variable) {
             let field = &self.program.layout.fields[variable];
             let value = || brief(Literal::new(value, &field.domain.ty()));
             self.dropped_moves[variable].get_or_init(|| format!("{} {} = {}", cause(), field.name, value()));
-            self.dropped[variable / 64].fetch_or(1 << (variable % 64), Relaxed);
+            self.may_drop(variable);
         }
     }
 

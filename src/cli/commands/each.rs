@@ -6,7 +6,6 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
-use super::load::Files;
 use super::print;
 use crate::cli::args::Solve;
 use crate::cli::exit::{Error, Result, Status};
@@ -16,7 +15,7 @@ use crate::report::Answer;
 use crate::text::stream::InCase;
 use crate::text::{brief, json_line};
 use crate::words::printable;
-use crate::{Limits, Model, options};
+use crate::{Limits, Model, Tables, options};
 
 /// A longer value is cut where it only names its case.
 const LONGEST_NAMED: usize = 60;
@@ -43,16 +42,19 @@ pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Resu
         Some(path) => Box::new(lines(path.as_ref(), &limits)?),
         None => Box::new(listed.map(Ok)),
     };
-    let mut statuses = Vec::new();
+    let (tables, mut statuses) = (args.tables.as_ref().map(Tables::in_folder).unwrap_or_default(), Vec::new());
     for (number, value) in (1..).zip(values) {
-        let status =
-            case(args, &files, name, Case { number, value: &value? }, &args.search.limits.timed(&limits), out)?;
+        let (value, timed) = (value?, args.search.limits.timed(&limits));
+        let solver = files.solver(Some((name, &value)), &timed);
+        let answer = solver.and_then(|solver| Ok(solver.solve(&args.options(Some(tables.clone())), &timed)?));
+        let status = print_case(args, answer, name, Case { number, value: &value }, &timed, out)?;
         out.flush()?;
         statuses.extend((!statuses.contains(&status)).then_some(status));
         if limits.check().is_err() {
             return Ok(Status::Interrupted);
         }
     }
+    args.warn_if_not_kept(Some(&tables));
     if statuses.is_empty() {
         output::warning("--each has no cases");
     }
@@ -80,9 +82,15 @@ fn lines(path: &Path, limits: &Limits) -> Result<impl Iterator<Item = Result<Str
 }
 
 /// Only a failure to print is an error here.
-fn case(args: &Solve, files: &Files, name: &str, case: Case, limits: &Limits, out: &mut Out) -> Result<Status> {
-    let solver = files.solver(Some((name, case.value)), limits);
-    let answer = match solver.and_then(|solver| Ok(solver.solve(&args.options(), limits)?)) {
+fn print_case(
+    args: &Solve,
+    answer: Result<Answer>,
+    name: &str,
+    case: Case,
+    limits: &Limits,
+    out: &mut Out,
+) -> Result<Status> {
+    let answer = match answer {
         Err(Error::Stopped(reason)) => Ok(Answer::from(reason)),
         answer => answer,
     };

@@ -11,7 +11,7 @@ use crate::cli::input;
 use crate::cli::output::{self, Out};
 use crate::report::{Ending, Tabling};
 use crate::text::{brief, json_line};
-use crate::{Literal, Model, Options};
+use crate::{Literal, Model, Options, Tables};
 
 #[derive(Serialize)]
 struct Printed {
@@ -22,7 +22,9 @@ struct Printed {
 pub(super) fn solve(args: &Solve, out: &mut Out) -> Result<Status> {
     let limits = args.search.limits.begin();
     let solver = args.model.solver(&limits)?;
-    let answer = solver.solve(&args.options(), &limits)?;
+    let tables = args.tables.as_ref().map(Tables::in_folder);
+    let answer = solver.solve(&args.options(tables.clone()), &limits)?;
+    args.warn_if_not_kept(tables.as_ref());
     let write = |answer: &_, out: &mut Out| {
         if !args.brief {
             return print::stream(answer, args.search.json, (), out, &limits);
@@ -84,8 +86,14 @@ pub(super) fn replay(args: &Replay, out: &mut Out) -> Result<Status> {
 }
 
 impl Solve {
-    pub(super) fn options(&self) -> Options {
-        let &Self { store, count, all, max_cost, .. } = self;
-        Options { store, count, all, max_cost, ..self.search.options() }
+    pub(super) fn options(&self, tables: Option<Tables>) -> Options {
+        let &Self { store, count, all, max_cost, derive, .. } = self;
+        Options { store, count, all, max_cost, derive, tables, ..self.search.options() }
+    }
+
+    pub(super) fn warn_if_not_kept(&self, tables: Option<&Tables>) {
+        if let Some((folder, cause)) = self.tables.as_ref().zip(tables.and_then(Tables::failure)) {
+            output::warning(format_args!("the tables could not be kept in {}: {cause}", input::name(folder)));
+        }
     }
 }

@@ -111,6 +111,11 @@ impl Compiler {
         Ok(compiler)
     }
 
+    /// One for the same program that never compiles.
+    pub(crate) fn idle(&self) -> Self {
+        Self::new(&self.program, &self.cache, Backend::Interpreter, &self.limits).expect("it has nothing to wait for")
+    }
+
     fn start(&self) {
         if self.is_started.swap(true, Relaxed) {
             return;

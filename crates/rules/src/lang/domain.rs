@@ -44,7 +44,7 @@ impl Coding {
         }
     }
 
-    pub(super) fn decode(&self, code: u64) -> i64 {
+    pub(crate) fn decode(&self, code: u64) -> i64 {
         match self {
             Self::Range(low, _) => low.wrapping_add_unsigned(code),
             Self::Listed(values) => values[code as usize],
@@ -186,7 +186,7 @@ impl Domain {
     }
 
     /// The value that has these leaves, with its lists full.
-    pub(super) fn assemble(&self, leaves: &mut impl Iterator<Item = i64>) -> Value {
+    pub(crate) fn assemble(&self, leaves: &mut impl Iterator<Item = i64>) -> Value {
         match self {
             Self::Scalar { .. } => Value::Int(leaves.next().unwrap_or(0)),
             Self::Arrangement { length, .. } => leaves.take(*length).map(Value::Int).collect(),

@@ -38,12 +38,12 @@ impl Field {
     }
 
     /// The word and the shift of each lane.
-    fn places(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+    pub(crate) fn places(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let lanes = self.lanes;
         (0..self.domain.leaves()).map(move |lane| lanes.place(lane))
     }
 
-    fn mask(&self) -> u64 {
+    pub(crate) fn mask(&self) -> u64 {
         u64::MAX.checked_shr(64 - self.bits() as u32).unwrap_or(0)
     }
 

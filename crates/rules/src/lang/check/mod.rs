@@ -38,11 +38,12 @@ struct Local<'s> {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Owner {
+pub(crate) enum Owner {
     #[default]
     Declaration,
     Move,
     Start,
+    Symmetry,
     Function,
     Proc,
 }
@@ -107,8 +108,8 @@ impl<'s> Checker<'s> {
         Ok(value)
     }
 
-    pub(crate) fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Result<Rule> {
-        self.frame.owner = if is_start { Owner::Start } else { Owner::Move };
+    pub(crate) fn rule(&mut self, rule: &'s ast::Rule<'s>, owner: Owner) -> Result<Rule> {
+        self.frame.owner = owner;
         let mut arguments = Vec::new();
         for (pattern, sequence) in &rule.arguments {
             let sequence = self.sequence(sequence)?;

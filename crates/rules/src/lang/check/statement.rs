@@ -46,6 +46,12 @@ impl<'s> Checker<'s> {
             ast::Stmt::Require(expr) if owner == Owner::Function => {
                 return Err(Error::at(expr.span, "`require` is not allowed in a function").help(USE_A_PROC));
             }
+            ast::Stmt::Require(expr) if owner == Owner::Symmetry => {
+                return misplaced(
+                    expr.span,
+                    "`require` is not allowed in a symmetry, which gives every state an image",
+                );
+            }
             ast::Stmt::Cost(expr) if !matches!(owner, Owner::Move | Owner::Proc) => {
                 return misplaced(expr.span, "`cost` is allowed only in a move or a proc");
             }
@@ -118,6 +124,9 @@ impl<'s> Checker<'s> {
                 Owner::Function => Err(Error::at(span, "a function cannot call a proc").help(USE_A_PROC)),
                 Owner::Start if its.has_cost => {
                     Err(Error::at(span, "this proc has a `cost`, which `start` cannot have"))
+                }
+                Owner::Symmetry if its.has_cost => {
+                    Err(Error::at(span, "this proc has a `cost`, which a symmetry cannot have"))
                 }
                 _ => Ok(Stmt::Call { proc, arguments }),
             };

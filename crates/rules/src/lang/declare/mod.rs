@@ -1,6 +1,7 @@
 //! What declarations mean. Each is checked and folded in turn, since it may depend on the values of those before.
 
 mod domain;
+mod symmetry;
 
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use foldhash::HashMap;
 
 use super::bounds::{self, grouped};
 use super::budget::refuse_large;
-use super::check::{Checker, Global, refuse_unknown, unpacked};
+use super::check::{Checker, Global, Owner, refuse_unknown, unpacked};
 use super::diagnostic::{Error, Errors, Result, brief};
 use super::domain::Domain;
 use super::fold::Folder;
@@ -39,8 +40,8 @@ pub(super) fn program<'s>(
     limits: &'s Limits,
 ) -> Result<(Program, u64)> {
     let (checker, folder, lease) = (Checker::new(items, limits), Folder::new(limits), limits.budget().lease());
-    let (program, moves) = Default::default();
-    let mut declarer = Declarer { checker, folder, settings, program, moves, bits: 0, limits, lease };
+    let (program, moves, symmetries) = Default::default();
+    let mut declarer = Declarer { checker, folder, settings, program, moves, symmetries, bits: 0, limits, lease };
     let mut errors = Errors::default();
     let mut varied = None;
     for item in items {
@@ -58,6 +59,7 @@ pub(super) fn program<'s>(
     if let Some((query, _)) = query {
         declarer.program.query = errors.keep(declarer.query(query, varied))?;
     }
+    declarer.finish_symmetries();
     declarer.program.measure_depth();
     errors.finish((declarer.program, declarer.folder.operations()))
 }
@@ -80,6 +82,8 @@ struct Declarer<'s> {
     settings: &'s Settings<'s>,
     program: Program,
     moves: HashMap<&'s str, Span>,
+    /// The rules of the symmetries so far.
+    symmetries: Vec<Rule>,
     bits: u64,
     limits: &'s Limits,
     /// For the values of domains.
@@ -118,13 +122,13 @@ impl<'s> Declarer<'s> {
             Item::Move(rule) => {
                 let first = self.moves.insert(rule.name.text, rule.name.span);
                 refuse_second(&format!("a move `{}`", brief(rule.name.text)), first, rule.name.span)?;
-                let rule = self.rule(rule, false)?;
+                let rule = self.rule(rule, Owner::Move)?;
                 self.program.is_weighted |= rule.effects.has_cost;
                 self.program.moves.push(rule);
             }
             Item::Start(rule) => {
                 refuse_second("a `start`", self.program.start.as_ref().map(|first| first.span), rule.name.span)?;
-                self.program.start = Some(self.rule(rule, true)?);
+                self.program.start = Some(self.rule(rule, Owner::Start)?);
             }
             Item::Goal(goal) => {
                 refuse_second("a goal", span_of(&self.program.goal), goal.span)?;
@@ -139,12 +143,14 @@ impl<'s> Declarer<'s> {
                 self.program.avoids.push(condition);
             }
             Item::Reversible => self.program.is_reversible = true,
+            Item::Symmetry(rule) => self.symmetry(rule)?,
+            Item::Alike(array) => self.alike(array)?,
         }
         Ok(())
     }
 
-    fn rule(&mut self, rule: &'s ast::Rule<'s>, is_start: bool) -> Result<Rule> {
-        self.folder.rule(self.checker.rule(rule, is_start)?)
+    fn rule(&mut self, rule: &'s ast::Rule<'s>, owner: Owner) -> Result<Rule> {
+        self.folder.rule(self.checker.rule(rule, owner)?)
     }
 
     fn condition(&mut self, expr: &'s ast::Expr<'s>, ty: &Type) -> Result<Expr> {

@@ -169,7 +169,7 @@ impl<'l> Machine<'l> {
     }
 
     /// The first place of `wanted` in `array`.
-    pub(super) fn find(&mut self, array: View, wanted: View) -> Result<Option<usize>> {
+    pub(crate) fn find(&mut self, array: View, wanted: View) -> Result<Option<usize>> {
         let Some((column, range)) = array.flat() else {
             self.steps += array.weight();
             return Ok(array.items().position(|item| item == wanted));

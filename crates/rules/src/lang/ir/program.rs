@@ -53,6 +53,10 @@ pub(crate) struct Program {
     /// What was asked along with the model, worked out as far as it is constant.
     pub(crate) query: Option<Sequence>,
     pub(crate) is_reversible: bool,
+    /// A program whose moves make the images of a state. Its last ones are two for each of `alike`.
+    pub(crate) symmetries: Option<Arc<Self>>,
+    /// The variables whose rows may be in any order.
+    pub(crate) alike: Vec<usize>,
     /// Whether any move has a `cost`.
     pub(crate) is_weighted: bool,
     /// How deeply running it can recurse.

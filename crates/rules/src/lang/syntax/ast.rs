@@ -120,7 +120,7 @@ pub(crate) struct Function<'s> {
     pub(crate) body: Block<'s>,
 }
 
-/// A `move`, or `start`.
+/// A `move`, a `symmetry`, or `start`.
 #[derive(Debug)]
 pub(crate) struct Rule<'s> {
     pub(crate) name: Name<'s>,
@@ -142,6 +142,9 @@ pub(crate) enum Item<'s> {
     Avoid(Expr<'s>),
     Estimate(Expr<'s>),
     Reversible,
+    Symmetry(Rule<'s>),
+    /// `symmetry alike(ARRAY)`.
+    Alike(Expr<'s>),
     Show(Expr<'s>),
     Assert(Vec<Expr<'s>>, Span),
 }

@@ -8,7 +8,7 @@ use crate::lang::diagnostic::{Error, Errors, Result, brief};
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::{Source, Span};
 
-const DECLARATIONS: [&str; 14] = [
+const DECLARATIONS: [&str; 15] = [
     "param",
     "const",
     "enum",
@@ -22,6 +22,7 @@ const DECLARATIONS: [&str; 14] = [
     "avoid",
     "estimate",
     "reversible",
+    "symmetry",
     "show",
 ];
 
@@ -258,6 +259,7 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
             }
             "move" => Item::Move(self.advance().and_then(|_| self.rule())?),
             "reversible" => self.advance().map(|_| Item::Reversible)?,
+            "symmetry" => self.advance().and_then(|_| self.symmetry())?,
             word => {
                 let error = Error::at(self.token.span, format!("expected a declaration, found `{}`", brief(word)));
                 let error = error.help(format!("a declaration begins with one of: {}", DECLARATIONS.join(", ")));
@@ -282,6 +284,17 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
             return Err(Error::at(name.span, "an `enum` needs at least one name"));
         }
         Ok(Item::Enum([vec![name], values].concat()))
+    }
+
+    fn symmetry(&mut self) -> Result<Item<'s>> {
+        let name = self.name()?;
+        match (name.text, self.is("(")) {
+            (_, false) => Ok(Item::Symmetry(Rule { name, arguments: Vec::new(), body: self.block()? })),
+            ("alike", true) => self.bracketed(")", Self::expression).map(Item::Alike),
+            (_, true) => Err(Error::at(self.token.span, "a symmetry takes no arguments").help(
+                "write `symmetry NAME { ... }`, or `symmetry alike(ARRAY)` if the order of its rows does not matter",
+            )),
+        }
     }
 
     fn function(&mut self) -> Result<Function<'s>> {

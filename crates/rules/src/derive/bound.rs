@@ -1,0 +1,75 @@
+//! What every kind of bound offers to a search: estimates now, and better ones at a price.
+
+use fewest_search::parts::Crew;
+use fewest_search::{Direction, Reason};
+
+use super::table::Shelf;
+
+/// Work is counted in about nanoseconds of one thread, but from counts alone, never from a clock.
+pub(crate) type Work = u64;
+
+/// What better tables would take.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Price {
+    pub(crate) work: Work,
+    pub(crate) bytes: u64,
+}
+
+impl std::iter::Sum for Price {
+    fn sum<I: Iterator<Item = Self>>(prices: I) -> Self {
+        let add =
+            |a: Self, b: Self| Self { work: a.work.saturating_add(b.work), bytes: a.bytes.saturating_add(b.bytes) };
+        prices.fold(Self::default(), add)
+    }
+}
+
+/// How the tables of a bound are put together.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Join {
+    /// Each pays its share of a move.
+    Sum,
+    /// Each pays for all of it.
+    Max,
+}
+
+impl Join {
+    /// Some tables, in words.
+    pub(crate) fn describe(self, names: &[String]) -> String {
+        match (self, names) {
+            (_, [only]) => format!("a table of {only}"),
+            (Self::Sum, _) => format!("the sum of tables of {}", names.join(" + ")),
+            (Self::Max, _) => format!("the largest of tables of {}", names.join(" | ")),
+        }
+    }
+}
+
+/// What filling a table needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Workshop<'a> {
+    pub(crate) crew: &'a Crew<'a>,
+    pub(crate) shelf: &'a Shelf<'a>,
+}
+
+/// A ladder of ever better bounds, on one of its rungs. It begins on the ground, where it knows nothing.
+pub(crate) trait Bound: Sync + Send {
+    /// The price of the next rung, if there is one.
+    fn price(&self) -> Option<Price>;
+
+    /// Goes up to it. If that fails, it stays as it was.
+    fn climb(&mut self, workshop: Workshop) -> Result<(), Reason>;
+
+    /// Raises the estimate of each packed state to this bound, or to `u64::MAX` for a dead end. Backward, that is a
+    /// bound on the cost from a start.
+    fn raise(&self, direction: Direction, states: &[u64], estimates: &mut [u64]);
+
+    /// About what that takes for one state.
+    fn work(&self) -> Work;
+
+    /// Whether it knows costs from the starts too, and is consistent both ways.
+    fn is_two_ended(&self) -> bool {
+        false
+    }
+
+    /// Its parts, in the model's own terms.
+    fn describe(&self) -> Vec<String>;
+}

@@ -1,0 +1,244 @@
+//! Chooses the pieces of each table.
+//!
+//! What the guards of most moves name, such as a blank, is the *context*, and is in every table. The other pieces are
+//! put into groups, each grown from one piece by how many moves touch both their homes.
+
+use fewest_search::Reason;
+use fewest_search::parts::Crew;
+
+use super::pattern::{Pattern, Pay, Track};
+use super::{EMPTY, Pieces};
+use crate::derive::bound::Join;
+use crate::derive::table::digit::{MOST_VALUES, edge};
+use crate::derive::table::{MOST_ADDED, Scale};
+
+const MOST_CONTEXTS: usize = 1 << 12;
+
+/// The most groups of which the largest entry is taken.
+const MOST_COMPARED: usize = 4;
+
+/// What one table follows. The context comes first in its column.
+#[derive(Clone, PartialEq)]
+pub(super) struct Shape {
+    pub(super) row: Vec<Track>,
+    pub(super) column: Vec<Track>,
+}
+
+pub(super) struct Plan {
+    pub(super) named: Vec<Track>,
+    pub(super) context: Pattern,
+    /// For each move, how many of the lanes that it changes can hold something else than the context.
+    pub(super) shares: Vec<usize>,
+    /// What the goal cares for, and how many moves touch the homes of each two.
+    tracks: Vec<Track>,
+    affinity: Vec<Vec<u64>>,
+    /// For each twisted family, how many patterns of twists it has, if they are few enough.
+    twists: Vec<Option<u64>>,
+}
+
+/// A pattern that is needed only for its values; `None` if it has more than `most`.
+fn try_pattern(pieces: &Pieces, tracks: &[Track], most: usize, crew: &Crew) -> Result<Option<Pattern>, Reason> {
+    let pay =
+        Pay { scale: Scale::new(&[], [].into_iter()), shares: None, pays_whole: false, free_tracks: tracks.len() };
+    match Pattern::new(pieces, tracks, pay, most, crew) {
+        Err(Reason::Memory) => Ok(None),
+        made => made.map(Some),
+    }
+}
+
+/// Each piece that moves.
+fn all_pieces<'p>(pieces: &'p Pieces) -> impl Iterator<Item = (usize, u8, u8)> + 'p {
+    let families = pieces.families.iter().enumerate().filter(|(_, family)| family.is_plain() && family.lanes.len() > 1);
+    families.flat_map(|(index, family)| {
+        (0..=u8::MAX).zip(&family.leads).filter(|entry| *entry.1 != EMPTY).map(move |(code, &lead)| (index, code, lead))
+    })
+}
+
+fn context(pieces: &Pieces, crew: &Crew) -> Result<(Vec<Track>, Pattern), Reason> {
+    let is_named = |names: &dyn Fn(&(u8, crate::derive::set::Set)) -> bool| {
+        2 * pieces.moves.iter().filter(|shuffle| shuffle.demands.0.iter().any(names)).count() > pieces.moves.len()
+    };
+    let dials = pieces.families.iter().enumerate().filter(|(_, family)| !family.is_plain() && family.host.is_none());
+    let dials = dials
+        .filter(|(_, family)| is_named(&|demand| family.spots().contains(&demand.0.into())))
+        .map(|(index, _)| Track::Twists(index));
+    let mut wanted = Vec::from_iter(dials.map(|track| (track, true)));
+    let has_dials = !wanted.is_empty();
+    for (family, code, lead) in all_pieces(pieces) {
+        let is_named = is_named(&|demand| demand.1.only() == Some(lead));
+        wanted.extend((is_named || has_dials).then_some((Track::Place(family, code), is_named)));
+    }
+    let (mut named, mut context) = (Vec::new(), try_pattern(pieces, &[], 1, crew)?.ok_or(Reason::Memory)?);
+    for (track, is_named) in wanted {
+        // A piece that is always where a variable says comes for free.
+        let most = if is_named { MOST_CONTEXTS } else { context.dead() as usize };
+        if let Some(larger) = try_pattern(pieces, &[&named[..], &[track]].concat(), most, crew)? {
+            named.push(track);
+            context = larger;
+        }
+    }
+    Ok((named, context))
+}
+
+impl Plan {
+    pub(super) fn new(pieces: &Pieces, crew: &Crew) -> Result<Self, Reason> {
+        let (named, context) = context(pieces, crew)?;
+        let mut shares = vec![0; pieces.moves.len()];
+        for (value, &edge) in
+            (0..context.digit.size()).flat_map(|value| context.digit.edges(value).iter().map(move |edge| (value, edge)))
+        {
+            let is_other = |&&(family, place): &&(usize, usize)| {
+                (pieces.families[family].spot(place, 0)..pieces.families[family].spot(place + 1, 0))
+                    .all(|spot| context.label(value, spot) == EMPTY)
+            };
+            let class = edge::class(edge);
+            shares[class] = pieces.moves[class].changes.iter().filter(is_other).count().max(shares[class]);
+        }
+        let is_cared_for = |family: usize| {
+            pieces
+                .loose_goals
+                .iter()
+                .any(|goal| pieces.families[family].lanes.iter().any(|&lane| goal.on(lane).is_some()))
+        };
+        let (mut twists, mut homes) = (Vec::new(), Vec::new());
+        for (index, family) in pieces.families.iter().enumerate() {
+            let is_few = (family.twists as f64).powi(family.lanes.len() as i32) <= (MOST_VALUES / 4) as f64;
+            let is_wanted = !family.is_plain() && is_few && is_cared_for(index);
+            let pattern = is_wanted
+                .then(|| try_pattern(pieces, &[Track::Twists(index)], MOST_VALUES, crew))
+                .transpose()?
+                .flatten();
+            twists.push(pattern.map(|pattern| u64::from(pattern.dead())));
+            homes.extend(
+                (twists[index].is_some() && family.host.is_none()).then_some((Track::Twists(index), (index, 0))),
+            );
+        }
+        let possible = pieces.loose_goals.first().map(|goal| pieces.possible(goal)).unwrap_or_default();
+        for (index, code, lead) in all_pieces(pieces).filter(|_| !possible.is_empty()) {
+            let (family, is_sided) = (&pieces.families[index], pieces.families[index].rider.is_some_and(is_cared_for));
+            let places = possible[family.spots()].iter().enumerate().filter(|(_, stickers)| stickers.has(lead));
+            let home = places
+                .min_by_key(|(_, stickers)| stickers.len())
+                .filter(|(_, stickers)| is_sided || 2 * stickers.len() <= family.all_leads().len() + 1);
+            let track = if is_sided { Track::Sided(index, code) } else { Track::Place(index, code) };
+            homes.extend(
+                home.filter(|_| !named.contains(&Track::Place(index, code))).map(|(place, _)| (track, (index, place))),
+            );
+        }
+        homes.retain(|home| !named.contains(&home.0));
+        homes.sort_by_key(|home| home.1);
+        let mut affinity = vec![vec![0; homes.len()]; homes.len()];
+        for shuffle in &pieces.moves {
+            let touched = Vec::from_iter(
+                (0..homes.len()).filter(|&track| shuffle.changes.binary_search(&homes[track].1).is_ok()),
+            );
+            for (&a, &b) in touched.iter().flat_map(|a| touched.iter().map(move |b| (a, b))).filter(|(a, b)| a != b) {
+                affinity[a][b] += 1024 / shuffle.changes.len() as u64;
+            }
+        }
+        Ok(Self { named, context, shares, tracks: homes.into_iter().map(|home| home.0).collect(), affinity, twists })
+    }
+
+    /// Whether the context alone says which moves can be made.
+    pub(super) fn decides_all_guards(&self, pieces: &Pieces) -> bool {
+        pieces.moves.iter().flat_map(|shuffle| &shuffle.demands.0).all(|demand| self.context.decides(pieces, demand))
+    }
+
+    /// In how many ways some tracks can lie, at most.
+    pub(super) fn ways(&self, pieces: &Pieces, tracks: &[Track]) -> f64 {
+        let mut free = Vec::from_iter(pieces.families.iter().map(|family| family.lanes.len()));
+        let mut ways = |(place, &track): (usize, &Track)| {
+            let (Track::Place(index, code) | Track::Sided(index, code)) = track else {
+                return self.twists[track.family()]
+                    .filter(|_| !self.named.contains(&track))
+                    .map_or(1.0, |ways| ways as f64);
+            };
+            let family = &pieces.families[index];
+            let sides = family
+                .rider
+                .filter(|_| matches!(track, Track::Sided(..)))
+                .map_or(1, |rider| pieces.families[rider].twists);
+            let count = pieces.counts[usize::from(family.leads[usize::from(code)])];
+            free[index] -= count;
+            let ways = (1..=count).map(|more| ((free[index] + more) * sides) as f64 / more as f64).product();
+            if self.named.get(place) == Some(&track) { 1.0 } else { ways }
+        };
+        let others: f64 = tracks.iter().enumerate().map(&mut ways).product();
+        others * if tracks.starts_with(&self.named) { f64::from(self.context.dead().max(1)) } else { 1.0 }
+    }
+
+    /// The rows and the columns of a table.
+    pub(super) fn sizes(&self, pieces: &Pieces, shape: &Shape) -> [f64; 2] {
+        [&shape.row, &shape.column].map(|tracks| self.ways(pieces, tracks))
+    }
+
+    /// The squarest table of some tracks, if that has at most so many entries.
+    fn shape(&self, pieces: &Pieces, tracks: &[Track], twists: Option<Track>, entries: u64) -> Option<Shape> {
+        let split = |row: usize| Shape {
+            row: tracks[..row].to_vec(),
+            column: [&self.named, twists.as_slice(), &tracks[row..]].concat(),
+        };
+        let shapes = (if twists.is_some() { tracks.len() } else { 0 }..=tracks.len()).rev().map(split);
+        let longer = |shape: &Shape| self.sizes(pieces, shape).into_iter().fold(0.0, f64::max).round() as u64;
+        let shape = shapes.min_by_key(longer).filter(|shape| longer(shape) < MOST_VALUES as u64)?;
+        Some(shape).filter(|shape| {
+            self.sizes(pieces, shape).iter().product::<f64>() <= entries as f64 * f64::from(self.context.dead())
+        })
+    }
+
+    /// Cuts some of the tracks into groups that have a shape.
+    fn groups(&self, mut left: Vec<usize>, shape: impl Fn(&[Track]) -> Option<Shape>) -> Vec<Shape> {
+        let mut shapes = Vec::new();
+        while !left.is_empty() {
+            let (mut group, mut nearness, mut grown) = (Vec::new(), vec![0; self.tracks.len()], None);
+            // Of pieces as near, one that is also two steps from many is taken; and then one that has few others left.
+            while let Some(place) = (0..left.len()).rev().max_by_key(|&place| {
+                let affinity = &self.affinity[left[place]];
+                let beyond: u64 = affinity.iter().zip(&nearness).map(|(a, b)| a * b).sum();
+                (
+                    nearness[left[place]],
+                    beyond,
+                    std::cmp::Reverse(left.iter().map(|&other| affinity[other]).sum::<u64>()),
+                )
+            }) {
+                group.push(self.tracks[left[place]]);
+                let Some(larger) = shape(&group) else {
+                    left.extract_if(place..=place, |_| grown.is_none()).count();
+                    break;
+                };
+                nearness.iter_mut().zip(&self.affinity[left.remove(place)]).for_each(|(sum, more)| *sum += more);
+                grown = Some(larger);
+            }
+            shapes.extend(grown);
+        }
+        shapes
+    }
+
+    /// Tables of at most so many entries for each context. With `has_images`, one group stands for its whole family.
+    pub(super) fn shapes(&self, pieces: &Pieces, join: Join, entries: u64, has_images: bool) -> Vec<Shape> {
+        let (mut left, mut shapes) = (Vec::from_iter(0..self.tracks.len()), Vec::new());
+        // All the twists of a rider, with the places of a few pieces, make a table in which every move matters.
+        for (host, rider) in pieces.families.iter().enumerate().filter_map(|(host, family)| Some((host, family.rider?)))
+        {
+            let own = Vec::from_iter(left.iter().copied().filter(|&track| self.tracks[track].family() == host));
+            let shape = |tracks: &[Track]| {
+                let places = tracks.iter().map(|&track| {
+                    if let Track::Sided(family, code) = track { Track::Place(family, code) } else { track }
+                });
+                self.shape(pieces, &Vec::from_iter(places), Some(Track::Twists(rider)), entries)
+            };
+            let twisted =
+                if join == Join::Max && self.twists[rider].is_some() { self.groups(own, shape) } else { Vec::new() };
+            left.retain(|&track| twisted.is_empty() || self.tracks[track].family() != host);
+            shapes.extend(twisted.into_iter().take(if has_images { 1 } else { MOST_COMPARED / 2 }));
+        }
+        let mut groups = self.groups(left, |tracks| self.shape(pieces, tracks, None, entries));
+        if join == Join::Max && has_images {
+            groups.dedup_by_key(|shape| shape.row.first().or(shape.column.last()).map(|track| track.family()));
+        }
+        shapes.extend(groups.into_iter().take(if join == Join::Max { MOST_COMPARED } else { MOST_ADDED }));
+        // With nothing else to follow, the context alone may still be far from home.
+        shapes.extend(shapes.is_empty().then(|| Shape { row: Vec::new(), column: self.named.clone() }));
+        shapes
+    }
+}

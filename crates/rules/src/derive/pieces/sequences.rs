@@ -1,0 +1,139 @@
+//! The sequences of moves that depth-first search need try, as an automaton.
+//!
+//! A sequence is *barred* if one that comes earlier, by cost and then by the order of the moves, has the same effect, no
+//! stricter a guard and no further extra costs. That order survives adding moves on both sides, so the first of the
+//! cheapest solutions has no barred part. Without a fixed order, pruning can lose them all (Burch and Holte 2012).
+
+use fewest_search::Reason;
+use fewest_search::memory::Lease;
+use fewest_search::parts::Crew;
+
+use super::{Pieces, identity};
+use crate::derive::set::Set;
+use crate::derive::table::digit::classes;
+
+/// A move, and the node after it.
+pub(super) type Step = (u32, u32);
+
+pub(super) struct Sequences {
+    /// The first is for the empty sequence.
+    nodes: Vec<Box<[Step]>>,
+    _lease: Lease,
+}
+
+/// What a sequence asks and costs, in terms of the state before it.
+#[derive(Default)]
+struct Sequence {
+    cost: u64,
+    moves: Vec<u32>,
+    order: Vec<u8>,
+    demands: Vec<(u8, Set)>,
+    extras: Vec<(u8, usize)>,
+    /// The same without its first move.
+    suffix: usize,
+    /// The longer ones that are not barred.
+    steps: Vec<Step>,
+}
+
+impl Sequence {
+    /// `None` if no state allows it.
+    fn then(&self, pieces: &Pieces, index: u32, suffix: usize) -> Option<Self> {
+        let (shuffle, mut demands) = (&pieces.moves[index as usize], self.demands.clone());
+        for &(spot, stickers) in &shuffle.demands.0 {
+            let spot = self.order[usize::from(spot)];
+            let stickers = demands.extract_if(.., |known| known.0 == spot).fold(stickers, |both, known| both & known.1);
+            let pinned = demands.iter().filter(|known| known.1 == stickers).count();
+            (!stickers.is_empty() && stickers.only().is_none_or(|only| pinned < pieces.counts[usize::from(only)]))
+                .then_some(())?;
+            demands.push((spot, stickers));
+        }
+        let extras = shuffle.extras.iter().map(|&(spot, prices)| (self.order[usize::from(spot)], prices));
+        let (extras, moves) =
+            (self.extras.iter().copied().chain(extras).collect(), [&self.moves[..], &[index]].concat());
+        let order = pieces.shuffled(&self.order, &shuffle.order);
+        Some(Self { cost: self.cost + shuffle.cost, moves, order, demands, extras, suffix, steps: Vec::new() })
+    }
+
+    /// Both must have the same effect.
+    fn bars(&self, other: &Self) -> bool {
+        let count = |extras: &[(u8, usize)], extra| extras.iter().filter(|&known| known == extra).count();
+        (self.cost, &self.moves) < (other.cost, &other.moves)
+            && self
+                .demands
+                .iter()
+                .all(|ours| other.demands.iter().any(|theirs| ours.0 == theirs.0 && (theirs.1 - ours.1).is_empty()))
+            && self.extras.iter().all(|extra| count(&self.extras, extra) <= count(&other.extras, extra))
+    }
+}
+
+impl Sequences {
+    /// Compares all sequences of as many moves as keeps them to about `most`. No move may be free.
+    pub(super) fn new(pieces: &Pieces, most: usize, crew: &Crew) -> Result<Self, Reason> {
+        let mut all = vec![Sequence { order: identity(pieces.width), ..Sequence::default() }];
+        let mut by_effect = foldhash::HashMap::from_iter([(identity(pieces.width), vec![0])]);
+        let (mut longest, mut lease) = (0, crew.budget.lease());
+        let every_move = Vec::from_iter((0..pieces.moves.len() as u32).map(|index| (index, 0)));
+        loop {
+            // A sequence is barred already if its suffix is.
+            let steps = |known: usize| if known == 0 { &every_move } else { &all[all[known].suffix].steps };
+            let count = all.len() + (longest..all.len()).map(|known| steps(known).len()).sum::<usize>();
+            let bytes =
+                all.last().map_or(0, |last| 400 + 2 * pieces.width + 64 * (last.demands.len() + last.extras.len()));
+            if longest > 0 && (count > most || count == all.len() || lease.resize((count * bytes) as u64).is_err()) {
+                break;
+            }
+            let mut longer = Vec::new();
+            for known in longest..all.len() {
+                crew.check_at(known | (1023 - 15))?;
+                longer.extend(
+                    steps(known)
+                        .iter()
+                        .filter_map(|&(index, suffix)| Some((known, all[known].then(pieces, index, suffix as usize)?))),
+                );
+            }
+            longer.sort_by(|a, b| (a.1.cost, &a.1.moves).cmp(&(b.1.cost, &b.1.moves)));
+            longest = all.len();
+            for (round, (known, sequence)) in longer.into_iter().enumerate() {
+                crew.check_at(round)?;
+                let rivals = by_effect.entry(sequence.order.clone()).or_default();
+                if !rivals.iter().take(64).any(|&rival| all[rival].bars(&sequence)) {
+                    let step = (sequence.moves[sequence.moves.len() - 1], all.len() as u32);
+                    rivals.push(all.len());
+                    all[known].steps.push(step);
+                    all.push(sequence);
+                }
+            }
+        }
+        // Of the longest, all that is known is what may follow their suffixes.
+        let onward = |&(index, next): &Step| {
+            (index, if (next as usize) < longest { next } else { all[next as usize].suffix as u32 })
+        };
+        let mut nodes =
+            Vec::from_iter(all[..longest].iter().map(|sequence| Box::from_iter(sequence.steps.iter().map(onward))));
+        nodes.iter_mut().for_each(|steps| steps.sort_unstable());
+        let nodes = merged(&nodes, crew)?;
+        lease.resize(nodes.iter().map(|steps| 32 + size_of_val(&**steps) as u64).sum())?;
+        Ok(Self { nodes, _lease: lease })
+    }
+
+    #[inline]
+    pub(super) fn steps(&self, node: u32) -> &[Step] {
+        &self.nodes[node as usize]
+    }
+}
+
+/// The same automaton with one node for all that allow the same sequences, so that it stays in the cache.
+fn merged(nodes: &[Box<[Step]>], crew: &Crew) -> Result<Vec<Box<[Step]>>, Reason> {
+    let (mut class_of, mut count) = (vec![0; nodes.len()], 0);
+    loop {
+        crew.check()?;
+        let renamed = nodes
+            .iter()
+            .map(|steps| Box::from_iter(steps.iter().map(|&(index, next)| (index, class_of[next as usize] as u32))));
+        let (distinct, finer) = classes(renamed);
+        if distinct.len() == count {
+            return Ok(distinct);
+        }
+        (class_of, count) = (finer, distinct.len());
+    }
+}

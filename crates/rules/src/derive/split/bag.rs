@@ -1,0 +1,197 @@
+//! Bags: arrays that are sorted between moves, and whose order is never looked at. Any other use of one gives up.
+//!
+//! The lanes count its members before the move. A member that `find` has pointed to is *taken*, and may be rewritten.
+
+use super::expression::Take;
+use super::symbol::{Symbol, Term};
+use super::{Halt, Result, Splitter, UNSUPPORTED};
+use crate::lang::ir::{Generator, Op, Sequence};
+use crate::lang::operator::Comparison;
+
+struct Member {
+    bag: usize,
+    /// The lane that counted it before the move.
+    lane: usize,
+    value: Symbol,
+    is_written: bool,
+    /// Whether its bag has been sorted since a write, so that its index no longer points to it.
+    is_lost: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Taken {
+    members: Vec<Member>,
+    writes: usize,
+}
+
+impl Taken {
+    pub(super) fn value(&mut self, place: usize) -> &mut Symbol {
+        &mut self.members[place].value
+    }
+
+    fn written(&self, bag: usize) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(move |member| member.bag == bag && member.is_written)
+    }
+
+    fn is_sorted(&self, bag: usize) -> bool {
+        self.written(bag).all(|member| member.is_lost)
+    }
+}
+
+impl<'a> Splitter<'a> {
+    /// Its variable, unless it is a copy from before a write.
+    fn current(&self, bag: &Symbol) -> Result<usize> {
+        match *bag {
+            Symbol::Bag(variable, writes) if matches!(self.state[variable], Symbol::Bag(_, now) if now == writes) => {
+                Ok(variable)
+            }
+            _ => Err(UNSUPPORTED),
+        }
+    }
+
+    pub(super) fn bag_length(&self, variable: usize) -> i64 {
+        self.lanes.layout.fields[variable].domain.lengths()[0] as i64
+    }
+
+    /// What the writes add to the counts of a bag, by rising lane. `None` if a member has left the domain.
+    fn changes(&mut self, bag: usize) -> Result<Option<Vec<(usize, i64)>>> {
+        let mut changes = std::collections::BTreeMap::new();
+        for (lane, value) in Vec::from_iter(self.taken.written(bag).map(|member| (member.lane, member.value.clone()))) {
+            let Some(now) = self.lanes.count_of(bag, self.path.value(value)?.view()) else { return Ok(None) };
+            *changes.entry(lane).or_insert(0) -= 1;
+            *changes.entry(now).or_insert(0) += 1;
+        }
+        Ok(Some(changes.into_iter().filter(|&(_, change)| change != 0).collect()))
+    }
+
+    /// Whether a lane of a bag now counts at least so many.
+    fn has(&mut self, bag: usize, lane: usize, least: i64) -> Result<bool> {
+        let changes = self.changes(bag)?.ok_or(UNSUPPORTED)?;
+        let change = changes.iter().find(|change| change.0 == lane).map_or(0, |change| change.1);
+        self.path.split(lane, |count| i64::from(count) + change >= least)
+    }
+
+    /// The lane that counts a value, if that is a member.
+    pub(super) fn member(&mut self, bag: &Symbol, wanted: Symbol) -> Result<Option<usize>> {
+        let (bag, wanted) = (self.current(bag)?, self.path.value(wanted)?);
+        match self.lanes.count_of(bag, wanted.view()) {
+            Some(lane) => Ok(self.has(bag, lane, 1)?.then_some(lane)),
+            None => self.changes(bag)?.map(|_| None).ok_or(UNSUPPORTED),
+        }
+    }
+
+    pub(super) fn find_in_bag(&mut self, symbol: &Symbol, wanted: Symbol) -> Result<Symbol> {
+        let bag = self.current(symbol)?;
+        if self.taken.written(bag).next().is_some() {
+            return Err(UNSUPPORTED);
+        }
+        let Some(lane) = self.member(symbol, wanted)? else { return Ok(Symbol::from(-1)) };
+        let (members, value) = (&mut self.taken.members, Symbol::Known(self.lanes.counted_by(lane)));
+        Ok(Symbol::Found(members.iter().position(|member| member.lane == lane).unwrap_or_else(|| {
+            members.push(Member { bag, lane, value, is_written: false, is_lost: false });
+            members.len() - 1
+        })))
+    }
+
+    /// The place among the taken members that an index points to.
+    pub(super) fn taken_at(&self, bag: &Symbol, index: &Symbol) -> Result<usize> {
+        let (bag, &Symbol::Found(place)) = (self.current(bag)?, index) else {
+            return Err(if matches!(index, Symbol::Known(index) if index.int() < 0) {
+                Halt::Fault
+            } else {
+                UNSUPPORTED
+            });
+        };
+        Some(place)
+            .filter(|_| self.taken.members[place].bag == bag && !self.taken.members[place].is_lost)
+            .ok_or(UNSUPPORTED)
+    }
+
+    pub(super) fn note_write(&mut self, place: usize) {
+        let member = &mut self.taken.members[place];
+        (member.is_written, self.taken.writes) = (true, self.taken.writes + 1);
+        self.state[member.bag] = Symbol::Bag(member.bag, self.taken.writes);
+    }
+
+    pub(super) fn sort_bag(&mut self, bag: usize) {
+        if !self.taken.is_sorted(bag) {
+            self.taken.members.iter_mut().filter(|member| member.bag == bag).for_each(|member| member.is_lost = true);
+            self.taken.writes += 1;
+            self.state[bag] = Symbol::Bag(bag, self.taken.writes);
+        }
+    }
+
+    /// A comparison of a whole bag, or of an index into one. `None` if it is neither.
+    pub(super) fn compare_in_bag(&mut self, comparison: Comparison, a: &Symbol, b: &Symbol) -> Result<Option<bool>> {
+        let (place, test): (usize, &dyn Fn(i64) -> bool) = match (a, b) {
+            (bag @ Symbol::Bag(..), other) | (other, bag @ Symbol::Bag(..)) => {
+                return match comparison {
+                    Comparison::Equal => self.is_bag(bag, other.clone()).map(Some),
+                    Comparison::Unequal => self.is_bag(bag, other.clone()).map(|is_equal| Some(!is_equal)),
+                    _ => Err(UNSUPPORTED),
+                };
+            }
+            (&Symbol::Found(place), Symbol::Known(bound)) => {
+                (place, &|index| comparison.holds(index.cmp(&bound.int())))
+            }
+            (Symbol::Known(bound), &Symbol::Found(place)) => {
+                (place, &|index| comparison.holds(bound.int().cmp(&index)))
+            }
+            _ => return Ok(None),
+        };
+        let is_decided = (0..self.bag_length(self.taken.members[place].bag)).all(|index| test(index) == test(0));
+        if is_decided { Ok(Some(test(0))) } else { Err(UNSUPPORTED) }
+    }
+
+    /// The counts add up to the length, so those of the other's members settle it.
+    fn is_bag(&mut self, bag: &Symbol, other: Symbol) -> Result<bool> {
+        let (bag, other) = (self.current(bag)?, self.path.value(other)?);
+        if !self.taken.is_sorted(bag) || self.changes(bag)?.is_none() {
+            return Err(UNSUPPORTED);
+        }
+        self.path.spend(other.len())?;
+        let lanes: Option<Vec<usize>> = other.items().map(|item| self.lanes.count_of(bag, item)).collect();
+        let Some(lanes) = lanes.filter(|lanes| lanes.is_sorted() && lanes.len() as i64 == self.bag_length(bag)) else {
+            return Ok(false);
+        };
+        for run in lanes.chunk_by(usize::eq) {
+            if !self.has(bag, run[0], run.len() as i64)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// For `all` and `any` over a bag: tries every possible element, in order, and asks whether it is a member only if
+    /// it would end the loop. Says whether none did; `None` if this is no such loop.
+    pub(super) fn generate_in_bag(&mut self, generator: &Generator, take: &mut Take<'_, 'a>) -> Result<Option<bool>> {
+        let Generator::For { pattern, sequence: Sequence::Array(array), rest } = generator else { return Ok(None) };
+        let Op::Read(variable) = array.op else { return Ok(None) };
+        let symbol @ Symbol::Bag(..) = self.variable(variable).clone() else { return Ok(None) };
+        let bag = self.current(&symbol)?;
+        if !self.taken.is_sorted(bag) || self.changes(bag)?.is_none() {
+            return Err(UNSUPPORTED);
+        }
+        for lane in self.lanes.variables[bag].leaves.clone() {
+            let element = Symbol::Known(self.lanes.counted_by(lane));
+            match self.bind(*pattern, element).and_then(|()| self.generate(rest, take)) {
+                Ok(true) => {}
+                Ok(false) | Err(Halt::Fault) if !self.has(bag, lane, 1)? => {}
+                ended => return ended.map(Some),
+            }
+        }
+        Ok(Some(true))
+    }
+
+    /// The counts that the move changes.
+    pub(super) fn finish_bag(&mut self, bag: usize) -> Result<Vec<(usize, Symbol)>> {
+        if !self.taken.is_sorted(bag) {
+            return Err(UNSUPPORTED);
+        }
+        let most = self.bag_length(bag);
+        let counted = |(lane, change): (usize, i64)| {
+            (lane, Symbol::Of(Term { lane, table: (0..=most).map(|count| (count + change).clamp(0, most)).collect() }))
+        };
+        Ok(self.changes(bag)?.ok_or(Halt::Outside(bag))?.into_iter().map(counted).collect())
+    }
+}

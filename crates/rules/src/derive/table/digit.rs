@@ -1,0 +1,91 @@
+//! One coordinate of the small states that a table is indexed by, and the moves between its values.
+
+use fewest_search::Reason;
+use fewest_search::memory::{Budget, List};
+use xxhash_rust::xxh3::Xxh3;
+
+/// No move is charged more, so one word can mark the levels at which a row is due.
+pub(crate) const DEAREST: u64 = 63;
+
+/// No digit has more values,
+pub(crate) const MOST_VALUES: usize = 1 << 17;
+/// or more edges.
+const MOST_EDGES: usize = 1 << 25;
+
+/// A move into a value, as a word: its class, then its charge, then the value that it comes from.
+pub(crate) mod edge {
+    pub(crate) const CLASS: u32 = 40;
+    pub(crate) const CHARGE: u32 = 32;
+
+    #[inline]
+    pub(crate) fn class(edge: u64) -> usize {
+        (edge >> CLASS) as usize
+    }
+
+    #[inline]
+    pub(crate) fn charge(edge: u64) -> u32 {
+        u32::from((edge >> CHARGE) as u8)
+    }
+
+    #[inline]
+    pub(crate) fn from(edge: u64) -> usize {
+        edge as u32 as usize
+    }
+}
+
+/// The moves into each value. One that would be too large fails to grow, as if memory were short.
+pub(crate) struct Digit {
+    bounds: List<u32>,
+    edges: List<u64>,
+}
+
+impl Digit {
+    pub(crate) fn new(budget: &Budget) -> Result<Self, Reason> {
+        let mut bounds = List::new(budget);
+        bounds.push(0).map(|()| Self { bounds, edges: List::new(budget) })
+    }
+
+    /// Adds a move into the next value.
+    #[inline]
+    pub(crate) fn add(&mut self, class: usize, from: usize, charge: u64) -> Result<(), Reason> {
+        (self.edges.len() < MOST_EDGES).then_some(()).ok_or(Reason::Memory)?;
+        self.edges.push((class as u64) << edge::CLASS | charge.min(DEAREST) << edge::CHARGE | from as u64)
+    }
+
+    /// Ends that value.
+    pub(crate) fn close(&mut self) -> Result<(), Reason> {
+        self.bounds.push(self.edges.len() as u32)
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn edges(&self, into: usize) -> &[u64] {
+        &self.edges[self.bounds[into] as usize..self.bounds[into + 1] as usize]
+    }
+
+    pub(super) fn charges(&self) -> impl Iterator<Item = u32> {
+        self.edges.iter().copied().map(edge::charge)
+    }
+
+    pub(super) fn digest(&self, hasher: &mut Xxh3) {
+        hasher.update(&(self.size() as u64).to_le_bytes());
+        hasher.update(bytemuck::cast_slice(&self.bounds));
+        hasher.update(bytemuck::cast_slice(&self.edges));
+    }
+}
+
+/// The distinct keys, in the order that they first occur, and the place among those of each key.
+pub(crate) fn classes<K: Clone + Eq + std::hash::Hash>(keys: impl Iterator<Item = K>) -> (Vec<K>, Vec<usize>) {
+    let (mut distinct, mut known) = (Vec::new(), foldhash::HashMap::default());
+    let class = |key: K| {
+        *known.entry(key).or_insert_with_key(|key| {
+            distinct.push(key.clone());
+            distinct.len() - 1
+        })
+    };
+    let classes = keys.map(class).collect();
+    (distinct, classes)
+}

@@ -1,0 +1,101 @@
+//! A table as a file. It is all little-endian words: a header, the entries, and a checksum of both.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use fewest_search::Reason;
+use fewest_search::memory::Lease;
+use fewest_search::parts::Crew;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Abstraction, Table};
+
+const MAGIC: u64 = u64::from_le_bytes(*b"FEWTABLE");
+const VERSION: u64 = 1;
+
+/// Words between two looks at the limits.
+const CHUNK: usize = 1 << 13;
+
+pub(super) enum Failure {
+    Stopped(Reason),
+    File(io::Error),
+}
+
+impl From<Reason> for Failure {
+    fn from(reason: Reason) -> Self {
+        Self::Stopped(reason)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::File(error)
+    }
+}
+
+fn path(folder: &Path, digest: u128) -> PathBuf {
+    folder.join(format!("{digest:032x}.table"))
+}
+
+fn header(table: &Table) -> [[u8; 8]; 6] {
+    let digest = table.digest;
+    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, 1 << table.width, table.rest.into()].map(u64::to_le_bytes)
+}
+
+fn expect(holds: bool) -> io::Result<()> {
+    holds.then_some(()).ok_or(io::ErrorKind::InvalidData.into())
+}
+
+/// Fails unless the folder has just this table, whole.
+pub(super) fn read(
+    folder: &Path,
+    small: &Abstraction,
+    digest: u128,
+    crew: &Crew,
+    lease: &mut Lease,
+) -> Result<Table, Failure> {
+    // Opening a pipe would wait for ever.
+    expect(fs::metadata(path(folder, digest))?.is_file())?;
+    let (mut file, mut hasher) = (File::open(path(folder, digest))?, Xxh3::new());
+    let mut read = |words: &mut [[u8; 8]]| {
+        file.read_exact(words.as_flattened_mut())?;
+        hasher.update(words.as_flattened());
+        io::Result::Ok(hasher.digest())
+    };
+    let (mut found, mut buffer) = ([[0; 8]; 6], vec![[0; 8]; CHUNK]);
+    let mut checksum = read(&mut found)?;
+    let [.., bits, rest] = found.map(u64::from_le_bytes);
+    let mut table = Table { rest: rest as u32, ..Table::blank(small, digest, bits == 16, lease)? };
+    expect(found == header(&table))?;
+    for words in table.words.chunks_mut(CHUNK) {
+        crew.check()?;
+        checksum = read(&mut buffer[..words.len()])?;
+        words.iter_mut().zip(&buffer).for_each(|(word, bytes)| *word.get_mut() = u64::from_le_bytes(*bytes));
+    }
+    read(&mut buffer[..1])?;
+    Ok(expect(buffer[0] == checksum.to_le_bytes()).map(|()| table)?)
+}
+
+/// The file gets its name only once it is whole, so other runs may share the folder.
+pub(super) fn write(folder: &Path, table: &Table, crew: &Crew) -> Result<(), Failure> {
+    static DRAFTS: AtomicU64 = AtomicU64::new(0);
+    fs::create_dir_all(folder)?;
+    let whole = path(folder, table.digest);
+    let draft = whole.with_extension(format!("{}-{}.draft", std::process::id(), DRAFTS.fetch_add(1, Relaxed)));
+    let (mut file, mut hasher) = (File::create(&draft)?, Xxh3::new());
+    let mut write = || {
+        let mut buffer = header(table).to_vec();
+        for words in table.words.chunks(CHUNK) {
+            crew.check()?;
+            buffer.extend(words.iter().map(|word| word.load(Relaxed).to_le_bytes()));
+            hasher.update(buffer.as_flattened());
+            file.write_all(buffer.as_flattened())?;
+            buffer.clear();
+        }
+        file.write_all(&hasher.digest().to_le_bytes())?;
+        Ok(fs::rename(&draft, &whole)?)
+    };
+    write().inspect_err(|_| drop(fs::remove_file(&draft)))
+}

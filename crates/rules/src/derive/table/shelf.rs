@@ -1,0 +1,134 @@
+//! Where tables come from: an earlier question, a folder, or filling.
+
+use std::fmt;
+use std::ops::Deref;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use fewest_search::memory::Lease;
+use fewest_search::parts::{Crew, lock};
+use fewest_search::{Limits, Reason};
+
+use super::file::{self, Failure};
+use super::{Abstraction, Table, fill};
+
+/// The tables that wait for another question take at most this part of the memory limit,
+const KEPT_SHARE: u64 = 4;
+/// and at most so many bytes,
+const KEPT_BYTES: u64 = 4 << 30;
+/// and are at most so many.
+const KEPT: usize = 256;
+
+/// Tables of lower bounds, kept for later questions. Clones share them.
+///
+/// A table is known by all that decides its entries, so one `Tables` may serve any models. The default keeps the latest in
+/// memory, where they count against the limit of each question that has them.
+#[derive(Clone, Default)]
+pub struct Tables {
+    folder: Option<PathBuf>,
+    /// The latest last.
+    kept: Arc<Mutex<Vec<Arc<Table>>>>,
+    failure: Arc<Mutex<Option<String>>>,
+}
+
+impl Tables {
+    /// Also keeps them as files in a folder, which is made when the first is written.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: Some(folder.into()), ..Self::default() }
+    }
+
+    /// Why a table could not be written to the folder, if one could not. The search has gone on regardless.
+    pub fn failure(&self) -> Option<String> {
+        lock(&self.failure).clone()
+    }
+}
+
+impl fmt::Debug for Tables {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Tables").field("folder", &self.folder).finish_non_exhaustive()
+    }
+}
+
+/// A table, counted against one question's memory.
+pub(crate) struct Held {
+    table: Arc<Table>,
+    _lease: Lease,
+}
+
+impl Deref for Held {
+    type Target = Table;
+
+    #[inline]
+    fn deref(&self) -> &Table {
+        &self.table
+    }
+}
+
+/// One question's use of the kept tables, if there are any.
+pub(crate) struct Shelf<'a> {
+    tables: Option<&'a Tables>,
+    held: Mutex<Vec<Arc<Held>>>,
+    room: u64,
+}
+
+impl<'a> Shelf<'a> {
+    pub(crate) fn new(tables: Option<&'a Tables>, limits: &Limits) -> Self {
+        let (budget, room) = (limits.budget(), KEPT_BYTES.min(limits.memory() / KEPT_SHARE));
+        let mut held = Vec::new();
+        if let Some(mut kept) = tables.map(|tables| lock(&tables.kept)) {
+            keep_latest(&mut kept, room, |table| table.bytes());
+            kept.retain(|table| {
+                let mut lease = budget.lease();
+                let is_held = lease.resize(table.bytes()).is_ok();
+                held.extend(is_held.then(|| Arc::new(Held { table: Arc::clone(table), _lease: lease })));
+                is_held
+            });
+        }
+        Self { tables, held: Mutex::new(held), room }
+    }
+
+    /// Whether what is filled now may serve later questions.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.tables.is_some()
+    }
+
+    /// A table that is of use to this question alone.
+    pub(crate) fn make(small: &Abstraction, crew: &Crew) -> Result<Arc<Held>, Reason> {
+        let mut lease = crew.budget.lease();
+        fill::fill(small, 0, crew, &mut lease).map(|table| Arc::new(Held { table: Arc::new(table), _lease: lease }))
+    }
+
+    pub(crate) fn get(&self, small: &Abstraction, crew: &Crew) -> Result<Arc<Held>, Reason> {
+        let Some(tables) = self.tables else { return Self::make(small, crew) };
+        let (digest, mut held) = (small.digest(), lock(&self.held));
+        let known = held.iter().position(|table| table.digest == digest).map(|place| held.remove(place));
+        let table = known.map_or_else(|| fetch(tables, small, digest, crew), Ok)?;
+        held.push(Arc::clone(&table));
+        keep_latest(&mut held, self.room, |table| table.bytes());
+        *lock(&tables.kept) = held.iter().map(|held| Arc::clone(&held.table)).collect();
+        Ok(table)
+    }
+}
+
+fn keep_latest<T>(tables: &mut Vec<T>, mut room: u64, bytes: impl Fn(&T) -> u64) {
+    let fits = |table: &&T| room.checked_sub(bytes(table)).map(|left| room = left).is_some();
+    let kept = tables.iter().rev().take(KEPT).take_while(fits).count();
+    tables.drain(..tables.len() - kept);
+}
+
+fn fetch(tables: &Tables, small: &Abstraction, digest: u128, crew: &Crew) -> Result<Arc<Held>, Reason> {
+    let (folder, mut lease) = (tables.folder.as_deref(), crew.budget.lease());
+    let table = match folder.map(|folder| file::read(folder, small, digest, crew, &mut lease)) {
+        Some(Ok(table)) => table,
+        _ => {
+            let table = fill::fill(small, digest, crew, &mut lease)?;
+            match folder.map_or(Ok(()), |folder| file::write(folder, &table, crew)) {
+                Ok(()) => {}
+                Err(Failure::Stopped(reason)) => return Err(reason),
+                Err(Failure::File(error)) => *lock(&tables.failure) = Some(error.to_string()),
+            }
+            table
+        }
+    };
+    Ok(Arc::new(Held { table: Arc::new(table), _lease: lease }))
+}

@@ -1,0 +1,64 @@
+//! How much work derived bounds may have, beside a blind search that has come so far.
+//!
+//! They always get a small share. Once they have proved a higher cost than the blind search has, they get half of what that
+//! would need to catch up. So a bound that does not repay its look-ups never gets far.
+
+use fewest_search::Milestone;
+
+use crate::derive::bound::Work;
+
+pub(super) const STATE_WORK: Work = 100;
+
+/// Their first turn comes when the blind search is about to pass so many states, and another each time that those double.
+const FIRST_TURN: u64 = 1 << 17;
+
+/// A space with at most so many numbered states is always searched blind.
+const TINY: u64 = 1 << 22;
+
+/// Their share is this part of the blind work, and the second where all states could be searched in seconds.
+const SHARES: [Work; 2] = [4, 32];
+const SMALL: u64 = 1 << 28;
+
+/// What they may have for each numbered state. A bitmap takes several times this.
+const NUMBERED_WORK: Work = 3;
+
+/// Where depth-first search may never end, it gets at most this many times the blind work.
+const ENDLESS: Work = 4;
+
+pub(super) struct Effort {
+    /// How many numbered states there are.
+    domain: u64,
+    /// The states and the bound of the blind search, each time that the states had doubled.
+    marks: Vec<(u64, u64)>,
+}
+
+impl Effort {
+    pub(super) fn new(domain: Option<u64>) -> Self {
+        Self { domain: domain.unwrap_or(u64::MAX), marks: Vec::new() }
+    }
+
+    /// Notes how far the blind search has come, and says whether it is their turn.
+    pub(super) fn is_due(&mut self, blind: Milestone) -> bool {
+        let states = blind.states.saturating_add(blind.coming);
+        let has_doubled = self.marks.last().is_none_or(|last| states / 2 >= last.0.max(1));
+        self.marks.extend(has_doubled.then_some((states, blind.bound)));
+        has_doubled && states >= FIRST_TURN && self.domain > TINY
+    }
+
+    /// The work that they may have spent in all once they have proved `bound`.
+    pub(super) fn allowance(&self, bound: u64, will_end: bool) -> Work {
+        let &(states, reached) = self.marks.last().expect("a turn is due");
+        let blind = states.saturating_mul(STATE_WORK);
+        // The states are taken to go on growing as a power of the cost, which understates the growth of most puzzles.
+        let earlier = self.marks.iter().rev().find(|mark| mark.0 <= states / 4 && (1..reached).contains(&mark.1));
+        let power = earlier
+            .map_or(1.0, |mark| (states as f64 / mark.0.max(1) as f64).ln() / (reached as f64 / mark.1 as f64).ln());
+        let to_catch_up = (blind as f64 * ((bound as f64 / reached.max(1) as f64).powf(power) - 1.0)) as Work;
+        let most = self.domain.saturating_mul(NUMBERED_WORK).min(if will_end {
+            Work::MAX
+        } else {
+            blind.saturating_mul(ENDLESS)
+        });
+        (blind / SHARES[usize::from(self.domain <= SMALL)]).saturating_add(most.min(to_catch_up / 2))
+    }
+}

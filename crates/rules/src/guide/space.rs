@@ -1,0 +1,79 @@
+//! A model's space as a search for a goal sees it: with least images, a derived bound, and a say in how long it goes on.
+
+use fewest_search::{Direction, Features, Milestone, Reason, Space, Successors};
+
+use crate::derive::bound::Bound;
+use crate::lang::literal::Move;
+use crate::lang::{Error, Result};
+use crate::space::Rules;
+use crate::symmetry::Symmetry;
+
+#[derive(Clone, Copy)]
+pub(super) struct Guided<'a> {
+    pub(super) rules: &'a Rules<'a>,
+    pub(super) symmetry: Option<&'a Symmetry<'a>>,
+    pub(super) bound: Option<&'a dyn Bound>,
+    pub(super) may_go_on: &'a (dyn Fn(Milestone) -> bool + Sync),
+}
+
+impl Guided<'_> {
+    fn reduced(&self, mut states: Vec<u64>) -> Result<Vec<u64>> {
+        self.symmetry.map_or(Ok(()), |symmetry| symmetry.reduce(&mut states)).map(|()| states)
+    }
+}
+
+impl Space for Guided<'_> {
+    type Move = Move;
+    type Error = Error;
+
+    fn features(&self) -> Features<u64> {
+        let mut features = self.rules.features();
+        // A goal that names one state is its own image.
+        features.ends.take_if(|_| self.symmetry.is_some_and(|symmetry| !symmetry.is_exact()));
+        features.estimated |= self.bound.is_some();
+        features.knows_dead_ends = self.bound.is_some();
+        features.estimated_back = self.bound.is_some_and(Bound::is_two_ended);
+        features
+    }
+
+    fn starts(&self) -> Result<Vec<u64>> {
+        self.reduced(self.rules.starts()?)
+    }
+
+    fn expand(&self, states: &[u64], direction: Direction, out: &mut Successors<u64>) -> Result<()> {
+        self.rules.expand(states, direction, out)?;
+        self.symmetry.map_or(Ok(()), |symmetry| symmetry.reduce(&mut out.cells))
+    }
+
+    fn goals(&self, states: &[u64], found: &mut Vec<usize>) -> Result<()> {
+        self.rules.goals(states, found)
+    }
+
+    fn estimate(&self, states: &[u64], estimates: &mut [u64]) -> Result<()> {
+        self.rules.estimate(states, estimates)?;
+        self.bound.iter().for_each(|bound| bound.raise(Direction::Forward, states, estimates));
+        Ok(())
+    }
+
+    fn estimate_back(&self, states: &[u64], estimates: &mut [u64]) -> Result<()> {
+        self.bound.iter().for_each(|bound| bound.raise(Direction::Backward, states, estimates));
+        Ok(())
+    }
+
+    fn may_go_on(&self, milestone: Milestone) -> bool {
+        (self.may_go_on)(milestone)
+    }
+
+    fn cheapest_move(&self, from: &[u64], to: &[u64]) -> Result<Option<(Move, u64)>> {
+        let Some(symmetry) = self.symmetry else { return self.rules.cheapest_move(from, to) };
+        Ok(symmetry.step(from, to)?.map(|(by, cost, _)| (by, cost)))
+    }
+
+    fn toggles(&self) -> Option<&[u64]> {
+        self.rules.toggles().filter(|_| self.symmetry.is_none())
+    }
+
+    fn stopped_by(&self, error: &Error) -> Option<Reason> {
+        error.stopped()
+    }
+}
