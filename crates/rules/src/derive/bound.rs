@@ -24,7 +24,7 @@ impl std::iter::Sum for Price {
 }
 
 /// How the tables of a bound are put together.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub(crate) enum Join {
     /// Each pays its share of a move.
     Sum,

@@ -25,7 +25,7 @@ const MOST_CONTEXT: u64 = 1 << 14;
 /// The most tables of which the largest is taken.
 const MOST_COMPARED: usize = 6;
 
-const ENTRY_WORK: Work = 20;
+const ENTRY_WORK: Work = 5;
 
 pub(crate) struct Runs<'c> {
     cases: &'c Cases,
@@ -189,7 +189,7 @@ impl Rung {
     fn raise(&self, end: usize, states: std::slice::Chunks<u64>, estimates: &mut [u64]) {
         let (mut totals, mut indexes) = (vec![0; estimates.len()], Vec::with_capacity(estimates.len()));
         for RunTable { row, column, towards } in &self.tables {
-            let table = &**towards[end];
+            let table = towards[end].view();
             indexes.clear();
             indexes.extend(states.clone().map(|state| table.index(row.value(state), column.value(state))));
             indexes.iter().for_each(|&index| table.prefetch(index));

@@ -190,10 +190,7 @@ impl<'c> Tokens<'c> {
 
     /// The sum for single tokens, and the most that any few of them need beyond their part of it.
     fn total(&self, context: u32, ranks: &[usize], alone: &mut Vec<u32>) -> u32 {
-        let entry = |ranks: &[usize]| {
-            let table = &self.tables[ranks.len() - 1];
-            table.get(table.index(number(ranks) as u32, context))
-        };
+        let entry = |ranks: &[usize]| self.tables[ranks.len() - 1].view().at(number(ranks) as u32, context);
         alone.clear();
         alone.extend(ranks.iter().map(|&rank| entry(&[rank])));
         let (sum, mut more) = (alone.iter().sum::<u32>(), 0);
@@ -246,7 +243,7 @@ impl Bound for Tokens<'_> {
     fn price(&self) -> Option<Price> {
         let together = Some(self.tables.len() + 1).filter(|&together| together <= MOST_TOGETHER.min(self.count))?;
         let (rows, columns) = (ways(self.places.len(), together) as u64, self.context.size() as u64);
-        let work = rows * columns * 15 + self.shifts.len() as u64 * (1000 + 20 * rows + 4 * columns);
+        let work = rows * columns * 4 + self.shifts.len() as u64 * (1000 + 20 * rows + 4 * columns);
         (rows <= MOST_VALUES as u64 && self.lookups(together) <= MOST_LOOKUPS)
             .then_some(Price { work, bytes: rows * columns })
     }
@@ -254,8 +251,7 @@ impl Bound for Tokens<'_> {
     fn climb(&mut self, workshop: Workshop) -> Result<(), Reason> {
         let mut table = self.table(self.tables.len() + 1, workshop)?;
         while self.tables.is_empty() {
-            let is_live =
-                |row: u32| (0..self.context.size() as u32).any(|column| table.get(table.index(row, column)) < DEAD);
+            let is_live = |row: u32| (0..self.context.size() as u32).any(|column| table.view().at(row, column) < DEAD);
             let live =
                 Vec::from_iter((0..).zip(&self.places).filter_map(|(row, &place)| is_live(row).then_some(place)));
             if live.len() == self.places.len() {

@@ -1,7 +1,7 @@
 //! How much work derived bounds may have, beside a blind search that has come so far.
 //!
-//! They always get a small share. Once they have proved a higher cost than the blind search has, they get half of what that
-//! would need to catch up. So a bound that does not repay its look-ups never gets far.
+//! They always get a small share. Beyond that, they may have spent as much as the blind search takes to prove the cost
+//! that they have proved. So a bound that does not repay its look-ups never gets far, and a good one is never interrupted.
 
 use fewest_search::Milestone;
 
@@ -10,7 +10,7 @@ use crate::derive::bound::Work;
 pub(super) const STATE_WORK: Work = 100;
 
 /// Their first turn comes when the blind search is about to pass so many states, and another each time that those double.
-const FIRST_TURN: u64 = 1 << 17;
+const FIRST_TURN: u64 = 1 << 16;
 
 /// A space with at most so many numbered states is always searched blind.
 const TINY: u64 = 1 << 22;
@@ -53,12 +53,12 @@ impl Effort {
         let earlier = self.marks.iter().rev().find(|mark| mark.0 <= states / 4 && (1..reached).contains(&mark.1));
         let power = earlier
             .map_or(1.0, |mark| (states as f64 / mark.0.max(1) as f64).ln() / (reached as f64 / mark.1 as f64).ln());
-        let to_catch_up = (blind as f64 * ((bound as f64 / reached.max(1) as f64).powf(power) - 1.0)) as Work;
+        let at_bound = (blind as f64 * (bound as f64 / reached.max(1) as f64).powf(power)) as Work;
         let most = self.domain.saturating_mul(NUMBERED_WORK).min(if will_end {
             Work::MAX
         } else {
             blind.saturating_mul(ENDLESS)
         });
-        (blind / SHARES[usize::from(self.domain <= SMALL)]).saturating_add(most.min(to_catch_up / 2))
+        (blind / SHARES[usize::from(self.domain <= SMALL)]).max(most.min(at_bound))
     }
 }

@@ -27,12 +27,7 @@ const STEP_WORK: Work = 20;
 const MOST_STEPS: u64 = 50_000_000;
 
 /// What best-first search takes for each state, besides the bound.
-const STATE_WORK: Work = 120;
-
-/// Tables are filled once the search without them would take this part of their price,
-const PATIENCE: Work = 2;
-/// or for depth-first search, if they may serve later questions too, this part.
-const SHARED_PATIENCE: Work = 8;
+const STATE_WORK: Work = 220;
 
 /// The work that may have been spent in all once a cost is proved, by a search that is sure to end or not.
 pub(super) type Allowance<'a> = &'a (dyn Fn(u64, bool) -> Work + Sync);
@@ -154,7 +149,12 @@ impl<'a> Informed<'a> {
     fn price(&self) -> Option<Work> {
         let price =
             self.bound()?.price().filter(|price| !self.is_at_top && price.bytes <= self.crew().budget.free() / 2);
-        price.map(|price| price.work)
+        // The moves of best-first search depend on its tables, so it takes the same ones whatever is kept.
+        let kept = match &self.method {
+            Some(Method::Pieces(pieces)) if self.is_depth_first => pieces.0.price_if_kept(self.workshop.shelf),
+            _ => None,
+        };
+        price.map(|price| kept.unwrap_or(price.work))
     }
 
     fn climb(&mut self, price: Work) -> Result<(), Reason> {
@@ -189,9 +189,7 @@ impl<'a> Informed<'a> {
         }
         while self.method.is_some() && !self.is_over {
             let (bound, will_end, coming) = self.next_step().map_err(Failure::Space)?;
-            let patience =
-                if self.is_depth_first && self.workshop.shelf.is_shared() { SHARED_PATIENCE } else { PATIENCE };
-            let price = self.price().filter(|&price| self.rungs == 0 || price / patience <= coming);
+            let price = self.price().filter(|&price| self.rungs == 0 || price <= coming);
             let needed = price.unwrap_or(if self.is_depth_first { coming } else { coming.saturating_mul(2) });
             if self.spent.saturating_add(needed) > allowance(bound, will_end) && allowance(bound, will_end) < Work::MAX
             {
@@ -287,7 +285,7 @@ impl<'a> Informed<'a> {
         let per_state = STATE_WORK + bound.map_or(0, Bound::work);
         let may_go_on = |now: Milestone| {
             let work = now.states.saturating_mul(per_state);
-            price.is_none_or(|price| work <= price / PATIENCE)
+            price.is_none_or(|price| work <= price)
                 && spent.saturating_add(work) <= allowance(now.bound.max(proved), true)
         };
         let symmetry = self.blind.symmetry.filter(|_| matches!(self.method, Some(Method::Other(_, true))));

@@ -142,6 +142,9 @@ impl Guide {
             }
             matches!(ending, Ok(None))
         };
+        // If no bound has been found for A* after all, it has an estimate of 0.
+        let has_no_estimate = options.engine == Engine::AStar && blind.rules.program.estimate.is_none();
+        let options = &options.clone().engine(if has_no_estimate { Engine::Dijkstra } else { options.engine });
         let first = is_blind_first.then(|| solve_in(Guided { may_go_on: &may_go_on, ..blind }, options)).transpose()?;
         let stop = match first.as_ref().map(|solved| &solved.answer) {
             Some(Outcome::Found(_) | Outcome::Unreachable) => return Ok(first.expect("it has an answer")),

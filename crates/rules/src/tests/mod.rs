@@ -1,8 +1,12 @@
 //! Native code against the interpreter, state by state and then in batches.
 //! `FEWEST_SEEDS=0..100000` tries other models than the usual.
 
+mod bounds;
+mod cases;
 mod cliffs;
 mod generator;
+mod puzzles;
+mod symmetry;
 mod values;
 
 use std::sync::Arc;
@@ -18,6 +22,11 @@ use crate::{Backend, Model, Solver};
 
 /// Models that have shown faults in speculated code and in the placing of values.
 const ONCE_WRONG: [u64; 5] = [279, 952, 1907, 5422, 6072];
+
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    let seeds = std::env::var("FEWEST_SEEDS").unwrap_or(format!("0..{usual}"));
+    seeds.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap()
+}
 
 #[derive(Debug, Default)]
 struct Tally {
@@ -156,10 +165,8 @@ fn so_do_random_models_with_lists_enums_and_procs() {
 }
 
 fn compare_random_models(is_rich: bool, once_wrong: &[u64]) {
-    let seeds = std::env::var("FEWEST_SEEDS").unwrap_or("0..600".into());
-    let (first, end) = seeds.split_once("..").unwrap();
-    let (seeds, mut tally) = (first.parse().unwrap()..end.parse().unwrap(), Tally::default());
-    for seed in seeds.chain(once_wrong.iter().copied()) {
+    let mut tally = Tally::default();
+    for seed in seeds(600).chain(once_wrong.iter().copied()) {
         let text = format!("# seed {seed}\n{}", generator::model(seed, is_rich));
         let model = match Model::load("random.few", &text, &[], &Limits::default()) {
             Ok(model) => model,

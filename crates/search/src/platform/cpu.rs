@@ -37,7 +37,7 @@ impl Cpu {
 
     /// `work`, and what it calls, must be `#[inline(always)]` to be compiled once for each set.
     #[inline(always)]
-    pub(crate) fn run<T>(self, work: impl FnOnce() -> T) -> T {
+    pub fn run<T>(self, work: impl FnOnce() -> T) -> T {
         match self.0 {
             Level::Portable => work(),
             // SAFETY: only `available` makes this level, after detecting its features.

@@ -6,7 +6,7 @@
 use fewest_search::Reason;
 use fewest_search::parts::Crew;
 
-use super::pattern::Track;
+use super::pattern::{CHARGED, Track};
 use super::plan::Plan;
 use super::{Pieces, identity, inverse};
 use crate::derive::bound::Work;
@@ -145,7 +145,7 @@ fn is_whole(pieces: &Pieces, plan: &Plan, is_named: &[bool]) -> bool {
     let (mut is_reached, mut left) = (vec![false; context.digit.size()], vec![0]);
     while let Some(value) = left.pop() {
         if !std::mem::replace(&mut is_reached[value as usize], true) {
-            left.extend(&context.next[value as usize * moves..][..moves]);
+            left.extend(context.next[value as usize * moves..][..moves].iter().map(|next| next & !CHARGED));
         }
     }
     let is_covered = |(index, family): (usize, &super::Family)| {

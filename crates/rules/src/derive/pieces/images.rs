@@ -14,8 +14,8 @@ pub(super) struct Image {
     /// The spot that each spot gets its sticker from, and what each sticker is renamed to.
     spots: Vec<u8>,
     stickers: Vec<u8>,
-    /// The move that the image makes for each move of the state.
-    pub(super) moves: Vec<usize>,
+    /// For each move of the state, the slot of the move that the image makes.
+    pub(super) slots: Vec<usize>,
 }
 
 impl Image {
@@ -28,8 +28,7 @@ impl Image {
 
 /// The identity first, and then any others if they are wanted.
 pub(super) fn images(pieces: &Pieces, are_wanted: bool) -> Vec<Image> {
-    let same =
-        Image { spots: identity(pieces.width), stickers: identity(256), moves: (0..pieces.moves.len()).collect() };
+    let same = Image { spots: identity(pieces.width), stickers: identity(256), slots: pieces.slots.clone() };
     let goal =
         pieces.named_goal().filter(|(named, _)| are_wanted && !named.contains(&false) && pieces.prices.is_empty());
     let Some((_, goal)) = goal else { return vec![same] };
@@ -163,8 +162,9 @@ impl Search<'_> {
             present(&ours.demands, &|old, names| names[usize::from(old)])
                 == present(&self.pieces.moves[theirs].demands, &|old, _| old)
         });
-        if keeps_guards && self.found.iter().all(|image| image.moves != moves) {
-            self.found.push(Image { spots: inverse(&spots), stickers, moves });
+        let slots = Vec::from_iter(moves.iter().map(|&index| self.pieces.slots[index]));
+        if keeps_guards && self.found.iter().all(|image| image.slots != slots) {
+            self.found.push(Image { spots: inverse(&spots), stickers, slots });
         }
         keeps_guards
     }

@@ -2,10 +2,12 @@
 //!
 //! A rung fills larger tables, and then keeps those terms that raise the mean estimate of a sample of states.
 
-use std::sync::Arc;
+use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
 
 use fewest_search::parts::Crew;
 use fewest_search::{Direction, Reason};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::Pieces;
 use super::images::{Image, images};
@@ -13,11 +15,13 @@ use super::links::Links;
 use super::pattern::{Pattern, Pay, Track};
 use super::plan::{Plan, Shape};
 use crate::derive::bound::{Bound, Join, Price, Work, Workshop};
-use crate::derive::table::digit::MOST_VALUES;
-use crate::derive::table::{Abstraction, Held, MOST_ENTRIES, Scale};
+use crate::derive::table::digit::{MOST_VALUES, classes};
+use crate::derive::table::{Abstraction, Held, MOST_ENTRIES, Scale, Shelf};
 
-/// Both joins are tried until tables have so many entries for each context.
-const TRIED: u64 = 1 << 14;
+/// Both joins are tried until tables have so many entries for each context, or if they are close, the second many.
+const TRIED: [u64; 2] = [1 << 11, 1 << 19];
+
+const CLOSE: f64 = 0.85;
 
 /// The sample is taken along a random walk, so many moves apart.
 const SAMPLES: usize = 128;
@@ -25,6 +29,9 @@ const STRIDE: usize = 15;
 
 /// Further terms are taken while a state has at most so many entries.
 const MOST_LOOKUPS: usize = 16;
+
+/// What a digit takes for each value and move.
+const DIGIT_WORK: f64 = 12.0;
 
 /// After a rung that has gained nothing, the next must be worth this many times its price.
 const RELUCTANCE: u64 = 8;
@@ -37,9 +44,10 @@ pub(super) struct PieceTable {
 }
 
 impl PieceTable {
-    /// The row and the column of the image of a state.
-    pub(super) fn values(&self, image: &Image, state: &[u8]) -> [u32; 2] {
-        self.digits.each_ref().map(|digit| digit.value(|spot| image.sticker(state, spot)))
+    /// The row, the column and the entry of the image of a state.
+    pub(super) fn reading(&self, image: &Image, state: &[u8]) -> [u32; 3] {
+        let [row, column] = self.digits.each_ref().map(|digit| digit.value(|spot| image.sticker(state, spot)));
+        [row, column, self.entries.view().at(row, column)]
     }
 }
 
@@ -48,6 +56,24 @@ pub(super) struct Term {
     pub(super) tables: Vec<Arc<PieceTable>>,
     pub(super) image: usize,
     pub(super) scale: Scale,
+}
+
+/// A table that a rung needs, and whether it is the first of its join.
+type Wanted<'r> = (Join, &'r Shape, bool);
+
+#[derive(Clone, Hash)]
+struct Rung {
+    /// The most entries of a table, for each context.
+    entries: u64,
+    shapes: Vec<(Join, Vec<Shape>)>,
+}
+
+impl Rung {
+    fn wanted(&self) -> impl Iterator<Item = Wanted<'_>> {
+        self.shapes
+            .iter()
+            .flat_map(|(join, shapes)| shapes.iter().enumerate().map(|(place, shape)| (*join, shape, place == 0)))
+    }
 }
 
 pub(crate) struct Ladder<'p> {
@@ -62,8 +88,7 @@ pub(crate) struct Ladder<'p> {
     samples: Vec<Vec<u8>>,
     tables: Vec<Arc<PieceTable>>,
     joins: Vec<Join>,
-    /// The next rung: the most entries for each context, and the tables of each join.
-    next: Option<(u64, Vec<(Join, Vec<Shape>)>)>,
+    next: Option<Rung>,
     reluctance: u64,
 }
 
@@ -112,28 +137,37 @@ impl<'p> Ladder<'p> {
     fn look_ahead(&mut self, entries: u64) {
         let rungs = std::iter::successors(Some(entries), |entries| Some(2 * entries));
         let rungs = rungs.take_while(|entries| entries * u64::from(self.plan.context.dead().max(1)) <= MOST_ENTRIES);
-        let shapes = |entries| {
-            Vec::from_iter(
-                self.joins
-                    .iter()
-                    .map(|&join| (join, self.plan.shapes(self.pieces, join, entries, self.images.len() > 2))),
-            )
-        };
-        self.next =
-            rungs.map(|entries| (entries, shapes(entries))).find(|(_, rung)| self.missing(rung).next().is_some());
+        let shapes = |entries, join| (join, self.plan.shapes(self.pieces, join, entries, self.images.len() > 2));
+        let rung = |entries| Rung { entries, shapes: self.joins.iter().map(|&join| shapes(entries, join)).collect() };
+        self.next = rungs.map(rung).find(|rung| !self.missing(rung).is_empty());
     }
 
-    /// A table is made anew if it has become, or ceased to be, the first of a sum; but the first changes first.
-    fn known(&self, join: Join, shapes: &[Shape], place: usize) -> Option<&Arc<PieceTable>> {
+    /// The first table of a sum differs from the others of its shape.
+    fn known(&self, (join, shape, is_first): Wanted) -> Option<&Arc<PieceTable>> {
         let mut own = self.tables.iter().filter(|table| table.join == join).enumerate();
-        own.find(|(was, table)| table.shape == shapes[place] && (join == Join::Max || (*was == 0) == (place == 0)))
+        own.find(|(place, table)| table.shape == *shape && (join == Join::Max || (*place == 0) == is_first))
             .map(|entry| entry.1)
     }
 
-    fn missing<'s>(&self, rung: &'s [(Join, Vec<Shape>)]) -> impl Iterator<Item = &'s Shape> {
-        let all = rung.iter().flat_map(|(join, shapes)| (0..shapes.len()).map(move |place| (*join, shapes, place)));
-        all.filter(|&(join, shapes, place)| self.known(join, shapes, place).is_none())
-            .map(|(_, shapes, place)| &shapes[place])
+    fn missing<'r>(&self, rung: &'r Rung) -> Vec<Wanted<'r>> {
+        rung.wanted().filter(|&wanted| self.known(wanted).is_none()).collect()
+    }
+
+    /// Stands for a rung of this puzzle among those that have been kept.
+    fn key(&self, rung: &Rung) -> u64 {
+        let mut hasher = Xxh3::new();
+        (&self.pieces.moves, &self.pieces.prices, &self.pieces.goals, rung).hash(&mut hasher);
+        hasher.digest()
+    }
+
+    /// What the next rung takes if its tables have only to be fetched, as they seem to be.
+    pub(crate) fn price_if_kept(&self, shelf: &Shelf) -> Option<Work> {
+        let rung = self.next.as_ref().filter(|rung| shelf.has_kept(|| self.key(rung)))?;
+        let price = |wanted: Wanted| {
+            let [rows, columns] = self.plan.sizes(self.pieces, wanted.1);
+            ((rows + columns) * self.pieces.moves.len() as f64 * DIGIT_WORK + rows * columns) as Work
+        };
+        Some(self.missing(rung).into_iter().map(price).sum::<Work>().saturating_mul(self.reluctance))
     }
 
     fn scale(&self, join: Join) -> Scale {
@@ -145,37 +179,52 @@ impl<'p> Ladder<'p> {
         self.plan.ways(self.pieces, &[&shape.column[..], &shape.row].concat())
     }
 
-    /// In a sum, the first table pays for the moves that change only the context.
-    fn table(&self, join: Join, shape: &Shape, is_first: bool, workshop: Workshop) -> Result<PieceTable, Reason> {
-        let (pieces, is_sum) = (self.pieces, join == Join::Sum);
+    /// The row or the column of a table. In a sum, the first table pays for the moves that change only the context.
+    fn digit(&self, (join, shape, is_first): Wanted, is_column: bool, crew: &Crew) -> Result<Pattern, Reason> {
+        let (is_sum, tracks) = (join == Join::Sum, if is_column { &shape.column } else { &shape.row });
         let pay = Pay {
             scale: self.scale(join),
             shares: is_sum.then_some(&self.plan.shares),
-            pays_whole: false,
-            free_tracks: 0,
+            pays_whole: is_column && (is_first || !is_sum),
+            free_tracks: if is_column && is_sum { self.plan.named.len() } else { 0 },
         };
-        let column =
-            Pay { pays_whole: is_first || !is_sum, free_tracks: if is_sum { self.plan.named.len() } else { 0 }, ..pay };
-        let digit = |tracks, pay| Pattern::new(pieces, tracks, pay, MOST_VALUES, workshop.crew);
-        let [row, column] = [digit(&shape.row, pay)?, digit(&shape.column, column)?];
-        let goals = row.goals.iter().zip(&column.goals).map(<[_; 2]>::from).collect();
-        let has_guards = pieces.moves.iter().any(|shuffle| !shuffle.demands.0.is_empty());
-        let live = (!has_guards).then(|| self.real_entries(shape) as u64);
-        let small = Abstraction { row: &row.digit, column: &column.digit, classes: pieces.moves.len(), goals, live };
-        Ok(PieceTable {
-            entries: workshop.shelf.get(&small, workshop.crew)?,
-            shape: shape.clone(),
-            join,
-            digits: [row, column],
-        })
+        Pattern::new(self.pieces, tracks, pay, MOST_VALUES, crew)
+    }
+
+    /// Makes all the digits at once, a thread for each, and then the tables in turn.
+    fn fill(&self, wanted: &[Wanted], Workshop { crew, shelf }: Workshop) -> Result<Vec<PieceTable>, Reason> {
+        let digits = Vec::from_iter(wanted.iter().map(|_| [OnceLock::new(), OnceLock::new()]));
+        crew.share_out(2 * wanted.len(), &|_, place| {
+            self.digit(wanted[place / 2], place % 2 == 1, crew)
+                .map(|digit| drop(digits[place / 2][place % 2].set(digit)))
+        })?;
+        let has_guards = self.pieces.moves.iter().any(|shuffle| !shuffle.demands.0.is_empty());
+        let table = |(&(join, shape, _), digits): (&Wanted, [OnceLock<Pattern>; 2])| {
+            let [row, column] = digits.map(|digit| digit.into_inner().expect("it has been made"));
+            let goals = row.goals.iter().zip(&column.goals).map(<[_; 2]>::from).collect();
+            let (classes, live) = (self.pieces.moves.len(), (!has_guards).then(|| self.real_entries(shape) as u64));
+            let entries =
+                shelf.get(&Abstraction { row: &row.digit, column: &column.digit, classes, goals, live }, crew)?;
+            Ok(PieceTable { shape: shape.clone(), join, digits: [row, column], entries })
+        };
+        wanted.iter().zip(digits).map(table).collect()
+    }
+
+    /// The terms that the tables of a join can make. A sum is too long to be read at many images.
+    fn candidates(&self, join: Join, tables: &[Arc<PieceTable>]) -> Vec<Term> {
+        let (own, scale) =
+            (Vec::from_iter(tables.iter().filter(|table| table.join == join).cloned()), self.scale(join));
+        let (length, images) = match join {
+            Join::Sum => (own.len().max(1), self.images.len().min(1 + 2 * MOST_LOOKUPS / own.len().max(1))),
+            Join::Max => (1, self.images.len()),
+        };
+        own.chunks(length)
+            .flat_map(|added| (0..images).map(move |image| Term { tables: added.to_vec(), image, scale }))
+            .collect()
     }
 
     fn value(&self, term: &Term, state: &[u8]) -> u64 {
-        let entry = |table: &Arc<PieceTable>| {
-            let [row, column] = table.values(&self.images[term.image], state);
-            table.entries.get(table.entries.index(row, column))
-        };
-        term.scale.cost(term.tables.iter().map(entry).sum())
+        term.scale.cost(term.tables.iter().map(|table| table.reading(&self.images[term.image], state)[2]).sum())
     }
 
     fn by_links(&self, state: &[u8]) -> u64 {
@@ -186,29 +235,31 @@ impl<'p> Ladder<'p> {
         self.terms.iter().map(|term| self.value(term, state)).fold(self.by_links(state), u64::max)
     }
 
-    /// Takes the term that adds most, again and again.
-    fn choose(&mut self, candidates: Vec<Term>) {
+    /// Takes the term that adds most, again and again. Also returns the mean estimate with those.
+    fn choose(&self, candidates: &[Term]) -> (Vec<Term>, f64) {
+        let values = |term| Vec::from_iter(self.samples.iter().map(|state| self.value(term, state)));
+        let candidates = Vec::from_iter(candidates.iter().map(|term| (term, values(term))));
+        let (mut best, mut terms) =
+            (Vec::from_iter(self.samples.iter().map(|state| self.by_links(state))), Vec::<Term>::new());
         // A dead end is worth a little more than any cost that the sample has.
-        let values = Vec::from_iter(
-            candidates.iter().map(|term| Vec::from_iter(self.samples.iter().map(|state| self.value(term, state)))),
-        );
-        let by_links = Vec::from_iter(self.samples.iter().map(|state| self.by_links(state)));
-        let dead = 1 + values.iter().flatten().chain(&by_links).filter(|&&value| value < u64::MAX).max().unwrap_or(&0);
-        let raised = |best: &[u64], values: &[u64]| {
-            Vec::from_iter(best.iter().zip(values).map(|(&best, &value)| best.max(value.min(dead))))
+        let dead = 1 + candidates
+            .iter()
+            .flat_map(|known| &known.1)
+            .chain(&best)
+            .filter(|&&value| value < u64::MAX)
+            .max()
+            .unwrap_or(&0);
+        let gain = |best: &[u64], values: &[u64]| {
+            best.iter().zip(values).map(|(&best, &value)| value.min(dead).saturating_sub(best)).sum::<u64>()
         };
-        let (total, mut best) = (|values: &[u64]| values.iter().sum::<u64>(), by_links.clone());
-        self.terms.clear();
-        while let Some(place) = (0..candidates.len()).rev().max_by_key(|&place| total(&raised(&best, &values[place])))
-            && total(&raised(&best, &values[place])) > total(&best)
-            && (self.terms.is_empty() || self.lookups() + candidates[place].tables.len() <= MOST_LOOKUPS)
+        while let Some((term, values)) = candidates.iter().rev().max_by_key(|known| gain(&best, &known.1))
+            && gain(&best, values) > 0
+            && (terms.is_empty() || (terms.len() + 1) * term.tables.len() <= MOST_LOOKUPS)
         {
-            best = raised(&best, &values[place]);
-            self.terms.push(candidates[place].clone());
+            best.iter_mut().zip(values).for_each(|(best, &value)| *best = value.min(dead).max(*best));
+            terms.push((*term).clone());
         }
-        // Links that tables have overtaken are not worth counting.
-        self.links.take_if(|_| by_links.iter().zip(&best).all(|(links, best)| links < best));
-        self.mean = total(&best) as f64 / SAMPLES as f64;
+        (terms, best.iter().sum::<u64>() as f64 / SAMPLES as f64)
     }
 
     pub(super) fn lookups(&self) -> usize {
@@ -245,41 +296,44 @@ impl Bound for Ladder<'_> {
         let moves = self.pieces.moves.len() as f64;
         let edges =
             (0..self.plan.context.digit.size()).map(|value| self.plan.context.digit.edges(value).len()).sum::<usize>();
-        let per_entry = 10.0 + 1.5 * edges as f64 / f64::from(self.plan.context.dead().max(1));
+        // Moves of the context alone are free in a sum, and each level then takes several rounds.
+        let rounds = if self.plan.named.is_empty() { 1.0 } else { 5.0 };
+        let per_entry = rounds * (3.0 + 0.5 * edges as f64 / f64::from(self.plan.context.dead().max(1)));
         let price = |shape: &Shape| {
             let [rows, columns] = self.plan.sizes(self.pieces, shape);
             let sampling = (SAMPLES * self.images.len() * 100) as f64;
-            let work =
-                self.real_entries(shape) * per_entry + (rows + columns) * moves * 20.0 + rows * columns + sampling;
+            let work = self.real_entries(shape) * per_entry
+                + (rows + columns) * moves * DIGIT_WORK
+                + rows * columns
+                + sampling;
             Price {
                 work: (work as Work).saturating_mul(self.reluctance),
                 bytes: (rows * columns + (rows + columns) * moves * 12.0) as u64,
             }
         };
-        self.next.as_ref().map(|(_, rung)| self.missing(rung).map(price).sum())
+        self.next.as_ref().map(|rung| self.missing(rung).into_iter().map(|wanted| price(wanted.1)).sum())
     }
 
     fn climb(&mut self, workshop: Workshop) -> Result<(), Reason> {
-        let ((entries, rung), mut tables, mut candidates) =
-            (self.next.clone().ok_or(Reason::Memory)?, Vec::new(), Vec::new());
-        for (join, shapes) in &rung {
-            let table = |place: usize| match self.known(*join, shapes, place) {
-                Some(known) => Ok(Arc::clone(known)),
-                None => self.table(*join, &shapes[place], place == 0, workshop).map(Arc::new),
-            };
-            let (own, scale) = ((0..shapes.len()).map(table).collect::<Result<Vec<_>, _>>()?, self.scale(*join));
-            for added in own.chunks(if *join == Join::Sum { own.len() } else { 1 }) {
-                candidates.extend((0..self.images.len()).map(|image| Term { tables: added.to_vec(), image, scale }));
-            }
-            tables.extend(own);
+        let rung = self.next.clone().ok_or(Reason::Memory)?;
+        let mut filled = self.fill(&self.missing(&rung), workshop)?.into_iter().map(Arc::new);
+        let mut tables =
+            Vec::from_iter(rung.wanted().filter_map(|wanted| self.known(wanted).cloned().or_else(|| filled.next())));
+        workshop.shelf.note_kept(|| self.key(&rung), tables.iter().map(|table| table.entries.bytes()).sum());
+        let [sum, max] = [Join::Sum, Join::Max].map(|join| self.choose(&self.candidates(join, &tables)));
+        let best = if sum.1 > max.1 || self.joins == [Join::Sum] { Join::Sum } else { Join::Max };
+        let is_open = rung.entries < TRIED[usize::from(sum.1.min(max.1) > CLOSE * sum.1.max(max.1))];
+        (self.terms, self.mean) = if best == Join::Sum { sum } else { max };
+        self.joins.retain(|&join| is_open || join == best);
+        self.reluctance = if self.terms.is_empty() { self.reluctance.saturating_mul(RELUCTANCE) } else { 1 };
+        // Links that tables have overtaken are not worth counting.
+        if self.samples.iter().all(|state| self.terms.iter().any(|term| self.value(term, state) > self.by_links(state)))
+        {
+            self.links = None;
         }
-        self.choose(candidates);
-        let best = self.terms.first().map(|term| term.tables[0].join);
-        self.joins.retain(|&join| entries < TRIED || join == best.unwrap_or(Join::Max));
-        self.reluctance = if best.is_none() { self.reluctance.saturating_mul(RELUCTANCE) } else { 1 };
         tables.retain(|table| self.joins.contains(&table.join));
         self.tables = tables;
-        self.look_ahead(4 * entries);
+        self.look_ahead(4 * rung.entries);
         Ok(())
     }
 
@@ -297,17 +351,12 @@ impl Bound for Ladder<'_> {
     fn describe(&self) -> Vec<String> {
         let mut parts =
             Vec::from_iter(self.links.iter().map(|links| format!("neighbours in {}", self.pieces.name(links.family))));
-        for join in [Join::Sum, Join::Max] {
-            let terms = Vec::from_iter(self.terms.iter().filter(|term| term.tables[0].join == join));
-            let names = terms.iter().flat_map(|term| &term.tables).map(|table| self.name(&table.shape));
-            let (names, images) = (crate::derive::table::digit::classes(names).0, terms.iter().map(|term| term.image));
-            let images = match std::collections::BTreeSet::from_iter(images).len() {
-                0 => continue,
-                1 => String::new(),
-                count => format!(", in {count} symmetric views"),
-            };
-            parts.push(join.describe(&names) + &images);
-        }
+        let names = classes(self.terms.iter().flat_map(|term| &term.tables).map(|table| self.name(&table.shape))).0;
+        let views = match classes(self.terms.iter().map(|term| term.image)).0.len() {
+            ..2 => String::new(),
+            count => format!(", in {count} symmetric views"),
+        };
+        parts.extend(self.terms.first().map(|term| term.tables[0].join.describe(&names) + &views));
         parts
     }
 }

@@ -61,7 +61,7 @@ impl Family {
 }
 
 /// The stickers that some spots must have, the strictest first.
-#[derive(Clone, Default, PartialEq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Demands(Vec<(u8, Set)>);
 
 impl Demands {
@@ -71,6 +71,7 @@ impl Demands {
     }
 }
 
+#[derive(Hash)]
 struct Shuffle {
     demands: Demands,
     /// The spot that each spot gets its sticker from.
@@ -91,6 +92,9 @@ pub(crate) struct Pieces<'c> {
     /// How often each sticker occurs.
     counts: [usize; 256],
     moves: Vec<Shuffle>,
+    /// Each move's place in the rows of a table of moves. Those with the same guard are neighbours there, as they are
+    /// looked up together.
+    slots: Vec<usize>,
     prices: Vec<Vec<u64>>,
     goals: Vec<Demands>,
     loose_goals: Vec<Guard>,
@@ -117,6 +121,13 @@ impl Pieces<'_> {
         let mut after = vec![0; state.len()];
         self.cpu.shuffle(state, order, &mut after);
         after
+    }
+
+    /// What a move costs in a state, if it can be made.
+    fn cost(&self, shuffle: usize, state: &[u8]) -> Option<u64> {
+        let Shuffle { demands, cost, extras, .. } = &self.moves[shuffle];
+        let extras = extras.iter().map(|&(spot, prices)| self.prices[prices][usize::from(state[usize::from(spot)])]);
+        demands.hold(state).then(|| cost + extras.sum::<u64>())
     }
 
     /// The stickers of a state that is given by its codes.

@@ -14,8 +14,11 @@ use crate::derive::set::Set;
 use crate::derive::table::Scale;
 use crate::derive::table::digit::{Digit, edge};
 
+/// Marks a value after a move that may change the entry of a table.
+pub(super) const CHARGED: u32 = 1 << 31;
+
 /// Something to follow. Pieces are given by their family and their code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Track {
     Place(usize, u8),
     /// Its place, and its rider's twist.
@@ -55,7 +58,7 @@ pub(super) struct Pattern {
     pub(super) digit: Digit,
     /// The values that each of the loose goals allows.
     pub(super) goals: Vec<List<u32>>,
-    /// For each value, the value after each move.
+    /// For each value, the value after each move, by its slot.
     pub(super) next: List<u32>,
 }
 
@@ -71,6 +74,12 @@ struct Undo {
 
 /// One way to fill a lane: the stock that it takes from, and the labels that it puts on spots.
 type Choice = (usize, Vec<(usize, u8)>);
+
+/// Patterns are too short for a call to pay.
+#[inline]
+fn is_same(a: &[u8], b: &[u8]) -> bool {
+    a.as_chunks().0.iter().zip(b.as_chunks().0).all(|(&a, &b)| u128::from_ne_bytes(a) == u128::from_ne_bytes(b))
+}
 
 impl Pattern {
     /// It fails as if memory were short if there are more than `most` patterns.
@@ -138,10 +147,7 @@ impl Pattern {
 
     #[inline]
     fn find(&self, pattern: &[u8]) -> Option<u32> {
-        let is_it = |&value: &u32| {
-            self.patterns[value as usize * self.width..][..self.width].as_chunks::<16>().0
-                == pattern.as_chunks::<16>().0
-        };
+        let is_it = |&value: &u32| is_same(&self.patterns[value as usize * self.width..], pattern);
         self.index.find(FixedState::default().hash_one(pattern), is_it).copied()
     }
 
@@ -295,7 +301,7 @@ impl Pattern {
                 .filter(|(_, undo)| undo.demands.iter().all(|(place, labels)| labels.has(after[*place])))
             {
                 pieces.cpu.shuffle(&after, &undo.order, &mut before);
-                let from = if before == after { value } else { self.intern(&before, most)? as usize };
+                let from = if is_same(&before, &after) { value } else { self.intern(&before, most)? as usize };
                 let (own, shares) = match pay.shares.map_or(0, |shares| shares[class]) {
                     0 => (pay.pays_whole.into(), 1),
                     shares => (
@@ -314,11 +320,13 @@ impl Pattern {
             self.digit.close()?;
         }
         self.digit.close()?;
-        self.next = List::filled(&crew.budget, self.dead(), self.digit.size() * moves.len(), || crew.check())?;
+        self.next =
+            List::filled(&crew.budget, self.dead() | CHARGED, self.digit.size() * moves.len(), || crew.check())?;
         for (value, &edge) in
             (0..self.dead()).flat_map(|value| self.digit.edges(value as usize).iter().map(move |edge| (value, edge)))
         {
-            self.next[edge::from(edge) * moves.len() + edge::class(edge)] = value;
+            self.next[edge::from(edge) * moves.len() + pieces.slots[edge::class(edge)]] =
+                value | if edge::charge(edge) > 0 { CHARGED } else { 0 };
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::pattern::{Pattern, Pay, Track};
 use super::{EMPTY, Pieces};
 use crate::derive::bound::Join;
 use crate::derive::table::digit::{MOST_VALUES, edge};
-use crate::derive::table::{MOST_ADDED, Scale};
+use crate::derive::table::{MOST_ADDED, MOST_ENTRIES, Scale};
 
 const MOST_CONTEXTS: usize = 1 << 12;
 
@@ -18,7 +18,7 @@ const MOST_CONTEXTS: usize = 1 << 12;
 const MOST_COMPARED: usize = 4;
 
 /// What one table follows. The context comes first in its column.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Hash)]
 pub(super) struct Shape {
     pub(super) row: Vec<Track>,
     pub(super) column: Vec<Track>,
@@ -175,10 +175,10 @@ impl Plan {
     /// The squarest table of some tracks, if that has at most so many entries.
     fn shape(&self, pieces: &Pieces, tracks: &[Track], twists: Option<Track>, entries: u64) -> Option<Shape> {
         let split = |row: usize| Shape {
-            row: tracks[..row].to_vec(),
-            column: [&self.named, twists.as_slice(), &tracks[row..]].concat(),
+            row: [twists.as_slice(), &tracks[..row]].concat(),
+            column: [&self.named, &tracks[row..]].concat(),
         };
-        let shapes = (if twists.is_some() { tracks.len() } else { 0 }..=tracks.len()).rev().map(split);
+        let shapes = (0..=if twists.is_some() { 0 } else { tracks.len() }).rev().map(split);
         let longer = |shape: &Shape| self.sizes(pieces, shape).into_iter().fold(0.0, f64::max).round() as u64;
         let shape = shapes.min_by_key(longer).filter(|shape| longer(shape) < MOST_VALUES as u64)?;
         Some(shape).filter(|shape| {
@@ -217,6 +217,8 @@ impl Plan {
     /// Tables of at most so many entries for each context. With `has_images`, one group stands for its whole family.
     pub(super) fn shapes(&self, pieces: &Pieces, join: Join, entries: u64, has_images: bool) -> Vec<Shape> {
         let (mut left, mut shapes) = (Vec::from_iter(0..self.tracks.len()), Vec::new());
+        // For the same work, one table can be larger than each of several.
+        let entries = if join == Join::Max && has_images { MOST_ENTRIES.min(4 * entries) } else { entries };
         // All the twists of a rider, with the places of a few pieces, make a table in which every move matters.
         for (host, rider) in pieces.families.iter().enumerate().filter_map(|(host, family)| Some((host, family.rider?)))
         {

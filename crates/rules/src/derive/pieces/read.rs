@@ -109,7 +109,7 @@ impl<'c> Pieces<'c> {
         let mut lease = budget.lease();
         let guards = permutings.len() + cases.goals.len() + cases.mishaps.len();
         lease.grow(width * (starts.len() + 64 * guards)).ok()?;
-        let (moves, prices, goals, loose_goals, mishaps) = Default::default();
+        let (moves, slots, prices, goals, loose_goals, mishaps) = Default::default();
         let (cpu, counts) = (Cpu::best(), [0; MOST]);
         let mut pieces = Self {
             cases,
@@ -118,6 +118,7 @@ impl<'c> Pieces<'c> {
             families,
             counts,
             moves,
+            slots,
             prices,
             goals,
             loose_goals,
@@ -137,6 +138,10 @@ impl<'c> Pieces<'c> {
                 pieces.demands(&permuting.guard, &places).map(|demands| pieces.shuffle(permuting, demands, &places));
             pieces.moves.extend(shuffle);
         }
+        let mut sorted = Vec::from_iter(0..pieces.moves.len());
+        sorted.sort_by_key(|&index| &pieces.moves[index].demands);
+        pieces.slots = vec![0; sorted.len()];
+        sorted.into_iter().enumerate().for_each(|(slot, index)| pieces.slots[index] = slot);
         let demands = |guard| pieces.demands(guard, &places);
         let (loose_goals, goals) = (cases.loose_goals(), cases.goals.iter().filter_map(demands).collect());
         let mishaps =

@@ -11,7 +11,8 @@ use super::tree::{Inspect, PieceTree};
 use crate::derive::bound::Work;
 use crate::lang;
 
-const NODE_WORK: Work = 20;
+/// What a node takes, and what each table of a sum adds to that.
+const NODE_WORK: [Work; 2] = [15, 7];
 
 /// The automaton takes about this part of the work of a pass, at so much for each of at most so many sequences.
 const AUTOMATON_SHARE: Work = 30;
@@ -40,6 +41,10 @@ pub(crate) struct DepthFirst {
     mean: f64,
 }
 
+fn node_work(ladder: &Ladder) -> Work {
+    NODE_WORK[0] + NODE_WORK[1] * ladder.terms.first().map_or(0, |term| term.tables.len() as Work)
+}
+
 impl DepthFirst {
     /// The cost that the next pass looks for.
     pub(crate) fn bound(&self) -> u64 {
@@ -51,7 +56,7 @@ impl DepthFirst {
         if ladder.mean != self.mean {
             self.deepening.improve(ladder.mean - std::mem::replace(&mut self.mean, ladder.mean));
         }
-        (self.deepening.forecast() * NODE_WORK as f64) as Work
+        (self.deepening.forecast() * node_work(ladder) as f64) as Work
     }
 
     /// Whether there is sure to be a solution.
@@ -92,7 +97,7 @@ impl DepthFirst {
             crew.states.load(Relaxed),
         );
         let pass = self.deepening.pass(crew, &tree)?;
-        *spent += NODE_WORK * (crew.states.load(Relaxed) - before + 100);
+        *spent += node_work(ladder) * (crew.states.load(Relaxed) - before + 100);
         Ok(match pass {
             Pass::Found(cost, path) => Some(Ending::Found(
                 cost,

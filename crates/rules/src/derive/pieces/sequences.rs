@@ -5,20 +5,28 @@
 //! cheapest solutions has no barred part. Without a fixed order, pruning can lose them all (Burch and Holte 2012).
 
 use fewest_search::Reason;
-use fewest_search::memory::Lease;
+use fewest_search::memory::List;
 use fewest_search::parts::Crew;
 
 use super::{Pieces, identity};
 use crate::derive::set::Set;
 use crate::derive::table::digit::classes;
 
-/// A move, and the node after it.
-pub(super) type Step = (u32, u32);
+const MOST_PAIRS: usize = 1 << 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Step {
+    pub(super) shuffle: u32,
+    /// The node after it.
+    pub(super) next: u32,
+    /// Its cost, if the moves before it have shown that its guard holds, and it has no extra costs; else 0.
+    pub(super) sure_cost: u32,
+}
 
 pub(super) struct Sequences {
-    /// The first is for the empty sequence.
-    nodes: Vec<Box<[Step]>>,
-    _lease: Lease,
+    /// Where the steps of each node begin. The first node is for the empty sequence.
+    bounds: List<u32>,
+    steps: List<Step>,
 }
 
 /// What a sequence asks and costs, in terms of the state before it.
@@ -72,24 +80,24 @@ impl Sequences {
         let mut all = vec![Sequence { order: identity(pieces.width), ..Sequence::default() }];
         let mut by_effect = foldhash::HashMap::from_iter([(identity(pieces.width), vec![0])]);
         let (mut longest, mut lease) = (0, crew.budget.lease());
-        let every_move = Vec::from_iter((0..pieces.moves.len() as u32).map(|index| (index, 0)));
+        let every_move =
+            Vec::from_iter((0..pieces.moves.len() as u32).map(|shuffle| Step { shuffle, next: 0, sure_cost: 0 }));
         loop {
             // A sequence is barred already if its suffix is.
             let steps = |known: usize| if known == 0 { &every_move } else { &all[all[known].suffix].steps };
             let count = all.len() + (longest..all.len()).map(|known| steps(known).len()).sum::<usize>();
             let bytes =
                 all.last().map_or(0, |last| 400 + 2 * pieces.width + 64 * (last.demands.len() + last.extras.len()));
+            // Without pairs, a move could be undone at once.
+            let most = if longest == 1 { most.max(MOST_PAIRS) } else { most };
             if longest > 0 && (count > most || count == all.len() || lease.resize((count * bytes) as u64).is_err()) {
                 break;
             }
             let mut longer = Vec::new();
             for known in longest..all.len() {
                 crew.check_at(known | (1023 - 15))?;
-                longer.extend(
-                    steps(known)
-                        .iter()
-                        .filter_map(|&(index, suffix)| Some((known, all[known].then(pieces, index, suffix as usize)?))),
-                );
+                let then = |step: &Step| Some((known, all[known].then(pieces, step.shuffle, step.next as usize)?));
+                longer.extend(steps(known).iter().filter_map(then));
             }
             longer.sort_by(|a, b| (a.1.cost, &a.1.moves).cmp(&(b.1.cost, &b.1.moves)));
             longest = all.len();
@@ -97,7 +105,11 @@ impl Sequences {
                 crew.check_at(round)?;
                 let rivals = by_effect.entry(sequence.order.clone()).or_default();
                 if !rivals.iter().take(64).any(|&rival| all[rival].bars(&sequence)) {
-                    let step = (sequence.moves[sequence.moves.len() - 1], all.len() as u32);
+                    let (shuffle, before) = (sequence.moves[sequence.moves.len() - 1], &all[known]);
+                    let is_sure = sequence.extras.len() == before.extras.len()
+                        && sequence.demands.iter().all(|demand| before.demands.contains(demand));
+                    let sure_cost = if is_sure { pieces.moves[shuffle as usize].cost as u32 } else { 0 };
+                    let step = Step { shuffle, next: all.len() as u32, sure_cost };
                     rivals.push(all.len());
                     all[known].steps.push(step);
                     all.push(sequence);
@@ -105,20 +117,23 @@ impl Sequences {
             }
         }
         // Of the longest, all that is known is what may follow their suffixes.
-        let onward = |&(index, next): &Step| {
-            (index, if (next as usize) < longest { next } else { all[next as usize].suffix as u32 })
+        let onward = |&step: &Step| Step {
+            next: if (step.next as usize) < longest { step.next } else { all[step.next as usize].suffix as u32 },
+            ..step
         };
         let mut nodes =
             Vec::from_iter(all[..longest].iter().map(|sequence| Box::from_iter(sequence.steps.iter().map(onward))));
         nodes.iter_mut().for_each(|steps| steps.sort_unstable());
-        let nodes = merged(&nodes, crew)?;
-        lease.resize(nodes.iter().map(|steps| 32 + size_of_val(&**steps) as u64).sum())?;
-        Ok(Self { nodes, _lease: lease })
+        let (mut bounds, mut steps) = (List::new(&crew.budget), List::new(&crew.budget));
+        for node in merged(&nodes, crew)? {
+            bounds.push(steps.len() as u32).and_then(|()| steps.extend(&node))?;
+        }
+        bounds.push(steps.len() as u32).map(|()| Self { bounds, steps })
     }
 
     #[inline]
     pub(super) fn steps(&self, node: u32) -> &[Step] {
-        &self.nodes[node as usize]
+        &self.steps[self.bounds[node as usize] as usize..self.bounds[node as usize + 1] as usize]
     }
 }
 
@@ -127,9 +142,9 @@ fn merged(nodes: &[Box<[Step]>], crew: &Crew) -> Result<Vec<Box<[Step]>>, Reason
     let (mut class_of, mut count) = (vec![0; nodes.len()], 0);
     loop {
         crew.check()?;
-        let renamed = nodes
-            .iter()
-            .map(|steps| Box::from_iter(steps.iter().map(|&(index, next)| (index, class_of[next as usize] as u32))));
+        let renamed = nodes.iter().map(|steps| {
+            Box::from_iter(steps.iter().map(|&step| Step { next: class_of[step.next as usize] as u32, ..step }))
+        });
         let (distinct, finer) = classes(renamed);
         if distinct.len() == count {
             return Ok(distinct);

@@ -2,7 +2,8 @@
 //!
 //! A node carries its row and column in each table, so a child's are two more look-ups, and nothing is ever ranked. All the
 //! children of a batch are listed first. Each term then prefetches its entries, reads them, and drops the children that it
-//! cuts off; only those that are left get a state.
+//! cuts off; only those that are left get a state. A move that a table is not charged for cannot lower its entry, so the
+//! parent's is kept.
 
 use std::ops::Range;
 
@@ -11,31 +12,48 @@ use fewest_search::memory::List;
 use fewest_search::parts::{Crew, Cut, Level, Node, PerThread, Trail, Tree};
 
 use super::Demands;
-use super::ladder::Ladder;
-use super::sequences::Sequences;
-use crate::derive::table::{Scale, Table};
+use super::ladder::{Ladder, PieceTable, Term};
+use super::pattern::CHARGED;
+use super::sequences::{Sequences, Step};
+use crate::derive::table::{Entries, MOST_ADDED, Scale};
 use crate::lang;
 
 /// A batch aims at so many children.
 const CHILDREN: usize = 512;
 
-/// After its stickers, a node has its node of the automaton, its bad links, and then two values for each look-up.
+/// After its stickers, a node has its node of the automaton, its bad links, and then a reading for each look-up.
 const SEQUENCE: usize = 0;
 const BAD: usize = 1;
-const VALUES: usize = 2;
+const READINGS: usize = 2;
 
+#[derive(Clone, Copy)]
 struct Lookup<'a> {
-    table: &'a Table,
-    next: [&'a [u32]; 2],
-    moves: &'a [usize],
+    table: Entries<'a>,
+    rows: &'a [u32],
+    columns: &'a [u32],
+    slots: &'a [usize],
 }
 
+/// What a node knows of a look-up: its row, its column and its entry.
+type Reading = [u32; 3];
+
 impl Lookup<'_> {
-    #[inline]
-    fn after(&self, values: &[u32], shuffle: u32) -> [u32; 2] {
-        let shuffle = self.moves[shuffle as usize];
-        [0, 1].map(|digit| self.next[digit][values[digit] as usize * self.moves.len() + shuffle])
+    /// The row and the column after a move, and whether the table is charged for it.
+    #[inline(always)]
+    fn after(self, &[row, column, _]: &Reading, shuffle: u32) -> (u32, u32, bool) {
+        let (count, slot) = (self.slots.len(), self.slots[shuffle as usize]);
+        let (row, column) = (self.rows[row as usize * count + slot], self.columns[column as usize * count + slot]);
+        (row & !CHARGED, column & !CHARGED, (row | column) & CHARGED != 0)
     }
+}
+
+struct Scratch {
+    children: List<Child>,
+    /// For each look-up, a reading for each child that was listed.
+    readings: List<Reading>,
+    listed: usize,
+    /// The entries that are to be read: the place of a reading, and the index.
+    wanted: List<(usize, usize)>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +62,8 @@ struct Child {
     shuffle: u32,
     sequence: u32,
     bad: u32,
+    /// Its place as it was listed.
+    place: u32,
     cost: u64,
     /// Of the term that is being read.
     sum: u32,
@@ -63,7 +83,7 @@ pub(super) struct PieceTree<'a> {
     terms: Vec<(Range<usize>, Scale)>,
     /// The cells that the stickers of a node take.
     stickers: usize,
-    scratch: PerThread<(List<Child>, List<usize>)>,
+    scratch: PerThread<Scratch>,
 }
 
 impl<'a> PieceTree<'a> {
@@ -78,9 +98,10 @@ impl<'a> PieceTree<'a> {
         for term in &ladder.terms {
             terms.push((lookups.len()..lookups.len() + term.tables.len(), term.scale));
             lookups.extend(term.tables.iter().map(|table| Lookup {
-                table: &table.entries,
-                next: table.digits.each_ref().map(|digit| &*digit.next),
-                moves: &ladder.images[term.image].moves,
+                table: table.entries.view(),
+                rows: &table.digits[0].next,
+                columns: &table.digits[1].next,
+                slots: &ladder.images[term.image].slots,
             }));
         }
         Self {
@@ -121,17 +142,12 @@ impl<'a> PieceTree<'a> {
             if self.mishaps.iter().any(|mishap| mishap.hold(state)) {
                 (self.inspect)(&pieces.pack(state))?;
             }
-            for &(index, sequence) in self.sequences.steps(own[SEQUENCE]) {
-                let shuffle = &pieces.moves[index as usize];
-                // After a first move, the automaton mostly knows that the guard holds; but that takes only one test.
-                if !shuffle.demands.hold(state) {
-                    continue;
-                }
-                let extras = shuffle
-                    .extras
-                    .iter()
-                    .map(|&(spot, prices)| pieces.prices[prices][usize::from(state[usize::from(spot)])]);
-                let cost = paid + shuffle.cost + extras.sum::<u64>();
+            for &Step { shuffle: index, next: sequence, sure_cost } in self.sequences.steps(own[SEQUENCE]) {
+                let cost = match sure_cost {
+                    1.. => paid + u64::from(sure_cost),
+                    0 if let Some(cost) = pieces.cost(index as usize, state) => paid + cost,
+                    0 => continue,
+                };
                 let (bad, rest) = self.ladder.links.as_ref().map_or((0, 0), |links| {
                     let bad = links.bad_after(state, own[BAD], index as usize);
                     (bad, links.cost(bad))
@@ -145,6 +161,7 @@ impl<'a> PieceTree<'a> {
                         shuffle: index,
                         sequence,
                         bad,
+                        place: children.len() as u32,
                         cost,
                         sum: 0,
                         may_be_goal: bad == 0,
@@ -156,26 +173,30 @@ impl<'a> PieceTree<'a> {
     }
 
     /// Drops the children that a term cuts off, and returns the least of their bounds.
-    fn sift(
-        &self,
-        (lookups, scale): &(Range<usize>, Scale),
-        cells: &[u32],
-        most: u64,
-        (children, indexes): &mut (List<Child>, List<usize>),
-    ) -> Result<u64, Reason> {
-        let width = self.width();
-        indexes.truncate(0);
-        for place in lookups.clone() {
-            let (lookup, first) = (&self.lookups[place], self.stickers + VALUES + 2 * place);
-            indexes.extend_from(children.iter().map(|child| {
-                let [row, column] = lookup.after(&cells[child.parent as usize * width + first..][..2], child.shuffle);
-                let index = lookup.table.index(row, column);
+    fn sift(&self, (lookups, scale): &(Range<usize>, Scale), cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
+        let (Scratch { children, readings, listed, wanted }, width) = (scratch, self.width());
+        let (mut counts, mut count) = ([0; MOST_ADDED], 0);
+        for (end, place) in counts.iter_mut().zip(lookups.clone()) {
+            let (lookup, cells) = (self.lookups[place], &cells[self.stickers + READINGS + 3 * place..]);
+            let (readings, wanted) = (&mut readings[place * *listed..][..*listed], &mut **wanted);
+            for child in children.iter() {
+                let before = cells[child.parent as usize * width..].first_chunk().expect("a node has all its readings");
+                let (row, column, is_charged) = lookup.after(before, child.shuffle);
+                let index = if is_charged { lookup.table.index(row, column) } else { 0 };
                 lookup.table.prefetch(index);
-                index
-            }))?;
+                (readings[child.place as usize], wanted[count]) =
+                    ([row, column, before[2]], (child.place as usize, index));
+                count += usize::from(is_charged);
+            }
+            *end = count;
         }
-        for (lookup, indexes) in self.lookups[lookups.clone()].iter().zip(indexes.chunks(children.len())) {
-            children.iter_mut().zip(indexes).for_each(|(child, &index)| child.sum += lookup.table.get(index));
+        let mut first = 0;
+        for (&end, place) in counts.iter().zip(lookups.clone()) {
+            let (table, readings) = (self.lookups[place].table, &mut readings[place * *listed..][..*listed]);
+            wanted[std::mem::replace(&mut first, end)..end]
+                .iter()
+                .for_each(|&(child, index)| readings[child][2] = table.get(index));
+            children.iter_mut().for_each(|child| child.sum += readings[child.place as usize][2]);
         }
         let (children_left, mut kept, mut least) = (&mut **children, 0, u64::MAX);
         for place in 0..children_left.len() {
@@ -186,29 +207,36 @@ impl<'a> PieceTree<'a> {
             least = least.min(if bound <= most { u64::MAX } else { bound });
         }
         children.truncate(kept);
-        Ok(least)
+        least
     }
 
-    fn make(&self, cells: &[u32], children: &[Child], out: &mut Level<u32>) -> Result<(), Reason> {
+    fn make(
+        &self,
+        cells: &[u32],
+        Scratch { children, readings, listed, .. }: &Scratch,
+        out: &mut Level<u32>,
+    ) -> Result<(), Reason> {
         let (pieces, width, first) = (self.ladder.pieces, self.width(), out.cells.len());
         out.cells.extend_from(std::iter::repeat_n(0, children.len() * width))?;
-        let made = children.iter().zip(out.cells[first..].chunks_exact_mut(width)).map(|(child, made)| {
-            let parent = &cells[child.parent as usize * width..][..width];
+        let made = &mut out.cells[first..];
+        out.nodes.reserve(children.len())?;
+        for (child, made) in children.iter().zip(made.chunks_exact_mut(width)) {
             let (state, own) = made.split_at_mut(self.stickers);
-            let state = bytemuck::cast_slice_mut(state);
-            pieces.cpu.shuffle(self.state(parent), &pieces.moves[child.shuffle as usize].order, state);
+            let (before, state) =
+                (self.state(&cells[child.parent as usize * width..]), bytemuck::cast_slice_mut(state));
+            pieces.cpu.shuffle(before, &pieces.moves[child.shuffle as usize].order, state);
             (own[SEQUENCE], own[BAD]) = (child.sequence, child.bad);
-            let values = own[VALUES..]
-                .as_chunks_mut::<2>()
-                .0
-                .iter_mut()
-                .zip(parent[self.stickers + VALUES..].as_chunks::<2>().0);
-            values
-                .zip(&self.lookups)
-                .for_each(|((after, before), lookup)| *after = lookup.after(before, child.shuffle));
-            Node { parent: child.parent, is_goal: child.may_be_goal && self.is_goal(state), cost: child.cost }
-        });
-        out.nodes.extend_from(made)
+            out.nodes.push(Node {
+                parent: child.parent,
+                is_goal: child.may_be_goal && self.is_goal(state),
+                cost: child.cost,
+            })?;
+        }
+        for (child, made) in children.iter().zip(made.chunks_exact_mut(width)) {
+            let own = made[self.stickers + READINGS..].as_chunks_mut().0;
+            own.iter_mut().enumerate().for_each(|(place, own)| *own = readings[place * listed + child.place as usize]);
+        }
+        Ok(())
     }
 }
 
@@ -217,7 +245,7 @@ impl Tree<u32> for PieceTree<'_> {
 
     #[inline]
     fn width(&self) -> usize {
-        self.stickers + VALUES + 2 * self.lookups.len()
+        self.stickers + READINGS + 3 * self.lookups.len()
     }
 
     fn batch(&self) -> usize {
@@ -236,11 +264,10 @@ impl Tree<u32> for PieceTree<'_> {
                 _ => {
                     out.cells.extend_from(start.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)))?;
                     out.cells.extend(&[0, ladder.links.as_ref().map_or(0, |links| links.bad(start))])?;
-                    for term in &ladder.terms {
-                        term.tables
-                            .iter()
-                            .try_for_each(|table| out.cells.extend(&table.values(&ladder.images[term.image], start)))?;
-                    }
+                    let reading = |term: &Term, table: &PieceTable| table.reading(&ladder.images[term.image], start);
+                    let mut readings =
+                        ladder.terms.iter().flat_map(|term| term.tables.iter().map(move |table| reading(term, table)));
+                    readings.try_for_each(|reading| out.cells.extend(&reading))?;
                     out.nodes.push(Node { parent: 0, is_goal: self.is_goal(start), cost: 0 })?;
                 }
             }
@@ -257,20 +284,24 @@ impl Tree<u32> for PieceTree<'_> {
         out: &mut Level<u32>,
     ) -> lang::Result<Cut> {
         let (level, budget) = (trail.last(), &self.crew.budget);
-        self.scratch.with(
-            self.crew,
-            thread,
-            || (List::new(budget), List::new(budget)),
-            |scratch| {
-                scratch.0.truncate(0);
-                let mut cut = self.list(level, parents, most, &mut scratch.0)?;
-                for term in &self.terms {
-                    let least =
-                        (!scratch.0.is_empty()).then(|| self.sift(term, &level.cells, most, scratch)).transpose()?;
-                    least.into_iter().filter(|&least| least < u64::MAX).for_each(|least| cut.lower(least));
-                }
-                Ok(self.make(&level.cells, &scratch.0, out).map(|()| cut)?)
-            },
-        )
+        let make = || Scratch {
+            children: List::new(budget),
+            readings: List::new(budget),
+            listed: 0,
+            wanted: List::new(budget),
+        };
+        self.scratch.with(self.crew, thread, make, |scratch| {
+            scratch.children.truncate(0);
+            let mut cut = self.list(level, parents, most, &mut scratch.children)?;
+            scratch.listed = scratch.children.len();
+            let more = (scratch.listed * self.lookups.len()).saturating_sub(scratch.readings.len());
+            scratch.readings.extend_from(std::iter::repeat_n([0; 3], more))?;
+            scratch.wanted.extend_from(std::iter::repeat_n((0, 0), more))?;
+            for term in &self.terms {
+                let least = (!scratch.children.is_empty()).then(|| self.sift(term, &level.cells, most, scratch));
+                least.into_iter().filter(|&least| least < u64::MAX).for_each(|least| cut.lower(least));
+            }
+            Ok(self.make(&level.cells, scratch, out).map(|()| cut)?)
+        })
     }
 }

@@ -5,7 +5,7 @@
 use super::expression::Take;
 use super::symbol::{Symbol, Term};
 use super::{Halt, Result, Splitter, UNSUPPORTED};
-use crate::lang::ir::{Generator, Op, Sequence};
+use crate::lang::ir::{Generator, Op, Place, Rearrangement, Sequence, Stmt, Variable};
 use crate::lang::operator::Comparison;
 
 struct Member {
@@ -36,6 +36,23 @@ impl Taken {
     fn is_sorted(&self, bag: usize) -> bool {
         self.written(bag).all(|member| member.is_lost)
     }
+}
+
+/// The variable that a rearrangement sorts as a whole, if it does.
+pub(super) fn sorted_variable(place: &Place, how: &Rearrangement) -> Option<usize> {
+    let (Variable::State(variable), Rearrangement::Sort) = (place.variable, how) else { return None };
+    (place.indexes.is_empty() && place.slice.is_none()).then_some(variable)
+}
+
+/// Whether some statement sorts a variable.
+pub(super) fn sorts(block: &[Stmt], variable: usize) -> bool {
+    block.iter().any(|statement| match statement {
+        Stmt::Rearrange { place, how } => sorted_variable(place, how) == Some(variable),
+        Stmt::If { then, otherwise, .. } => sorts(then, variable) || sorts(otherwise, variable),
+        Stmt::While { body, .. } | Stmt::For { body, .. } => sorts(body, variable),
+        Stmt::Call { proc, .. } => sorts(&proc.body, variable),
+        _ => false,
+    })
 }
 
 impl<'a> Splitter<'a> {

@@ -41,15 +41,13 @@ pub(crate) enum NoCases {
 }
 
 /// Why a run does not go on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Halt {
     /// It makes no move, or no state takes this path.
     Nothing,
     Fault,
     /// This variable leaves its domain.
     Outside(usize),
-    /// This variable is sorted, so it may be better as a bag.
-    Sorts(usize),
     GiveUp(NoCases),
 }
 
@@ -76,8 +74,6 @@ struct Splitter<'a> {
     path: Path<'a>,
     /// For operations whose operands are all known.
     machine: Machine<'a>,
-    /// The variables that may yet be made bags.
-    may_be_bags: &'a [usize],
     unknown: Vec<Symbol>,
     state: Vec<Symbol>,
     locals: Vec<Symbol>,
@@ -100,30 +96,25 @@ pub(crate) fn cases(
         let mut starts = starts.chunks(program.layout.words());
         starts.len() > 0 && member_of(field).is_some_and(|member| starts.all(|start| is_sorted(start, member.leaves())))
     };
-    let (mut bags, mut may_be_bags) =
-        (Vec::new(), Vec::from_iter((0..program.layout.fields.len()).filter(starts_sorted)));
-    loop {
-        let lanes = Lanes::new(&program.layout, &bags).ok_or(UNSUPPORTED);
-        match lanes
-            .and_then(|lanes| with_stack(2 * program.depth, || find(program, lanes, &may_be_bags, steps, limits)))
-        {
-            Ok(cases) => return Ok(cases),
-            Err(Halt::Sorts(variable)) => bags.push(variable),
-            // A short array can be sorted by splitting.
-            Err(Halt::GiveUp(NoCases::Never)) if !bags.is_empty() => (bags, may_be_bags) = Default::default(),
-            Err(Halt::GiveUp(why)) => return Err(why),
-            Err(Halt::Nothing | Halt::Fault | Halt::Outside(_)) => unreachable!("these end only one path"),
-        }
-    }
+    with_stack(2 * program.depth, || {
+        let is_sorted = |&variable: &usize| program.moves.iter().any(|rule| bag::sorts(&rule.body, variable));
+        let bags = Vec::from_iter((0..program.layout.fields.len()).filter(is_sorted).filter(starts_sorted));
+        let with = |bags| find(program, Lanes::new(&program.layout, bags).ok_or(UNSUPPORTED)?, steps, limits);
+        // A short array can be sorted by splitting.
+        let found = with(&bags)
+            .or_else(|halt| if matches!(halt, UNSUPPORTED) && !bags.is_empty() { with(&[]) } else { Err(halt) });
+        found.map_err(
+            |halt| if let Halt::GiveUp(why) = halt { why } else { unreachable!("the others end only one path") },
+        )
+    })
 }
 
-fn find(program: &Program, lanes: Lanes, may_be_bags: &[usize], steps: u64, limits: &Limits) -> Result<Cases> {
+fn find(program: &Program, lanes: Lanes, steps: u64, limits: &Limits) -> Result<Cases> {
     let unknown = Vec::from_iter((0..lanes.variables.len()).map(|variable| Symbol::unknown(&lanes, variable)));
     let (path, machine) = (Path::new(&lanes, steps, limits), Machine::new(limits));
     let (state, locals, base, taken) = Default::default();
     let cost = Symbol::from(0);
-    let mut splitter =
-        Splitter { program, lanes: &lanes, path, machine, may_be_bags, unknown, state, locals, base, cost, taken };
+    let mut splitter = Splitter { program, lanes: &lanes, path, machine, unknown, state, locals, base, cost, taken };
     let (mut moves, mut goals, mut mishaps, mut lease) = (Vec::new(), Vec::new(), Vec::new(), limits.budget().lease());
     for rule in (0..program.moves.len()).map(Some).chain([None]) {
         let mut has_more = true;
@@ -141,7 +132,7 @@ fn find(program: &Program, lanes: Lanes, may_be_bags: &[usize], steps: u64, limi
                     Halt::Nothing => 0,
                     Halt::Fault => mishap(None, &splitter.path),
                     Halt::Outside(variable) => mishap(Some(variable), &splitter.path),
-                    Halt::Sorts(_) | Halt::GiveUp(_) => return Err(halt),
+                    Halt::GiveUp(_) => return Err(halt),
                 },
             };
             lease.grow(ENTRY_BYTES * (entries + 3 * usize::from(entries > 0)))?;

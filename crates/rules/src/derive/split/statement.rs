@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::bag::sorted_variable;
 use super::expression::place_in;
 use super::symbol::Symbol;
 use super::{Halt, Result, Splitter, UNSUPPORTED};
@@ -249,15 +250,11 @@ impl Splitter<'_> {
     }
 
     fn rearrange(&mut self, target: &Place, how: &Rearrangement) -> Result<()> {
-        if let (Variable::State(variable), [], None, Rearrangement::Sort) =
-            (target.variable, &target.indexes[..], &target.slice, how)
+        if let Some(bag) =
+            sorted_variable(target, how).filter(|&variable| self.lanes.variables[variable].members.is_some())
         {
-            if self.lanes.variables[variable].members.is_some() {
-                self.sort_bag(variable);
-                return Ok(());
-            } else if self.may_be_bags.contains(&variable) {
-                return Err(Halt::Sorts(variable));
-            }
+            self.sort_bag(bag);
+            return Ok(());
         }
         let location = self.locate_place(target)?;
         let by = if let Rearrangement::RotateLeft { by } = how { self.int(by)? } else { 0 };

@@ -4,7 +4,7 @@ use fewest_search::Reason;
 use fewest_search::memory::{Budget, List};
 use xxhash_rust::xxh3::Xxh3;
 
-/// No move is charged more, so one word can mark the levels at which a row is due.
+/// No move is charged more, so one word can mark the levels at which a column is due.
 pub(crate) const DEAREST: u64 = 63;
 
 /// No digit has more values,
@@ -64,10 +64,6 @@ impl Digit {
     #[inline]
     pub(crate) fn edges(&self, into: usize) -> &[u64] {
         &self.edges[self.bounds[into] as usize..self.bounds[into + 1] as usize]
-    }
-
-    pub(super) fn charges(&self) -> impl Iterator<Item = u32> {
-        self.edges.iter().copied().map(edge::charge)
     }
 
     pub(super) fn digest(&self, hasher: &mut Xxh3) {

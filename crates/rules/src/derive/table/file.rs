@@ -1,4 +1,4 @@
-//! A table as a file. It is all little-endian words: a header, the entries, and a checksum of both.
+//! A table as a file. It has a header of six words, the entries, and a checksum of both, all little-endian.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -15,8 +15,8 @@ use super::{Abstraction, Table};
 const MAGIC: u64 = u64::from_le_bytes(*b"FEWTABLE");
 const VERSION: u64 = 1;
 
-/// Words between two looks at the limits.
-const CHUNK: usize = 1 << 13;
+/// Bytes between two looks at the limits.
+const CHUNK: usize = 1 << 18;
 
 pub(super) enum Failure {
     Stopped(Reason),
@@ -39,9 +39,15 @@ fn path(folder: &Path, digest: u128) -> PathBuf {
     folder.join(format!("{digest:032x}.table"))
 }
 
+/// An empty file that says which tables are worth looking for.
+pub(super) fn mark(folder: &Path, key: u64) -> PathBuf {
+    folder.join(format!("{key:016x}.kept"))
+}
+
 fn header(table: &Table) -> [[u8; 8]; 6] {
     let digest = table.digest;
-    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, 1 << table.width, table.rest.into()].map(u64::to_le_bytes)
+    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, 8 << u8::from(table.is_wide), table.rest.into()]
+        .map(u64::to_le_bytes)
 }
 
 fn expect(holds: bool) -> io::Result<()> {
@@ -59,23 +65,19 @@ pub(super) fn read(
     // Opening a pipe would wait for ever.
     expect(fs::metadata(path(folder, digest))?.is_file())?;
     let (mut file, mut hasher) = (File::open(path(folder, digest))?, Xxh3::new());
-    let mut read = |words: &mut [[u8; 8]]| {
-        file.read_exact(words.as_flattened_mut())?;
-        hasher.update(words.as_flattened());
-        io::Result::Ok(hasher.digest())
-    };
-    let (mut found, mut buffer) = ([[0; 8]; 6], vec![[0; 8]; CHUNK]);
-    let mut checksum = read(&mut found)?;
+    let (mut found, mut checksum) = ([[0; 8]; 6], [0; 8]);
+    file.read_exact(found.as_flattened_mut())?;
+    hasher.update(found.as_flattened());
     let [.., bits, rest] = found.map(u64::from_le_bytes);
     let mut table = Table { rest: rest as u32, ..Table::blank(small, digest, bits == 16, lease)? };
     expect(found == header(&table))?;
-    for words in table.words.chunks_mut(CHUNK) {
+    for bytes in table.entries.chunks_mut(CHUNK) {
         crew.check()?;
-        checksum = read(&mut buffer[..words.len()])?;
-        words.iter_mut().zip(&buffer).for_each(|(word, bytes)| *word.get_mut() = u64::from_le_bytes(*bytes));
+        file.read_exact(bytes)?;
+        hasher.update(bytes);
     }
-    read(&mut buffer[..1])?;
-    Ok(expect(buffer[0] == checksum.to_le_bytes()).map(|()| table)?)
+    file.read_exact(&mut checksum)?;
+    Ok(expect(checksum == hasher.digest().to_le_bytes()).map(|()| table)?)
 }
 
 /// The file gets its name only once it is whole, so other runs may share the folder.
@@ -86,13 +88,10 @@ pub(super) fn write(folder: &Path, table: &Table, crew: &Crew) -> Result<(), Fai
     let draft = whole.with_extension(format!("{}-{}.draft", std::process::id(), DRAFTS.fetch_add(1, Relaxed)));
     let (mut file, mut hasher) = (File::create(&draft)?, Xxh3::new());
     let mut write = || {
-        let mut buffer = header(table).to_vec();
-        for words in table.words.chunks(CHUNK) {
+        for bytes in [header(table).as_flattened()].into_iter().chain(table.entries.chunks(CHUNK)) {
             crew.check()?;
-            buffer.extend(words.iter().map(|word| word.load(Relaxed).to_le_bytes()));
-            hasher.update(buffer.as_flattened());
-            file.write_all(buffer.as_flattened())?;
-            buffer.clear();
+            hasher.update(bytes);
+            file.write_all(bytes)?;
         }
         file.write_all(&hasher.digest().to_le_bytes())?;
         Ok(fs::rename(&draft, &whole)?)

@@ -1,203 +1,257 @@
 //! Fills a table backward from its goals, a level of charge at a time, on all threads.
 //!
-//! There is no queue: a row is scanned for the entries of the level, if it is marked as having any. The entries of one
-//! row lead into the same few rows, so most of the table is not touched at random.
+//! The entries of a level are a bitmap, in which each column is a line of bits. A column gathers its next line from the
+//! earlier lines of the columns that it leads to. Most moves leave most rows as they are, and those are gathered a vector
+//! at a time. No two threads write one column, so nothing is atomic but the marks of which columns are due.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fewest_search::Reason;
-use fewest_search::memory::{Lease, List, Zeroed};
-use fewest_search::parts::{Crew, PerThread};
+use fewest_search::memory::{Lease, Zeroed};
+use fewest_search::parts::{Cpu, Crew, lock};
 
 use super::digit::{DEAREST, edge};
+use super::moves::Moves;
 use super::{Abstraction, DEAD, Table};
 
-/// Entries whose rows a thread takes at a time.
-const PIECE: usize = 1 << 15;
+/// Entries whose columns a thread takes at a time.
+const PIECE: usize = 1 << 19;
 
-/// Entries that are prefetched before the first of them is read.
-const BATCH: usize = 256;
+/// Some entries. A line counts only if it has the right stamp, so none is ever cleared.
+struct Layer {
+    lines: Zeroed<u64>,
+    stamps: Zeroed<u32>,
+}
 
-/// With a charge of this much, levels are likely to outgrow a byte.
-const WIDE_FROM: u32 = 12;
+/// What a round of a level gathers from.
+#[derive(Clone, Copy)]
+enum Source<'a> {
+    Goals,
+    /// The layers of the last levels, the latest first.
+    Earlier(&'a [Layer]),
+    /// What the last round has added, by free moves.
+    Added(&'a Layer),
+}
 
-const NO_EDGE: u64 = u64::MAX;
+/// The part of all that is written which belongs to some columns.
+struct Piece<'a> {
+    first: usize,
+    entries: &'a mut [u8],
+    seen: &'a mut [u64],
+    /// The lines and the stamps of this level, and then perhaps of this round.
+    layers: Vec<(&'a mut [u64], &'a mut [u32])>,
+}
 
 struct Fill<'a> {
     small: &'a Abstraction<'a>,
-    table: &'a Table,
-    /// For each row, the levels at which it has entries to expand, modulo 64.
+    moves: Moves,
+    crew: &'a Crew<'a>,
+    cpu: Cpu,
+    /// The words of a line.
+    words: usize,
+    /// For each guard of the goal, a line of its rows.
+    goal_rows: Vec<Zeroed<u64>>,
+    /// For each column, a bit for each guard of the goal that allows it.
+    goals: Zeroed<u64>,
+    /// For each column, the levels at which it may gain entries, modulo 64.
     due: Zeroed<AtomicU64>,
-}
-
-/// One thread's buffers.
-struct Scratch {
-    /// The row's first edge of each class, then its second, and so on. Each is laid out like an edge, with the row that
-    /// it comes from for its class, and that row's first entry for its value; so a column's edge is simply added.
-    above: List<u64>,
-    counts: Vec<usize>,
-    columns: List<u32>,
-    targets: Vec<u64>,
+    level: u32,
+    round: u32,
 }
 
 pub(super) fn fill(small: &Abstraction, digest: u128, crew: &Crew, lease: &mut Lease) -> Result<Table, Reason> {
-    let digits = [small.row, small.column];
-    let mut is_wide = digits.iter().filter_map(|digit| digit.charges().max()).sum::<u32>() >= WIDE_FROM;
-    let least_charge = digits.iter().filter_map(|digit| digit.charges().min()).sum::<u32>().min(DEAREST as u32);
-    loop {
-        let mut table = Table::blank(small, digest, is_wide, lease)?;
-        crew.filling.store(table.index(small.row.size() as u32, 0) as u64, Relaxed);
-        let due = Zeroed::new(small.row.size(), &crew.budget);
-        let rest = due.and_then(|due| Fill { small, table: &table, due }.levels(least_charge, crew));
-        crew.filling.store(0, Relaxed);
-        table.rest = rest?;
-        if is_wide || table.rest != table.top - 1 || crew.budget.free() < 2 * table.bytes() {
-            return Ok(table);
+    let mut table = Table::blank(small, digest, false, lease)?;
+    crew.filling.store(table.entries.len() as u64, Relaxed);
+    let rest = Fill::new(small, crew).and_then(|mut fill| fill.levels(&mut table, lease));
+    crew.filling.store(0, Relaxed);
+    rest.map(|rest| Table { rest, ..table })
+}
+
+#[inline(always)]
+fn each_bit(words: impl Iterator<Item = u64>, mut visit: impl FnMut(usize)) {
+    for (place, mut word) in words.enumerate() {
+        while word != 0 {
+            visit(64 * place + word.trailing_zeros() as usize);
+            word &= word - 1;
         }
-        is_wide = true;
     }
 }
 
-impl Fill<'_> {
-    /// Returns what the entries that it has not finished stand for.
-    fn levels(&self, least_charge: u32, crew: &Crew) -> Result<u32, Reason> {
-        let (mut seen, highest) = (self.seed(crew)?, self.table.top - 1);
-        let (scratch, mut rows) = (PerThread::default(), List::new(&crew.budget));
-        let (mut level, per_piece) = (0, PIECE.div_ceil(self.table.stride.max(self.small.classes)));
-        while level < highest {
-            let mut later = 0;
-            rows.truncate(0);
-            for (row, due) in self.due.iter().enumerate() {
-                let levels = due.load(Relaxed).rotate_right(level);
-                later |= levels;
-                if levels & 1 == 1 {
-                    due.store((levels - 1).rotate_left(level), Relaxed);
-                    rows.push(row)?;
-                }
+impl<'a> Fill<'a> {
+    fn new(small: &'a Abstraction, crew: &'a Crew) -> Result<Self, Reason> {
+        let (words, columns) = (small.stride() / 64, small.column.size());
+        let (mut goal_rows, mut goals) = (Vec::new(), Zeroed::<u64>::new(columns, &crew.budget)?);
+        let mut due = Zeroed::<AtomicU64>::new(columns, &crew.budget)?;
+        for (guard, [rows, columns]) in small.goals.iter().enumerate() {
+            let line = goal_rows.push_mut(Zeroed::<u64>::new(words, &crew.budget)?);
+            rows.iter().for_each(|&row| line[row as usize / 64] |= 1 << (row % 64));
+            for &column in columns.iter() {
+                goals[column as usize] |= 1 << guard;
+                due[column as usize] = 1.into();
             }
-            if later == 0 {
-                return Ok(DEAD);
+        }
+        Ok(Self {
+            small,
+            moves: Moves::new(small, crew)?,
+            crew,
+            cpu: Cpu::best(),
+            words,
+            goal_rows,
+            goals,
+            due,
+            level: 0,
+            round: 0,
+        })
+    }
+
+    /// Returns what the entries that it has not reached stand for.
+    fn levels(&mut self, table: &mut Table, lease: &mut Lease) -> Result<u32, Reason> {
+        let (budget, columns, words) = (&self.crew.budget, self.due.len(), self.words);
+        let layers = |count| {
+            (0..count).map(|_| {
+                Ok(Layer { lines: Zeroed::new(columns * words, budget)?, stamps: Zeroed::new(columns, budget)? })
+            })
+        };
+        let mut recent = layers(1 + (self.moves.all_charges | 1).ilog2()).collect::<Result<Vec<_>, Reason>>()?;
+        let mut added = layers(2 * (self.moves.all_charges & 1) as u32).collect::<Result<Vec<_>, Reason>>()?;
+        let (mut seen, mut total) = (Zeroed::new(columns * words, budget)?, 0);
+        while let Some(wait) = self
+            .due
+            .iter()
+            .map(|due| due.load(Relaxed).rotate_right(self.level).trailing_zeros())
+            .min()
+            .filter(|&wait| wait < 64)
+        {
+            self.level += wait;
+            let turn = wait as usize % recent.len();
+            recent.rotate_right(turn);
+            if self.level >= table.highest() && !table.widen(lease, self.crew)? {
+                return Ok(self.level);
             }
-            // A free move into another row makes that due again, so a level ends only once no row is.
-            level += later.trailing_zeros();
-            let found = AtomicU64::new(0);
-            crew.share_out(rows.len().div_ceil(per_piece), &|thread, piece| {
-                crew.check()?;
-                let expand = |own: &mut _| -> Result<u64, Reason> {
-                    rows.iter().skip(piece * per_piece).take(per_piece).map(|&row| self.expand(row, level, own)).sum()
+            let (this, earlier) = recent.split_first_mut().expect("there is a layer");
+            let source = if self.level == 0 { Source::Goals } else { Source::Earlier(earlier) };
+            let mut last = self.round(source, table, &mut seen, [this].into_iter().chain(added.first_mut()))?;
+            let mut found = last;
+            while let ([before, now], 1..) = (&mut added[..], last) {
+                last = self.round(Source::Added(before), table, &mut seen, [&mut recent[0], now].into_iter())?;
+                found += last;
+                added.swap(0, 1);
+            }
+            total += found;
+            // After so large a level, nearly all that are left belong to the next.
+            if self.small.live.is_some_and(|live| found >= live / 4 && total + found / 2 >= live && live > PIECE as u64)
+            {
+                return Ok(self.level + 1);
+            }
+        }
+        Ok(DEAD)
+    }
+
+    /// Gives the columns that are due their new entries, and returns how many those are.
+    fn round<'l>(
+        &mut self,
+        source: Source,
+        table: &mut Table,
+        seen: &mut [u64],
+        layers: impl Iterator<Item = &'l mut Layer>,
+    ) -> Result<u64, Reason> {
+        let (count, words, is_wide) = (PIECE.div_ceil(64 * self.words), self.words, table.is_wide);
+        let mut layers = Vec::from_iter(
+            layers.map(|layer| layer.lines.chunks_mut(count * words).zip(layer.stamps.chunks_mut(count))),
+        );
+        let parts =
+            table.entries.chunks_mut(count * 64 * words << u8::from(is_wide)).zip(seen.chunks_mut(count * words));
+        let (mark, mut pieces) = (1 << (self.level % 64), Vec::new());
+        for ((first, due), (entries, seen)) in (0..).step_by(count).zip(self.due.chunks_mut(count)).zip(parts) {
+            let (mut columns, layers) = (Vec::new(), layers.iter_mut().flat_map(Iterator::next).collect());
+            for (column, due) in due.iter_mut().map(AtomicU64::get_mut).enumerate().filter(|(_, due)| **due & mark != 0)
+            {
+                *due -= mark;
+                columns.push(column as u32);
+            }
+            pieces.extend((!columns.is_empty()).then(|| (columns, Mutex::new(Piece { first, entries, seen, layers }))));
+        }
+        self.round += 1;
+        let found = AtomicU64::new(0);
+        self.crew.share_out(pieces.len(), &|_, place| {
+            let ((columns, piece), mut line) = (&pieces[place], vec![0; words]);
+            let (piece, mut count) = (&mut *lock(piece), 0);
+            self.cpu.run(
+                #[inline(always)]
+                || {
+                    for &column in columns {
+                        self.gather(source, piece.first + column as usize, &mut line);
+                        count += self.settle(piece, column as usize, is_wide, &mut line);
+                    }
+                },
+            );
+            found.fetch_add(count, Relaxed);
+            self.crew.check()
+        })?;
+        Ok(found.into_inner())
+    }
+
+    /// Finds the rows of a column from which a move leads into the source.
+    #[inline(always)]
+    fn gather(&self, source: Source, column: usize, line: &mut [u64]) {
+        line.fill(0);
+        if let Source::Goals = source {
+            let rows = self.goal_rows.iter().enumerate().filter(|(guard, _)| self.goals[column] >> guard & 1 == 1);
+            return rows.for_each(|(_, rows)| line.iter_mut().zip(&**rows).for_each(|(word, rows)| *word |= rows));
+        }
+        for &edge in self.moves.leaving(column) {
+            for action in &self.moves.actions[edge::class(edge)] {
+                let (layer, stamp) = match (source, (edge::charge(edge) + action.charge).min(DEAREST as u32)) {
+                    (Source::Earlier(layers), charge @ 1..) if charge <= self.level => {
+                        (&layers[charge as usize - 1], 1 + self.level - charge)
+                    }
+                    (Source::Added(layer), 0) => (layer, self.round - 1),
+                    _ => continue,
                 };
-                found.fetch_add(scratch.with(crew, thread, || Scratch::new(crew), expand)?, Relaxed);
-                Ok::<_, Reason>(())
-            })?;
-            let found = found.into_inner();
-            seen += found;
-            // An entry that is still too high can be lowered only from one of a later level.
-            if least_charge > 0 && found > 0 && self.small.live.is_some_and(|live| live <= seen + found / 2) {
-                return Ok(highest.min(level + 1 + least_charge));
-            }
-        }
-        Ok(highest)
-    }
-
-    fn seed(&self, crew: &Crew) -> Result<u64, Reason> {
-        let mut seen = 0;
-        for [rows, columns] in &self.small.goals {
-            for (round, &row) in rows.iter().enumerate() {
-                crew.check_at(if columns.len() > 64 { 1023 } else { round })?;
-                self.due[row as usize].store(1, Relaxed);
-                seen += columns.iter().filter(|&&column| self.lower(self.table.index(row, column), 0)).count() as u64;
-            }
-        }
-        Ok(seen)
-    }
-
-    /// Says whether an entry was higher.
-    #[inline]
-    fn lower(&self, index: usize, level: u32) -> bool {
-        let ((word, shift), top) = (self.table.place(index), u64::from(self.table.top));
-        let stored = top - u64::from(level);
-        let lowered = |word: u64| (word >> shift & top < stored).then_some(word & !(top << shift) | stored << shift);
-        self.table.words[word].fetch_update(Relaxed, Relaxed, lowered).is_ok()
-    }
-
-    /// Lists the columns of a row that are at a level, by testing a word of entries at a time.
-    fn scan(&self, row: usize, level: u32, columns: &mut List<u32>) -> Result<(), Reason> {
-        let Table { words, width, top, stride, .. } = self.table;
-        let (ones, per_row) = (u64::MAX / u64::from(*top), stride << width >> 6);
-        let (wanted, low) = (ones * u64::from(top - level), ones * u64::from(top >> 1));
-        columns.truncate(0);
-        for (place, word) in words[row * per_row..][..per_row].iter().enumerate() {
-            let difference = word.load(Relaxed) ^ wanted;
-            let mut equal = !(((difference & low) + low) | difference | low);
-            while equal != 0 {
-                columns.push((64 * place as u32 + equal.trailing_zeros()) >> width)?;
-                equal &= equal - 1;
-            }
-        }
-        Ok(())
-    }
-
-    /// Follows the moves into the entries of a row that are at a level, and returns how many entries that lowered.
-    fn expand(&self, row: usize, level: u32, own: &mut Scratch) -> Result<u64, Reason> {
-        self.scan(row, level, &mut own.columns)?;
-        own.lay_out(self.small, row)?;
-        let (Scratch { above, columns, targets, .. }, mut done, mut found) = (own, 0, 0);
-        while done < columns.len() {
-            targets.clear();
-            while done < columns.len() && targets.len() < BATCH {
-                let edges = self.small.column.edges(columns[done] as usize);
-                for above in above.chunks_exact(self.small.classes.max(1)) {
-                    for &edge in edges {
-                        if above[edge::class(edge)] != NO_EDGE {
-                            let target = above[edge::class(edge)] + (edge & ((1 << edge::CLASS) - 1));
-                            self.table.prefetch(edge::from(target));
-                            targets.push(target);
+                if layer.stamps[edge::from(edge)] == stamp {
+                    let reached = layer.lines[edge::from(edge) * self.words..][..self.words]
+                        .iter()
+                        .zip(&*action.rows)
+                        .map(|(word, rows)| word & rows);
+                    match action.origin.map(|origin| &*self.moves.origins[origin]) {
+                        None => line.iter_mut().zip(reached).for_each(|(word, reached)| *word |= reached),
+                        Some(origins) => {
+                            each_bit(reached, |row| line[origins[row] as usize / 64] |= 1 << (origins[row] % 64))
                         }
                     }
                 }
-                done += 1;
             }
-            for &target in &*targets {
-                let next = (level + edge::charge(target).min(DEAREST as u32)).min(self.table.top - 1);
-                if self.lower(edge::from(target), next) {
-                    let (due, mark) = (&self.due[edge::class(target)], 1 << (next % 64));
-                    found += 1;
-                    if next == level && edge::class(target) == row {
-                        columns.push((edge::from(target) - row * self.table.stride) as u32)?;
-                    } else if due.load(Relaxed) & mark == 0 {
-                        due.fetch_or(mark, Relaxed);
-                    }
-                }
-            }
-        }
-        Ok(found)
-    }
-}
-
-impl Scratch {
-    fn new(crew: &Crew) -> Self {
-        Self {
-            above: List::new(&crew.budget),
-            counts: Vec::new(),
-            columns: List::new(&crew.budget),
-            targets: Vec::new(),
         }
     }
 
-    fn lay_out(&mut self, small: &Abstraction, row: usize) -> Result<(), Reason> {
-        self.above.truncate(0);
-        self.counts.clear();
-        self.counts.resize(small.classes, 0);
-        for &edge in small.row.edges(row) {
-            let (class, from) = (edge::class(edge), edge::from(edge) as u64);
-            let place = self.counts[class] * small.classes + class;
-            if place >= self.above.len() {
-                self.above.extend_from(std::iter::repeat_n(NO_EDGE, small.classes))?;
-            }
-            self.above[place] =
-                from << edge::CLASS | u64::from(edge::charge(edge)) << edge::CHARGE | from * small.stride() as u64;
-            self.counts[class] += 1;
+    /// Enters those of a column's rows that are new, and returns how many they are.
+    #[inline(always)]
+    fn settle(&self, piece: &mut Piece, column: usize, is_wide: bool, line: &mut [u64]) -> u64 {
+        let (own, mut any, mut count) = (column * self.words..(column + 1) * self.words, 0, 0);
+        for (word, seen) in line.iter_mut().zip(&mut piece.seen[own.clone()]) {
+            (*word, *seen) = (*word & !*seen, *word | *seen);
+            any |= *word;
         }
-        Ok(())
+        if any == 0 {
+            return 0;
+        }
+        for ((lines, stamps), stamp) in piece.layers.iter_mut().zip([1 + self.level, self.round]) {
+            let kept = if std::mem::replace(&mut stamps[column], stamp) == stamp { u64::MAX } else { 0 };
+            lines[own.clone()].iter_mut().zip(&*line).for_each(|(word, new)| *word = *word & kept | new);
+        }
+        let (entries, stored) =
+            (&mut piece.entries[64 * own.start << u8::from(is_wide)..], (1 + self.level as u16).to_le_bytes());
+        each_bit(line.iter().copied(), |row| {
+            count += 1;
+            if is_wide { entries.as_chunks_mut().0[row] = stored } else { entries[row] = stored[0] }
+        });
+        for &edge in self.small.column.edges(piece.first + column) {
+            let (due, marks) = (&self.due[edge::from(edge)], self.moves.charges(edge).rotate_left(self.level));
+            if due.load(Relaxed) & marks != marks {
+                due.fetch_or(marks, Relaxed);
+            }
+        }
+        count
     }
 }

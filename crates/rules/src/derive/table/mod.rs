@@ -5,13 +5,13 @@
 pub(crate) mod digit;
 mod file;
 mod fill;
+mod moves;
 mod scale;
 mod shelf;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use fewest_search::Reason;
 use fewest_search::memory::{Budget, Lease, List, Zeroed};
+use fewest_search::parts::Crew;
 use prefetch_index::prefetch_index;
 use xxhash_rust::xxh3::Xxh3;
 
@@ -34,16 +34,16 @@ pub(crate) struct Abstraction<'a> {
     pub(crate) row: &'a Digit,
     pub(crate) column: &'a Digit,
     pub(crate) classes: usize,
-    /// For each guard of the goal, the rows and the columns that it allows.
+    /// For each of at most 64 guards of the goal, the rows and the columns that it allows.
     pub(crate) goals: Vec<[&'a List<u32>; 2]>,
     /// About how many entries lead to a goal, if all that matter do. The last few then need not be told apart.
     pub(crate) live: Option<u64>,
 }
 
 impl Abstraction<'_> {
-    /// Rows begin at whole words.
+    /// The entries of a column, which are whole words as bits.
     fn stride(&self) -> usize {
-        self.column.size().next_multiple_of(8)
+        self.row.size().max(1).next_multiple_of(64)
     }
 
     fn digest(&self) -> u128 {
@@ -59,14 +59,12 @@ impl Abstraction<'_> {
     }
 }
 
-/// Entries of 8 or 16 bits. Each is stored as its distance below the top, so 0 is one that has not been reached.
+/// Entries of one or two bytes, a column after another. Each is stored plus 1, so 0 is one that has not been reached.
 pub(crate) struct Table {
-    words: Zeroed<AtomicU64>,
-    /// The logarithm of the bits of an entry.
-    width: u32,
-    top: u32,
+    entries: Zeroed<u8>,
+    is_wide: bool,
     stride: usize,
-    /// What an entry that was not reached stands for. No other stands for more.
+    /// What an entry that was not reached stands for.
     rest: u32,
     digest: u128,
 }
@@ -74,39 +72,71 @@ pub(crate) struct Table {
 impl Table {
     /// Its memory is on `lease`, not its own, since it may outlive the question that makes it.
     fn blank(small: &Abstraction, digest: u128, is_wide: bool, lease: &mut Lease) -> Result<Self, Reason> {
-        let (width, stride) = (3 + u32::from(is_wide), small.stride());
-        let entries = small.row.size() as u64 * stride as u64;
-        (entries < 2 * MOST_ENTRIES).then_some(()).ok_or(Reason::Memory)?;
-        lease.resize(entries << width >> 3)?;
-        let words = Zeroed::new((entries << width >> 6) as usize, &Budget::default())?;
-        Ok(Self { words, width, top: (1 << (1 << width)) - 1, stride, rest: DEAD, digest })
+        let (stride, bytes) =
+            (small.stride(), (small.column.size() as u64 * small.stride() as u64) << u8::from(is_wide));
+        lease.resize(bytes)?;
+        let entries = Zeroed::new(bytes.try_into().or(Err(Reason::Memory))?, &Budget::default())?;
+        Ok(Self { entries, is_wide, stride, rest: DEAD, digest })
     }
 
-    fn bytes(&self) -> u64 {
-        8 * self.words.len() as u64
+    /// Its entries are below this.
+    fn highest(&self) -> u32 {
+        if self.is_wide { u16::MAX.into() } else { u8::MAX.into() }
+    }
+
+    /// Gives its entries a second byte, and says whether it could.
+    fn widen(&mut self, lease: &mut Lease, crew: &Crew) -> Result<bool, Reason> {
+        let wider = (!self.is_wide && lease.resize(3 * self.bytes()).is_ok())
+            .then(|| Zeroed::new(2 * self.entries.len(), &Budget::default()));
+        let Some(Ok(mut wider)) = wider else { return Ok(false) };
+        for (wide, narrow) in wider.as_chunks_mut().0.chunks_mut(1 << 20).zip(self.entries.chunks(1 << 20)) {
+            crew.check()?;
+            wide.iter_mut().zip(narrow).for_each(|(wide, &narrow)| *wide = [narrow, 0]);
+        }
+        (self.entries, self.is_wide) = (wider, true);
+        lease.resize(self.bytes()).map(|()| true)
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.entries.len() as u64
+    }
+
+    /// The same as plain values, for a loop.
+    #[inline]
+    pub(crate) fn view(&self) -> Entries<'_> {
+        Entries { bytes: &self.entries, is_wide: self.is_wide, stride: self.stride, rest: self.rest }
+    }
+}
+
+/// Reads a table.
+#[derive(Clone, Copy)]
+pub(crate) struct Entries<'t> {
+    bytes: &'t [u8],
+    is_wide: bool,
+    stride: usize,
+    rest: u32,
+}
+
+impl Entries<'_> {
+    /// The first byte of an entry.
+    #[inline]
+    pub(crate) fn index(self, row: u32, column: u32) -> usize {
+        (column as usize * self.stride + row as usize) << u8::from(self.is_wide)
     }
 
     #[inline]
-    pub(crate) fn index(&self, row: u32, column: u32) -> usize {
-        row as usize * self.stride + column as usize
-    }
-
-    /// The word of an entry, and its first bit there.
-    #[inline]
-    fn place(&self, index: usize) -> (usize, u32) {
-        let bit = (index as u64) << self.width;
-        ((bit / 64) as usize, (bit % 64) as u32)
+    pub(crate) fn prefetch(self, index: usize) {
+        prefetch_index(self.bytes, index);
     }
 
     #[inline]
-    pub(crate) fn prefetch(&self, index: usize) {
-        prefetch_index(&*self.words, self.place(index).0);
+    pub(crate) fn get(self, index: usize) -> u32 {
+        let stored = u16::from_le_bytes([self.bytes[index], if self.is_wide { self.bytes[index + 1] } else { 0 }]);
+        if stored == 0 { self.rest } else { u32::from(stored) - 1 }
     }
 
     #[inline]
-    pub(crate) fn get(&self, index: usize) -> u32 {
-        let (word, shift) = self.place(index);
-        let stored = (self.words[word].load(Relaxed) >> shift) as u32 & self.top;
-        if stored == 0 { self.rest } else { self.rest.min(self.top - stored) }
+    pub(crate) fn at(self, row: u32, column: u32) -> u32 {
+        self.get(self.index(row, column))
     }
 }

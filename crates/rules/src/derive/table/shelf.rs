@@ -1,6 +1,7 @@
 //! Where tables come from: an earlier question, a folder, or filling.
 
 use std::fmt;
+use std::fs::File;
 use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -28,6 +29,7 @@ pub struct Tables {
     folder: Option<PathBuf>,
     /// The latest last.
     kept: Arc<Mutex<Vec<Arc<Table>>>>,
+    keys: Arc<Mutex<Vec<u64>>>,
     failure: Arc<Mutex<Option<String>>>,
 }
 
@@ -87,9 +89,29 @@ impl<'a> Shelf<'a> {
         Self { tables, held: Mutex::new(held), room }
     }
 
-    /// Whether what is filled now may serve later questions.
-    pub(crate) fn is_shared(&self) -> bool {
-        self.tables.is_some()
+    /// Whether the tables that a key stands for have been kept. This is only a hint of their price.
+    pub(crate) fn has_kept(&self, key: impl FnOnce() -> u64) -> bool {
+        self.tables.is_some_and(|tables| match &tables.folder {
+            Some(folder) => file::mark(folder, key()).exists(),
+            None => lock(&tables.keys).contains(&key()),
+        })
+    }
+
+    /// Notes that they have been fetched, and how large they are.
+    pub(crate) fn note_kept(&self, key: impl FnOnce() -> u64, bytes: u64) {
+        match self.tables.map(|tables| (tables, &tables.folder)) {
+            // Without the mark they are only fetched later.
+            Some((tables, Some(folder))) if tables.failure().is_none() => {
+                drop(File::create_new(file::mark(folder, key())))
+            }
+            Some((tables, None)) if 2 * bytes <= self.room => {
+                let (key, mut keys) = (key(), lock(&tables.keys));
+                keys.retain(|&known| known != key);
+                keys.push(key);
+                keep_latest(&mut keys, KEPT as u64 / 8, |_| 1);
+            }
+            _ => {}
+        }
     }
 
     /// A table that is of use to this question alone.
