@@ -132,16 +132,51 @@ def costs(rival: str, flags: list[str]) -> Iterator[Figure]:
     yield "costs, worst", min(ratios), 1
 
 
+def fifteen_puzzles() -> list[list[int]]:
+    """The first 20 of the file that FEWEST_BOARDS names, each the last 16 numbers of a line, or else random ones."""
+    if path := os.environ.get("FEWEST_BOARDS"):
+        return [[int(word) for word in line.split()[-16:]] for line in Path(path).read_text().splitlines()[:20]]
+    rng = random.Random(3)
+    boards = [rng.sample(range(16), 16) for _ in range(20)]
+    for board in boards:
+        tiles = [tile for tile in board if tile != 0]
+        inversions = sum(a > b for place, a in enumerate(tiles) for b in tiles[place:])
+        if (inversions + board.index(0) // 4) % 2 == 0:
+            first, second = board.index(1), board.index(2)
+            board[first], board[second] = 2, 1
+    return boards
+
+
+def hard(rival: str, flags: list[str]) -> Iterator[Figure]:
+    solve, boards = [FEWEST, "solve", "--json", *flags], fifteen_puzzles()
+    theirs = [timed([rival, "sliding", "4", *map(str, board)], "") for board in boards]
+    sliding = [*solve, "sliding", "--set", "width=4", "--set", "height=4"]
+    with tempfile.TemporaryDirectory() as folder:
+        for name, more, goal in [("15-puzzles, from nothing", [], 3), ("15-puzzles, kept", ["--tables", folder], 10)]:
+            ours = [timed([*sliding, "--set", f"tiles={board}", *more], "") for board in boards]
+            if [run.answers for run in ours] != [run.answers for run in theirs]:
+                sys.exit(f"{name}: the answers differ")
+            our, their = sum(run.seconds for run in ours), sum(run.seconds for run in theirs)
+            print(f"{name:34} {our:8.4f} s {max(run.megabytes for run in ours):5.0f} MB   rival {their:8.4f} s")
+            yield name, their / our, goal
+    for turns in ["D' F2 D L' F' L B L D2 L U2 B' R L", "D' R F' L2 D R U F2 B U2 R2 B R2 F' L'"]:
+        name, cube = f"cube, {len(turns.split())} turns", [*solve, "cube", "--set", f"scramble={turns}"]
+        yield name, race(name, cube, [rival, "cube", *turns.split()], rounds=1), 1
+    pegs = "0 1 3 3 2 2 3 2 2 3 2 2 0 2 2 1"
+    hanoi = [*solve, "hanoi", "--set", "pegs=4", "--set", f"from_pegs={pegs}"]
+    yield "hanoi", race("hanoi, 16 discs", hanoi, [rival, "hanoi", "12", *pegs.split()], rounds=2), 2
+
+
 RACES: dict[str, Callable[[str, list[str]], Iterator[Figure]]] = {
-    group.__name__: group for group in (judge, factors, engine, models, costs)
+    group.__name__: group for group in (judge, factors, engine, models, costs, hard)
 }
 
 
 def build_rival(name: str, folder: str) -> str:
-    source = "costs" if name == "costs" else "baselines"
+    source = {"costs": "costs", "hard": "informed"}.get(name, "baselines")
     rival = f"{folder}/{source}"
     if not Path(rival).exists():
-        compiler = ["g++", "-O3", "-march=native", "-std=c++17"]
+        compiler = ["g++", "-O3", "-march=native", "-std=c++20"]
         subprocess.run([*compiler, str(ROOT / f"bench/{source}.cpp"), "-o", rival], check=True)
     return rival
 

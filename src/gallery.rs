@@ -12,11 +12,11 @@ macro_rules! gallery {
 
 /// Each name, with its text.
 const MODELS: &[(&str, &str)] = &gallery![
-    "add-or-double" "amphipods" "blizzards" "bridge-and-torch" "burnt-pancake" "combination-lock" "crucible"
+    "add-or-double" "amphipods" "blizzards" "bridge-and-torch" "burnt-pancake" "combination-lock" "crucible" "cube"
     "generators-and-chips" "hanoi" "hill-climb" "keys-and-doors" "klotski" "knight" "lattice-paths" "lights-out"
-    "missionaries" "number-transformation" "pancake" "pocket-cube" "prime-path" "relabel-by-map" "relabel"
-    "rush-hour" "sliding" "sokoban" "switches" "top-spin" "triangle-solitaire" "turning-maze" "two-way-graph"
-    "water-jugs" "weighted-graph" "weighted-grid" "word-ladder"
+    "missionaries" "number-transformation" "pancake" "peg-solitaire" "pocket-cube" "prime-path" "relabel-by-map"
+    "relabel" "rush-hour" "sliding" "sokoban" "switches" "top-spin" "triangle-solitaire" "turning-maze" "two-way-graph"
+    "water-jugs" "water-sort" "weighted-graph" "weighted-grid" "word-ladder"
 ];
 
 /// A built-in model.

@@ -268,7 +268,39 @@ fn lists_and_words() {
     );
 }
 
-/// Turns the stickers of a cube, each a corner's place and the way that it faces.
+#[test]
+fn hard_puzzles() {
+    reads(
+        "cube",
+        "scramble",
+        &[],
+        &[("RUR’U'", "4"), ("L2' D, B", "3"), ("R L'", "2"), ("R r", "the scramble has `r` at place 3")],
+    );
+    reads("hanoi", "from_pegs", &[], &[("[2, 2]", "0"), ("0 2 1", "7"), ("1 2 3", "from_pegs must give each disc")]);
+    reads(
+        "peg-solitaire",
+        "empty",
+        &[],
+        &[("[0, 0]", "empty and last must each"), ("[3]", "empty and last must each")],
+    );
+    reads(
+        "water-sort",
+        "tubes",
+        &[],
+        &[
+            ("AB BA -", "3"),
+            ("# level 1\r\n\"ab\",\r\n\r\nbA;..\r\n", "3"),
+            ("A B\nB A\n-", "0"),
+            ("AB BA", "every tube is full"),
+            ("red blue -", "there are 1 layers of B"),
+            ("AB -B A -", "the tube -B has water above air"),
+            ("A? ?A -", "the tubes have `?`"),
+            ("", "the tubes have no water"),
+        ],
+    );
+}
+
+/// Turns the stickers of a cube, each a piece's place and the way that it faces.
 fn turn(stickers: &mut [[[i8; 3]; 2]], face: char, quarters: usize) {
     let side = "RUFLDB".find(face).unwrap();
     let (axis, sign) = (side % 3, if side < 3 { 1 } else { -1 });
@@ -306,6 +338,41 @@ fn the_cubes_solution_solves_a_cube_that_is_held_as_the_scramble_leaves_it() {
         }
         let sides = || solved.iter().zip(&stickers).map(|(home, now)| (home[1], now[1]));
         assert!(sides().all(|(home, now)| sides().all(|other| (other.0 == home) == (other.1 == now))), "{moves}");
+    }
+}
+
+#[test]
+fn the_large_cube_is_shown_and_solved_as_its_stickers_turn() {
+    let pieces = (0..27).map(|number: i8| [1, 3, 9].map(|weight| number / weight % 3 - 1));
+    let facing = |piece: [i8; 3], axis| std::array::from_fn(|other| if other == axis { piece[axis] } else { 0 });
+    let solved =
+        Vec::from_iter(pieces.flat_map(|piece| {
+            (0..3).filter(move |&axis| piece[axis] != 0).map(move |axis| [piece, facing(piece, axis)])
+        }));
+    for seed in 0..10 {
+        let (mut random, mut stickers) = (fastrand::Rng::with_seed(seed), solved.clone());
+        let play = |moves: &str, stickers: &mut [_]| {
+            let quarters = |word: &str| 1 + ["", "2", "'"].iter().position(|&end| end == &word[1..]).unwrap();
+            moves.split_whitespace().for_each(|word| turn(stickers, word.chars().next().unwrap(), quarters(word)));
+        };
+        let scramble = String::from_iter(
+            (0..5).map(|_| format!("{}{} ", &"RUFLDB"[random.usize(..6)..][..1], ["", "2", "'"][random.usize(..3)])),
+        );
+        let answer = solve("cube", &[("scramble", &scramble)]).unwrap();
+        play(&scramble, &mut stickers);
+        for (row, column) in (0..3).flat_map(|row| (0..3).map(move |column| (row, column))) {
+            let on_front =
+                stickers.iter().position(|&sticker| sticker == [[column - 1, 1 - row, 1], [0, 0, 1]]).unwrap();
+            let (axis, sign) = solved[on_front][1].into_iter().enumerate().find(|side| side.1 != 0).unwrap();
+            let shown = &answer.solution().unwrap().start_shown.as_ref().unwrap()[3 + row as usize];
+            assert_eq!(
+                shown.as_bytes()[4 + column as usize],
+                b"RUFLDB"[axis + if sign > 0 { 0 } else { 3 }],
+                "{scramble}"
+            );
+        }
+        play(&answer.solution().unwrap().spelling(&Limits::default()).unwrap(), &mut stickers);
+        assert_eq!(stickers, solved, "{scramble}");
     }
 }
 

@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The folders whose modules are layers. Those of the others are parts of one type, which is split over files.
-const LAYERED: [&str; 7] = [
+const LAYERED: [&str; 9] = [
     "src",
     "src/cli",
     "src/draw",
     "crates/search/src",
     "crates/rules/src",
+    "crates/rules/src/derive",
+    "crates/rules/src/guide",
     "crates/rules/src/lang",
     "crates/rules/src/lang/ir",
 ];

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use fewest::report::Only;
-use fewest::{Backend, Engine, Error, Limits, Model, Options, Solver};
+use fewest::{Backend, Derive, Engine, Error, Limits, Model, Options, Solver, Tables};
 
 const MB: usize = 1 << 20;
 
@@ -48,7 +48,7 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// Each takes several times its limit, in megabytes, on some path unless that is leased.
-const MODELS: [(&str, usize, &str); 21] = [
+const MODELS: [(&str, usize, &str); 25] = [
     ("many starts", 4, "state x: 0..600_000 = 0\nstart(y in 0..600_000) { x = y }\nmove go { x += 1 }\ngoal x == 5"),
     ("wide starts", 4, "state x: [0..2 ** 40; 30] = [0; 30]\nstart(y in 0..60_000) { x[0] = y }\ngoal x[0] == 5"),
     (
@@ -114,12 +114,39 @@ const MODELS: [(&str, usize, &str); 21] = [
     ("a long map", 24, "param text = \"\"\nconst rows = read_grid(text, \"a\")"),
     ("texts cut and sorted", 16, "param text = \"\"\nconst rows = distinct(split(upper(text), \"\\n\"))"),
     ("large pictures", 8, "state x: 0..=999 = 0\nmove go { x += 1 }\nshow [pad(x, 999); 99]\ngoal x == 999"),
+    (
+        "tables of pieces",
+        6,
+        "state a: arrangement(0..20) = [i * 7 % 20 for i in 0..20]\nmove go(k in 0..17) { reverse(a[k..k + 4]) }\ngoal a == [i for i in 0..20]",
+    ),
+    (
+        "tables of lanes",
+        6,
+        "state p: [0..4; 20] = [0; 20]\nmove go(a in 0..4, b in 0..4) { let d = find(p, a); require d >= 0 and b not in p[..d]; p[d] = b }\n\
+         goal p == [3; 20]\nreversible",
+    ),
+    (
+        "many cases",
+        6,
+        "state a: [0..250; 5] = [0; 5]\nmove go(k in 0..4) { a[k] = (a[k] + a[k + 1] + 1) % 250 }\nmove up { a[4] += 1 }\ngoal a == [99; 5]",
+    ),
+    (
+        "tables of tokens",
+        6,
+        "state t: [0..200; 6] = [0, 1, 2, 3, 4, 5]\nmove go(a in 0..190, by in 1..9) { let i = find(t, a); require i >= 0; t[i] = a + by; sort(t) }\n\
+         goal t == [190; 6]",
+    ),
     ("a long list", 64, "state s: list(0..1, 500_000) = [0]\nmove go { s = s + s }\ngoal false"),
 ];
 
 type Question = fn(&Solver, &Options, &Limits) -> Result<(), Error>;
 
-const QUESTIONS: [(&str, Question); 9] = [
+const QUESTIONS: [(&str, Question); 10] = [
+    ("derive", |solver, options, limits| {
+        let mut options = options.clone();
+        (options.derive, options.tables) = (Derive::Always, Some(Tables::default()));
+        solver.solve(&options, limits).map(drop)
+    }),
     ("solve and draw", |solver, options, limits| solver.draw(&solver.solve(options, limits)?, limits).map(drop)),
     ("count", |solver, options, limits| {
         let mut options = options.clone();

@@ -273,7 +273,7 @@ pub(crate) struct SearchFlags {
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Target::new))]
     pub(crate) draw: Option<Target>,
     /// The order in which states are visited; one that could be wrong is refused
-    #[arg(long, default_value = "auto", value_parser = one_of(Engine::ALL, Engine::name))]
+    #[arg(long, default_value = "auto", value_parser = one_of([Engine::ALL, &[Engine::Ida]].concat(), Engine::name))]
     pub(crate) engine: Engine,
     #[command(flatten)]
     pub(crate) limits: LimitFlags,
@@ -347,7 +347,11 @@ fn without_controls(mut error: clap::Error) -> clap::Error {
 }
 
 /// One of the library's choices, by the name that the library gives it.
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+fn one_of<T: Copy + Send + Sync + 'static>(
+    all: impl Into<Vec<T>>,
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let all = all.into();
     let names = PossibleValuesParser::new(all.iter().map(|&choice| name(choice)));
     names.try_map(move |given| all.iter().copied().find(|&choice| name(choice) == given).ok_or("no such choice"))
 }

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod bounds;
 mod contest;
 mod docs;
 mod draw;

@@ -14,6 +14,12 @@ fn every_built_in_model_is_worth_solving_keeps_its_promises_and_replays() {
         let folder = Folder::new();
         let found = folder.run(&format!("fewest solve {name} --json --native --threads 3 | tee moves")).json(0);
         assert!(found["cost"].as_u64().unwrap() > 0 && found["backend"] == "native", "{name}");
+        // Its 10^16 solutions take gigabytes to count, and one takes a minute on the interpreter.
+        if name == "peg-solitaire" {
+            assert_eq!(folder.run("fewest replay peg-solitaire moves --json").json(0)["cost"], 31);
+            folder.run("fewest check peg-solitaire --max-states 3000").says(0, "passed");
+            continue;
+        }
         let plain = folder.run(&format!("fewest solve {name} --json --interpret --threads 1 --store hash")).json(0);
         assert_eq!((&plain["steps"], &plain["backend"]), (&found["steps"], &json!("interpreter")), "{name}");
         for replay in [

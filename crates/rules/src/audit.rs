@@ -12,10 +12,13 @@ use crate::lang::{self, Result};
 use crate::solver::Solver;
 use crate::space::Rules;
 use crate::state::State;
-use crate::symmetry::{self, Breach};
+use crate::symmetry::{self, Breach, Proof};
 
 /// Moves that are kept for each state that may be visited. A model with more has fewer of its states covered.
 const MOVES_PER_STATE: u64 = 16;
+
+/// Testing a symmetry on one state takes as long as visiting hundreds.
+const SYMMETRY_STATES: usize = 10_000;
 
 /// A broken promise.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -181,11 +184,17 @@ impl Solver<'_> {
         Ok(None)
     }
 
-    /// Tries the states that were expanded, and then the model's cases.
+    /// Unless the cases prove the promise, it tries the nearest states, and as many again that are spread over the rest.
     fn asymmetric(&self, graph: &Graph) -> Result<Option<Counterexample>> {
-        let mut breaches =
-            (0..graph.expanded()).filter_map(|id| symmetry::breach(&self.rules, graph.state(id)).transpose());
-        let breach = breaches.next().map_or_else(|| symmetry::refutation(&self.rules), |breach| breach.map(Some))?;
+        let shown = match symmetry::prove(&self.rules)? {
+            Proof::Holds => return Ok(None),
+            Proof::Fails(breach) => Some(breach),
+            Proof::Open => None,
+        };
+        let (all, nearest) = (graph.expanded(), graph.expanded().min(SYMMETRY_STATES));
+        let tried = (0..nearest).chain((nearest..all).step_by((all - nearest).div_ceil(SYMMETRY_STATES).max(1)));
+        let mut breaches = tried.filter_map(|id| symmetry::breach(&self.rules, graph.state(id)).transpose());
+        let breach = breaches.next().transpose()?.or(shown);
         Ok(breach.map(|Breach { rule, state, cause }| Counterexample::Asymmetric {
             name: rule.name.clone(),
             state: self.state(state),

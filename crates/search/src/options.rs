@@ -26,9 +26,8 @@ pub enum Engine {
 }
 
 impl Engine {
-    /// Every choice.
-    pub const ALL: &[Self] =
-        &[Self::Auto, Self::BreadthFirst, Self::Bidirectional, Self::Dijkstra, Self::AStar, Self::Ida];
+    /// Every choice that keeps the states it visits, and so goes with any [`Store`]. That is all but [`Engine::Ida`].
+    pub const ALL: &[Self] = &[Self::Auto, Self::BreadthFirst, Self::Bidirectional, Self::Dijkstra, Self::AStar];
 
     /// A word for programs, as JSON has it.
     pub fn name(self) -> &'static str {

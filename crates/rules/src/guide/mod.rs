@@ -5,33 +5,33 @@
 
 mod effort;
 mod informed;
+mod method;
 mod space;
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fewest_search::parts::{Crew, lock};
-use fewest_search::{self as search, Engine, Graph, Options, Outcome, Paths, Reason, Report, Stop, Store};
+use fewest_search::{self as search, Engine, Graph, Milestone, Options, Outcome, Paths, Reason, Report, Stop, Store};
 
 use crate::compile::Backend;
 use crate::derive::bound::{Bound, Work, Workshop};
 use crate::derive::table::{Shelf, Tables};
-use crate::lang;
-use crate::lang::literal::Move;
 use crate::space::Rules;
 use crate::symmetry::Symmetry;
 use effort::Effort;
-use informed::{Groundwork, Informed};
-use space::Guided;
-
-type Solved = Report<Outcome<Vec<u64>, Move>>;
-type Failure = search::Error<lang::Error>;
+use informed::Informed;
+use method::Groundwork;
+use space::{Failure, Guided, Solved};
 
 /// Without a blind beginning, derived bounds may take this much before the blind search gets its first turn.
 const GRACE: Work = 200_000_000;
 
 /// The entries of the first tables: after a blind beginning, and without one, when even small models are to need several.
 const FIRST_ENTRIES: [u64; 2] = [1 << 9, 1 << 4];
+
+/// With less memory than this, the smaller ones are taken too.
+const TIGHT: u64 = 16 << 20;
 
 /// When lower bounds are worked out from a model's rules. The cost of an answer does not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,27 +70,11 @@ pub(crate) struct Guide {
     pub(crate) derived: Mutex<(Vec<String>, Work)>,
 }
 
-/// One search, whose route is played on the real states.
-fn solve_in(space: Guided, options: &Options) -> Result<Solved, Failure> {
-    let Some(symmetry) = space.symmetry else { return search::solve(&space, options) };
-    let mut solved = search::solve(&space, &options.clone().steps(true))?;
-    if let Outcome::Found(found) = &solved.answer {
-        solved.answer = match symmetry.play(found) {
-            Ok(mut real) => {
-                real.steps.retain(|_| !options.no_steps);
-                Outcome::Found(real)
-            }
-            Err(error) => Outcome::Stopped(Stop::new(error.stopped().ok_or(Failure::Space(error))?, found.cost)),
-        };
-    }
-    Ok(solved)
-}
-
 impl Guide {
     fn informed<T>(&self, blind: Guided, options: &Options, work: impl FnOnce(Informed, &Crew) -> T) -> T {
         let (crew, shelf, groundwork) =
             (Crew::new(options), Shelf::new(self.tables.as_ref(), &blind.rules.limits), Groundwork::default());
-        let entries = FIRST_ENTRIES[usize::from(self.derive == Derive::Always)];
+        let entries = FIRST_ENTRIES[usize::from(self.derive == Derive::Always || crew.budget.free() < TIGHT)];
         work(Informed::new(blind, Workshop { crew: &crew, shelf: &shelf }, &groundwork, entries), &crew)
     }
 
@@ -117,67 +101,78 @@ impl Guide {
         };
         let blind = Guided { rules, symmetry: symmetry.as_ref(), bound: None, may_go_on: &|_| true };
         if !self.may_derive(rules, options) {
-            return solve_in(blind, options);
+            return blind.solve(options);
         }
         self.informed(blind, options, |informed, crew| self.by_turns(blind, informed, crew))
     }
 
     fn by_turns(&self, blind: Guided, informed: Informed, crew: &Crew) -> Result<Solved, Failure> {
-        let (options, effort) =
-            (crew.options, Effort::new(blind.rules.program.layout.numbering().map(|numbering| numbering.size())));
-        let shared = Mutex::new((informed, effort, Ok(None)));
-        let take_turn = |allowance: informed::Allowance| {
-            let (informed, _, ending) = &mut *lock(&shared);
-            *ending = informed.advance(allowance);
+        let (program, options) = (blind.rules.program, crew.options);
+        let turns =
+            Mutex::new((informed, Effort::new(program.layout.numbering().map(|numbering| numbering.size())), Ok(None)));
+        let take_turn = |work: Work| {
+            let (informed, _, ending) = &mut *lock(&turns);
+            *ending = informed.advance(&|_, _| work);
             matches!(ending, Ok(None))
         };
-        let is_blind_first = match (options.engine, self.derive) {
-            (Engine::Ida, _) | (Engine::AStar, Derive::Always) => take_turn(&|_, _| Work::MAX),
-            (_, derive) => derive == Derive::Auto || take_turn(&|_, _| GRACE),
-        };
-        let may_go_on = |now: search::Milestone| {
-            let (informed, effort, ending) = &mut *lock(&shared);
+        let may_go_on = |now: Milestone| {
+            let (informed, effort, ending) = &mut *lock(&turns);
             if effort.is_due(now) {
                 *ending = informed.advance(&|bound, will_end| effort.allowance(bound, will_end));
             }
             matches!(ending, Ok(None))
         };
+        let is_blind_needed = match (options.engine, self.derive) {
+            (Engine::Ida, _) | (Engine::AStar, Derive::Always) => take_turn(Work::MAX),
+            (_, derive) => derive == Derive::Auto || take_turn(GRACE),
+        };
         // If no bound has been found for A* after all, it has an estimate of 0.
-        let has_no_estimate = options.engine == Engine::AStar && blind.rules.program.estimate.is_none();
-        let options = &options.clone().engine(if has_no_estimate { Engine::Dijkstra } else { options.engine });
-        let first = is_blind_first.then(|| solve_in(Guided { may_go_on: &may_go_on, ..blind }, options)).transpose()?;
-        let stop = match first.as_ref().map(|solved| &solved.answer) {
-            Some(Outcome::Found(_) | Outcome::Unreachable) => return Ok(first.expect("it has an answer")),
-            Some(Outcome::Stopped(stop)) => Some(stop.clone()),
+        let engine = if options.engine == Engine::AStar && program.estimate.is_none() {
+            Engine::Dijkstra
+        } else {
+            options.engine
+        };
+        let first =
+            is_blind_needed.then(|| Guided { may_go_on: &may_go_on, ..blind }.solve(&options.clone().engine(engine)));
+        let first = match first.transpose()? {
+            Some(Report { answer: Outcome::Stopped(stop), engine, store, states, .. }) => {
+                Some(Report::new(stop, engine, store, states))
+            }
+            Some(solved) => return Ok(solved),
             None => None,
         };
-        if stop.as_ref().is_some_and(|stop| stop.reason == Reason::Memory) {
-            take_turn(&|_, _| Work::MAX);
+        if first.as_ref().is_some_and(|first| first.answer.reason == Reason::Memory) {
+            take_turn(Work::MAX);
         }
-        let (informed, _, ending) = shared.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let (proved, states) = (crew.lower_bound.load(Relaxed), first.as_ref().map_or(0, |solved| solved.states));
-        let reason = match ending {
-            Ok(Some(mut solved)) => {
-                *lock(&self.derived) = (informed.bound().map(Bound::describe).unwrap_or_default(), informed.spent());
-                solved.states += states;
-                return Ok(solved);
-            }
-            Ok(None) => stop.as_ref().expect("one of the searches has ended").reason,
-            Err(Failure::Space(error)) if let Some(reason) = error.stopped() => reason,
+        let (informed, _, ending) = &mut *lock(&turns);
+        self.conclude(first, informed, std::mem::replace(ending, Ok(None)), crew.lower_bound.load(Relaxed))
+    }
+
+    /// The report once the blind search has been stopped, or has not run, and the other has proved so much.
+    fn conclude(
+        &self,
+        blind: Option<Report<Stop>>,
+        informed: &Informed,
+        ending: Result<Option<Solved>, Failure>,
+        proved: u64,
+    ) -> Result<Solved, Failure> {
+        let stopped = |reason| informed.report(Outcome::Stopped(Stop::new(reason, proved)));
+        let mut solved = match ending {
+            Ok(Some(solved)) => solved,
+            Ok(None) => stopped(blind.as_ref().expect("one of the searches has ended").answer.reason),
+            Err(Failure::Space(error)) if let Some(reason) = error.stopped() => stopped(reason),
             Err(failure) => return Err(failure),
         };
-        let mut stop = stop.unwrap_or(Stop::new(reason, 0));
-        let mut how = first.map(|solved| (solved.engine, solved.store)).filter(|_| proved <= stop.lower_bound);
-        if how.is_none() {
-            lock(&self.derived).0 = informed.bound().map(Bound::describe).unwrap_or_default();
+        solved.states += blind.as_ref().map_or(0, |blind| blind.states);
+        if let (Outcome::Stopped(stop), Some(blind)) = (&mut solved.answer, blind) {
+            stop.layers = blind.answer.layers;
+            if blind.answer.lower_bound >= proved {
+                (stop.lower_bound, solved.engine, solved.store) = (blind.answer.lower_bound, blind.engine, blind.store);
+                return Ok(solved);
+            }
         }
-        let (engine, store) = *how.get_or_insert(if informed.is_depth_first() {
-            (Engine::Ida, Store::Path)
-        } else {
-            (Engine::AStar, Store::Hash)
-        });
-        (stop.reason, stop.lower_bound) = (reason, stop.lower_bound.max(proved));
-        Ok(Report::new(Outcome::Stopped(stop), engine, store, states + crew.states.load(Relaxed)))
+        *lock(&self.derived) = (informed.bound().map(Bound::describe).unwrap_or_default(), informed.spent());
+        Ok(solved)
     }
 
     /// All the routes of a cost, with such bounds as the last answer needed.

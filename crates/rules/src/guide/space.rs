@@ -1,12 +1,17 @@
 //! A model's space as a search for a goal sees it: with least images, a derived bound, and a say in how long it goes on.
 
-use fewest_search::{Direction, Features, Milestone, Reason, Space, Successors};
+use fewest_search::{
+    self as search, Direction, Features, Milestone, Options, Outcome, Reason, Report, Space, Stop, Successors,
+};
 
 use crate::derive::bound::Bound;
 use crate::lang::literal::Move;
 use crate::lang::{Error, Result};
 use crate::space::Rules;
 use crate::symmetry::Symmetry;
+
+pub(super) type Solved = Report<Outcome<Vec<u64>, Move>>;
+pub(super) type Failure = search::Error<Error>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Guided<'a> {
@@ -17,6 +22,22 @@ pub(super) struct Guided<'a> {
 }
 
 impl Guided<'_> {
+    /// One search, whose route is played on the real states.
+    pub(super) fn solve(self, options: &Options) -> Result<Solved, Failure> {
+        let Some(symmetry) = self.symmetry else { return search::solve(&self, options) };
+        let mut solved = search::solve(&self, &options.clone().steps(true))?;
+        if let Outcome::Found(found) = &solved.answer {
+            solved.answer = match symmetry.play(found) {
+                Ok(mut real) => {
+                    real.steps.retain(|_| !options.no_steps);
+                    Outcome::Found(real)
+                }
+                Err(error) => Outcome::Stopped(Stop::new(error.stopped().ok_or(Failure::Space(error))?, found.cost)),
+            };
+        }
+        Ok(solved)
+    }
+
     fn reduced(&self, mut states: Vec<u64>) -> Result<Vec<u64>> {
         self.symmetry.map_or(Ok(()), |symmetry| symmetry.reduce(&mut states)).map(|()| states)
     }

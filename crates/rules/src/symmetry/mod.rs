@@ -19,13 +19,13 @@ use crate::space::Rules;
 use least::Images;
 use map::Map;
 pub(crate) use promise::{Breach, breach};
-pub(crate) use proof::refutation;
+pub(crate) use proof::{Proof, prove};
 use rows::Rows;
 
 /// The most images of a state, the orders of alike rows aside.
 const MOST_IMAGES: usize = 96;
 
-/// Before a search, the promise is tested on so many states near the starts.
+/// Before a search, a promise that is not proved is tested on so many states near the starts.
 const TESTED: usize = 48;
 
 pub(crate) struct Symmetry<'m> {
@@ -46,10 +46,12 @@ impl<'m> Symmetry<'m> {
     /// an error if it is false near the starts.
     pub(crate) fn new(rules: &'m Rules<'m>, backend: Backend) -> Result<Option<Self>> {
         let Some(program) = &rules.program.symmetries else { return Ok(None) };
-        if let Some(breach) = promise::near_the_starts(rules, TESTED)? {
-            return Err(breach.error(rules.program));
-        } else if refutation(rules)?.is_some() {
-            return Ok(None);
+        let proof = prove(rules)?;
+        let tested = if let Proof::Holds = proof { None } else { promise::near_the_starts(rules, TESTED)? };
+        match (tested, proof) {
+            (Some(breach), _) => return Err(breach.error(rules.program)),
+            (None, Proof::Fails(_)) => return Ok(None),
+            (None, Proof::Holds | Proof::Open) => {}
         }
         let named = &program.moves[..program.moves.len() - 2 * rules.program.alike.len()];
         let maps = map::maps(program, &rules.limits)?;

@@ -12,17 +12,24 @@ use crate::lang::Result;
 use crate::lang::interpret::Machine;
 use crate::space::Rules;
 
-/// After comparing so many cases, the rest of the promise is trusted.
+/// After comparing so many cases, the proof is given up.
 const MOST_COMPARED: usize = 4_000_000;
 
-/// A state in which a symmetry is false, if the cases show one. It need not be reachable.
-pub(crate) fn refutation<'m>(rules: &Rules<'m>) -> Result<Option<Breach<'m>>> {
+pub(crate) enum Proof<'m> {
+    Holds,
+    /// Its state need not be reachable.
+    Fails(Breach<'m>),
+    /// There are no cases, or too many.
+    Open,
+}
+
+pub(crate) fn prove<'m>(rules: &Rules<'m>) -> Result<Proof<'m>> {
     let maps =
         rules.program.symmetries.as_ref().map(|symmetries| map::maps(symmetries, &rules.limits)).transpose()?.flatten();
     let (cases, maps) = match maps.map(|(_, maps)| (split::cases(rules.program, &[], STEPS, &rules.limits), maps)) {
         Some((Ok(cases), maps)) => (cases, maps),
         Some((Err(NoCases::Stopped(reason)), _)) => return Err(reason.into()),
-        _ => return Ok(None),
+        _ => return Ok(Proof::Open),
     };
     let (rules, mut work) = (rules.apart(), 0);
     let goals = Vec::from_iter(cases.goals.iter().map(|guard| Case {
@@ -39,7 +46,7 @@ pub(crate) fn refutation<'m>(rules: &Rules<'m>) -> Result<Option<Breach<'m>>> {
                 rules.limits.check()?;
                 work += known.len() + 8 * cases.lanes.all.len();
                 if work > MOST_COMPARED {
-                    return Ok(None);
+                    return Ok(Proof::Open);
                 }
                 let Some(codes) = witness(&cases, &region) else { continue };
                 let (after, cost) = (image.after(&codes), image.cost_in(&codes));
@@ -52,7 +59,7 @@ pub(crate) fn refutation<'m>(rules: &Rules<'m>) -> Result<Option<Breach<'m>>> {
                 }
                 // The interpreter has the last word: this may be no move, or no real state.
                 if let Some(breach) = confirmed(&rules, &cases.lanes.pack(&map.undo(&codes)))? {
-                    return Ok(Some(breach));
+                    return Ok(Proof::Fails(breach));
                 }
                 work += 10_000;
                 regions.extend(
@@ -68,7 +75,7 @@ pub(crate) fn refutation<'m>(rules: &Rules<'m>) -> Result<Option<Breach<'m>>> {
             }
         }
     }
-    Ok(None)
+    Ok(Proof::Holds)
 }
 
 fn confirmed<'m>(rules: &Rules<'m>, packed: &[u64]) -> Result<Option<Breach<'m>>> {

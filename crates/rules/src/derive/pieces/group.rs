@@ -6,7 +6,8 @@
 use fewest_search::Reason;
 use fewest_search::parts::Crew;
 
-use super::pattern::{CHARGED, Track};
+use super::labelling::Track;
+use super::pattern::CHARGED;
 use super::plan::Plan;
 use super::{Pieces, identity, inverse};
 use crate::derive::bound::Work;
@@ -91,7 +92,10 @@ pub(super) fn test(pieces: &Pieces, plan: &Plan, most: Work, crew: &Crew) -> Res
     let Some((is_named, goal)) = pieces.named_goal().filter(|_| context.goals[0].len() == 1) else {
         return Ok(Verdict::Unknown);
     };
-    if lease.grow((width + 48) * (2 * width * width + context.digit.size() + pieces.starts.len() / width)).is_err() {
+    if lease
+        .grow((width + 48) * (2 * width * width + context.orbit.digit.size() + pieces.starts.len() / width))
+        .is_err()
+    {
         return Ok(Verdict::Unknown);
     }
     // The other families are left out, by letting their spots stand still.
@@ -104,10 +108,7 @@ pub(super) fn test(pieces: &Pieces, plan: &Plan, most: Work, crew: &Crew) -> Res
         order
     };
     let moves = Vec::from_iter(pieces.moves.iter().map(|shuffle| on_spots(&|spot| shuffle.order[spot])));
-    let edges = || {
-        (0..context.digit.size())
-            .flat_map(|to| context.digit.edges(to).iter().map(move |&edge| (edge::from(edge), edge::class(edge), to)))
-    };
+    let edges = || context.orbit.digit.all_edges().map(|(to, edge)| (edge::from(edge), edge::class(edge), to));
     // Values are numbered as they were found, backward from the goal's.
     let mut home = vec![identity(width)];
     for (from, class, to) in edges() {
@@ -142,16 +143,16 @@ pub(super) fn test(pieces: &Pieces, plan: &Plan, most: Work, crew: &Crew) -> Res
 /// Whether every member of the group can be played, and is all that the goal asks.
 fn is_whole(pieces: &Pieces, plan: &Plan, is_named: &[bool]) -> bool {
     let (context, moves) = (&plan.context, pieces.moves.len());
-    let (mut is_reached, mut left) = (vec![false; context.digit.size()], vec![0]);
+    let (mut is_reached, mut left) = (vec![false; context.orbit.digit.size()], vec![0]);
     while let Some(value) = left.pop() {
         if !std::mem::replace(&mut is_reached[value as usize], true) {
-            left.extend(context.next[value as usize * moves..][..moves].iter().map(|next| next & !CHARGED));
+            left.extend(context.orbit.next[value as usize * moves..][..moves].iter().map(|next| next & !CHARGED));
         }
     }
     let is_covered = |(index, family): (usize, &super::Family)| {
         is_named[index] || plan.named.contains(&Track::Twists(index)) || family.spots().len() == 1
     };
-    !is_reached[..context.dead() as usize].contains(&false)
+    !is_reached[..context.orbit.dead() as usize].contains(&false)
         && pieces.goals.len() == 1
         && pieces.families.iter().enumerate().all(is_covered)
         && plan.decides_all_guards(pieces)

@@ -3,6 +3,7 @@
 //! With its pieces renamed as their homes are, the image of a state is exactly as far from the goal. So one table serves
 //! for several look-ups. This needs a goal that names one state, and tells all spots apart.
 
+use super::labelling::Labelling;
 use super::{Demands, EMPTY, Pieces, identity, inverse};
 
 const MOST_IMAGES: usize = 48;
@@ -27,17 +28,14 @@ impl Image {
 }
 
 /// The identity first, and then any others if they are wanted.
-pub(super) fn images(pieces: &Pieces, are_wanted: bool) -> Vec<Image> {
+pub(super) fn images(pieces: &Pieces, context: &Labelling, are_wanted: bool) -> Vec<Image> {
     let same = Image { spots: identity(pieces.width), stickers: identity(256), slots: pieces.slots.clone() };
     let goal =
         pieces.named_goal().filter(|(named, _)| are_wanted && !named.contains(&false) && pieces.prices.is_empty());
     let Some((_, goal)) = goal else { return vec![same] };
-    let spots = goal
-        .iter()
-        .map(|&sticker| sticker == EMPTY)
-        .zip(0..=u8::MAX)
-        .map(|(is_padding, spot)| is_padding.then_some(spot))
-        .collect();
+    // The homes of the context stay where they are, and so does the padding.
+    let is_fixed = |sticker| sticker == EMPTY || context.label(sticker) != EMPTY;
+    let spots = goal.iter().zip(0..=u8::MAX).map(|(&sticker, spot)| is_fixed(sticker).then_some(spot)).collect();
     let moved = pieces
         .moves
         .iter()

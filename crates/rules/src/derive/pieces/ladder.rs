@@ -3,7 +3,7 @@
 //! A rung fills larger tables, and then keeps those terms that raise the mean estimate of a sample of states.
 
 use std::hash::Hash;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use fewest_search::parts::Crew;
 use fewest_search::{Direction, Reason};
@@ -11,8 +11,9 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::Pieces;
 use super::images::{Image, images};
+use super::labelling::Track;
 use super::links::Links;
-use super::pattern::{Pattern, Pay, Track};
+use super::pattern::{Pattern, Pay};
 use super::plan::{Plan, Shape};
 use crate::derive::bound::{Bound, Join, Price, Work, Workshop};
 use crate::derive::table::digit::{MOST_VALUES, classes};
@@ -31,7 +32,7 @@ const STRIDE: usize = 15;
 const MOST_LOOKUPS: usize = 16;
 
 /// What a digit takes for each value and move.
-const DIGIT_WORK: f64 = 12.0;
+const DIGIT_WORK: f64 = 8.0;
 
 /// After a rung that has gained nothing, the next must be worth this many times its price.
 const RELUCTANCE: u64 = 8;
@@ -113,7 +114,10 @@ impl<'p> Ladder<'p> {
         let (plan, samples) = (Plan::new(pieces, crew)?, samples(pieces));
         let total = |links: &Links| samples.iter().map(|state| links.cost(links.bad(state))).sum::<u64>();
         let links = Links::candidates(pieces).into_iter().rev().max_by_key(total).filter(|links| total(links) > 0);
-        let (images, joins) = (images(pieces, Self::suits_depth_first(pieces, &plan)), vec![Join::Sum, Join::Max]);
+        let (images, joins) = (
+            images(pieces, &plan.context.labelling, Self::suits_depth_first(pieces, &plan)),
+            vec![Join::Sum, Join::Max],
+        );
         let (terms, mean, tables, next) = Default::default();
         let mut ladder = Self { pieces, plan, images, links, terms, mean, samples, tables, joins, next, reluctance: 1 };
         ladder.look_ahead(entries);
@@ -136,7 +140,8 @@ impl<'p> Ladder<'p> {
     /// Finds the first rung from `entries` up that has a new table.
     fn look_ahead(&mut self, entries: u64) {
         let rungs = std::iter::successors(Some(entries), |entries| Some(2 * entries));
-        let rungs = rungs.take_while(|entries| entries * u64::from(self.plan.context.dead().max(1)) <= MOST_ENTRIES);
+        let rungs =
+            rungs.take_while(|entries| entries * u64::from(self.plan.context.orbit.dead().max(1)) <= MOST_ENTRIES);
         let shapes = |entries, join| (join, self.plan.shapes(self.pieces, join, entries, self.images.len() > 2));
         let rung = |entries| Rung { entries, shapes: self.joins.iter().map(|&join| shapes(entries, join)).collect() };
         self.next = rungs.map(rung).find(|rung| !self.missing(rung).is_empty());
@@ -179,35 +184,32 @@ impl<'p> Ladder<'p> {
         self.plan.ways(self.pieces, &[&shape.column[..], &shape.row].concat())
     }
 
-    /// The row or the column of a table. In a sum, the first table pays for the moves that change only the context.
-    fn digit(&self, (join, shape, is_first): Wanted, is_column: bool, crew: &Crew) -> Result<Pattern, Reason> {
-        let (is_sum, tracks) = (join == Join::Sum, if is_column { &shape.column } else { &shape.row });
-        let pay = Pay {
+    /// What the row or the column of a table pays. In a sum, the first pays for the moves that change only the context.
+    fn pay(&self, (join, _, is_first): Wanted, is_column: bool) -> Pay<'_> {
+        let is_sum = join == Join::Sum;
+        Pay {
             scale: self.scale(join),
             shares: is_sum.then_some(&self.plan.shares),
             pays_whole: is_column && (is_first || !is_sum),
             free_tracks: if is_column && is_sum { self.plan.named.len() } else { 0 },
-        };
-        Pattern::new(self.pieces, tracks, pay, MOST_VALUES, crew)
+        }
     }
 
-    /// Makes all the digits at once, a thread for each, and then the tables in turn.
     fn fill(&self, wanted: &[Wanted], Workshop { crew, shelf }: Workshop) -> Result<Vec<PieceTable>, Reason> {
-        let digits = Vec::from_iter(wanted.iter().map(|_| [OnceLock::new(), OnceLock::new()]));
-        crew.share_out(2 * wanted.len(), &|_, place| {
-            self.digit(wanted[place / 2], place % 2 == 1, crew)
-                .map(|digit| drop(digits[place / 2][place % 2].set(digit)))
-        })?;
+        let digits = wanted
+            .iter()
+            .flat_map(|&own| [(&own.1.row[..], self.pay(own, false)), (&own.1.column, self.pay(own, true))]);
+        let mut digits = Pattern::several(self.pieces, &Vec::from_iter(digits), MOST_VALUES, crew)?.into_iter();
         let has_guards = self.pieces.moves.iter().any(|shuffle| !shuffle.demands.0.is_empty());
-        let table = |(&(join, shape, _), digits): (&Wanted, [OnceLock<Pattern>; 2])| {
-            let [row, column] = digits.map(|digit| digit.into_inner().expect("it has been made"));
+        let table = |&(join, shape, _): &Wanted| {
+            let [row, column] = [(); 2].map(|()| digits.next().expect("each table has two"));
             let goals = row.goals.iter().zip(&column.goals).map(<[_; 2]>::from).collect();
             let (classes, live) = (self.pieces.moves.len(), (!has_guards).then(|| self.real_entries(shape) as u64));
-            let entries =
-                shelf.get(&Abstraction { row: &row.digit, column: &column.digit, classes, goals, live }, crew)?;
+            let entries = shelf
+                .get(&Abstraction { row: &row.orbit.digit, column: &column.orbit.digit, classes, goals, live }, crew)?;
             Ok(PieceTable { shape: shape.clone(), join, digits: [row, column], entries })
         };
-        wanted.iter().zip(digits).map(table).collect()
+        wanted.iter().map(table).collect()
     }
 
     /// The terms that the tables of a join can make. A sum is too long to be read at many images.
@@ -293,25 +295,23 @@ impl<'p> Ladder<'p> {
 
 impl Bound for Ladder<'_> {
     fn price(&self) -> Option<Price> {
-        let moves = self.pieces.moves.len() as f64;
-        let edges =
-            (0..self.plan.context.digit.size()).map(|value| self.plan.context.digit.edges(value).len()).sum::<usize>();
+        let (context, missing) = (&self.plan.context.orbit, self.missing(self.next.as_ref()?));
+        let edges = context.digit.all_edges().count() as f64 / f64::from(context.dead().max(1));
         // Moves of the context alone are free in a sum, and each level then takes several rounds.
-        let rounds = if self.plan.named.is_empty() { 1.0 } else { 5.0 };
-        let per_entry = rounds * (3.0 + 0.5 * edges as f64 / f64::from(self.plan.context.dead().max(1)));
-        let price = |shape: &Shape| {
+        let per_entry = (3.0 + edges / 2.0) * if self.plan.named.is_empty() { 1.0 } else { 5.0 };
+        let (mut work, mut entries, mut most_edges) = (0.0, 0.0, 0.0);
+        for (_, shape, _) in missing {
             let [rows, columns] = self.plan.sizes(self.pieces, shape);
-            let sampling = (SAMPLES * self.images.len() * 100) as f64;
-            let work = self.real_entries(shape) * per_entry
-                + (rows + columns) * moves * DIGIT_WORK
-                + rows * columns
-                + sampling;
-            Price {
-                work: (work as Work).saturating_mul(self.reluctance),
-                bytes: (rows * columns + (rows + columns) * moves * 12.0) as u64,
-            }
-        };
-        self.next.as_ref().map(|rung| self.missing(rung).into_iter().map(|wanted| price(wanted.1)).sum())
+            let (edges, sampling) =
+                ((rows + columns) * self.pieces.moves.len() as f64, SAMPLES * self.images.len() * 100);
+            work += self.real_entries(shape) * per_entry + edges * DIGIT_WORK + rows * columns + sampling as f64;
+            (entries, most_edges) = (entries + rows * columns, edges.max(most_edges));
+        }
+        // Most tables share their digits.
+        Some(Price {
+            work: (work as Work).saturating_mul(self.reluctance),
+            bytes: (entries + 12.0 * most_edges) as u64,
+        })
     }
 
     fn climb(&mut self, workshop: Workshop) -> Result<(), Reason> {

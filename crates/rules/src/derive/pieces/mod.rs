@@ -7,6 +7,7 @@
 
 mod group;
 mod images;
+mod labelling;
 mod ladder;
 mod links;
 mod pattern;
@@ -45,6 +46,10 @@ pub(crate) struct Family {
 impl Family {
     fn spots(&self) -> std::ops::Range<usize> {
         self.first_spot..self.spot(self.lanes.len(), 0)
+    }
+
+    fn spots_of(&self, place: usize) -> std::ops::Range<usize> {
+        self.spot(place, 0)..self.spot(place + 1, 0)
     }
 
     fn spot(&self, place: usize, twist: u8) -> usize {
@@ -207,12 +212,12 @@ impl Pieces<'_> {
         self.moves.iter().all(|shuffle| shuffle.cost > 0)
     }
 
-    /// Whether a move or the goal can fault.
-    pub(crate) fn may_fault(&self) -> bool {
-        self.mishaps.iter().any(|mishap| mishap.1.is_none())
+    /// Those of the cases' mishaps that these pieces may meet.
+    pub(crate) fn mishaps(&self) -> impl Iterator<Item = Option<usize>> {
+        self.mishaps.iter().map(|mishap| mishap.1)
     }
 
-    /// A lane as the model would name its variable.
+    /// The variable of a family.
     fn name(&self, family: usize) -> &str {
         &self.cases.lanes.field(self.families[family].lanes[0]).name
     }

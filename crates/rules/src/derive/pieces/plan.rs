@@ -6,7 +6,8 @@
 use fewest_search::Reason;
 use fewest_search::parts::Crew;
 
-use super::pattern::{Pattern, Pay, Track};
+use super::labelling::Track;
+use super::pattern::{Pattern, Pay};
 use super::{EMPTY, Pieces};
 use crate::derive::bound::Join;
 use crate::derive::table::digit::{MOST_VALUES, edge};
@@ -40,9 +41,9 @@ pub(super) struct Plan {
 fn try_pattern(pieces: &Pieces, tracks: &[Track], most: usize, crew: &Crew) -> Result<Option<Pattern>, Reason> {
     let pay =
         Pay { scale: Scale::new(&[], [].into_iter()), shares: None, pays_whole: false, free_tracks: tracks.len() };
-    match Pattern::new(pieces, tracks, pay, most, crew) {
+    match Pattern::several(pieces, &[(tracks, pay)], most, crew) {
         Err(Reason::Memory) => Ok(None),
-        made => made.map(Some),
+        made => made.map(|mut made| made.pop()),
     }
 }
 
@@ -71,7 +72,7 @@ fn context(pieces: &Pieces, crew: &Crew) -> Result<(Vec<Track>, Pattern), Reason
     let (mut named, mut context) = (Vec::new(), try_pattern(pieces, &[], 1, crew)?.ok_or(Reason::Memory)?);
     for (track, is_named) in wanted {
         // A piece that is always where a variable says comes for free.
-        let most = if is_named { MOST_CONTEXTS } else { context.dead() as usize };
+        let most = if is_named { MOST_CONTEXTS } else { context.orbit.dead() as usize };
         if let Some(larger) = try_pattern(pieces, &[&named[..], &[track]].concat(), most, crew)? {
             named.push(track);
             context = larger;
@@ -84,12 +85,9 @@ impl Plan {
     pub(super) fn new(pieces: &Pieces, crew: &Crew) -> Result<Self, Reason> {
         let (named, context) = context(pieces, crew)?;
         let mut shares = vec![0; pieces.moves.len()];
-        for (value, &edge) in
-            (0..context.digit.size()).flat_map(|value| context.digit.edges(value).iter().map(move |edge| (value, edge)))
-        {
+        for (value, edge) in context.orbit.digit.all_edges() {
             let is_other = |&&(family, place): &&(usize, usize)| {
-                (pieces.families[family].spot(place, 0)..pieces.families[family].spot(place + 1, 0))
-                    .all(|spot| context.label(value, spot) == EMPTY)
+                pieces.families[family].spots_of(place).all(|spot| context.label(value, spot) == EMPTY)
             };
             let class = edge::class(edge);
             shares[class] = pieces.moves[class].changes.iter().filter(is_other).count().max(shares[class]);
@@ -108,7 +106,7 @@ impl Plan {
                 .then(|| try_pattern(pieces, &[Track::Twists(index)], MOST_VALUES, crew))
                 .transpose()?
                 .flatten();
-            twists.push(pattern.map(|pattern| u64::from(pattern.dead())));
+            twists.push(pattern.map(|pattern| u64::from(pattern.orbit.dead())));
             homes.extend(
                 (twists[index].is_some() && family.host.is_none()).then_some((Track::Twists(index), (index, 0))),
             );
@@ -141,7 +139,11 @@ impl Plan {
 
     /// Whether the context alone says which moves can be made.
     pub(super) fn decides_all_guards(&self, pieces: &Pieces) -> bool {
-        pieces.moves.iter().flat_map(|shuffle| &shuffle.demands.0).all(|demand| self.context.decides(pieces, demand))
+        pieces
+            .moves
+            .iter()
+            .flat_map(|shuffle| &shuffle.demands.0)
+            .all(|demand| self.context.labelling.decides(pieces, demand))
     }
 
     /// In how many ways some tracks can lie, at most.
@@ -164,7 +166,7 @@ impl Plan {
             if self.named.get(place) == Some(&track) { 1.0 } else { ways }
         };
         let others: f64 = tracks.iter().enumerate().map(&mut ways).product();
-        others * if tracks.starts_with(&self.named) { f64::from(self.context.dead().max(1)) } else { 1.0 }
+        others * if tracks.starts_with(&self.named) { f64::from(self.context.orbit.dead().max(1)) } else { 1.0 }
     }
 
     /// The rows and the columns of a table.
@@ -182,7 +184,7 @@ impl Plan {
         let longer = |shape: &Shape| self.sizes(pieces, shape).into_iter().fold(0.0, f64::max).round() as u64;
         let shape = shapes.min_by_key(longer).filter(|shape| longer(shape) < MOST_VALUES as u64)?;
         Some(shape).filter(|shape| {
-            self.sizes(pieces, shape).iter().product::<f64>() <= entries as f64 * f64::from(self.context.dead())
+            self.sizes(pieces, shape).iter().product::<f64>() <= entries as f64 * f64::from(self.context.orbit.dead())
         })
     }
 

@@ -5,6 +5,7 @@
 //! cuts off; only those that are left get a state. A move that a table is not charged for cannot lower its entry, so the
 //! parent's is kept.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fewest_search::Reason;
@@ -15,7 +16,7 @@ use super::Demands;
 use super::ladder::{Ladder, PieceTable, Term};
 use super::pattern::CHARGED;
 use super::sequences::{Sequences, Step};
-use crate::derive::table::{Entries, MOST_ADDED, Scale};
+use crate::derive::table::{Entries, Scale};
 use crate::lang;
 
 /// A batch aims at so many children.
@@ -25,6 +26,9 @@ const CHILDREN: usize = 512;
 const SEQUENCE: usize = 0;
 const BAD: usize = 1;
 const READINGS: usize = 2;
+
+/// Stands for the index of an entry that need not be read. The first entry is read in its place, as a branch would cost more.
+const UNCHANGED: usize = 1 << (usize::BITS - 1);
 
 #[derive(Clone, Copy)]
 struct Lookup<'a> {
@@ -52,8 +56,8 @@ struct Scratch {
     /// For each look-up, a reading for each child that was listed.
     readings: List<Reading>,
     listed: usize,
-    /// The entries that are to be read: the place of a reading, and the index.
-    wanted: List<(usize, usize)>,
+    /// For each look-up of a term, the index of each child that is left.
+    indexes: List<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -99,8 +103,8 @@ impl<'a> PieceTree<'a> {
             terms.push((lookups.len()..lookups.len() + term.tables.len(), term.scale));
             lookups.extend(term.tables.iter().map(|table| Lookup {
                 table: table.entries.view(),
-                rows: &table.digits[0].next,
-                columns: &table.digits[1].next,
+                rows: &table.digits[0].orbit.next,
+                columns: &table.digits[1].orbit.next,
                 slots: &ladder.images[term.image].slots,
             }));
         }
@@ -174,29 +178,28 @@ impl<'a> PieceTree<'a> {
 
     /// Drops the children that a term cuts off, and returns the least of their bounds.
     fn sift(&self, (lookups, scale): &(Range<usize>, Scale), cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
-        let (Scratch { children, readings, listed, wanted }, width) = (scratch, self.width());
-        let (mut counts, mut count) = ([0; MOST_ADDED], 0);
-        for (end, place) in counts.iter_mut().zip(lookups.clone()) {
+        let (Scratch { children, readings, listed, indexes }, width) = (scratch, self.width());
+        let (children_now, count) = (&mut **children, *listed);
+        for (place, indexes) in lookups.clone().zip(indexes.chunks_exact_mut(count)) {
             let (lookup, cells) = (self.lookups[place], &cells[self.stickers + READINGS + 3 * place..]);
-            let (readings, wanted) = (&mut readings[place * *listed..][..*listed], &mut **wanted);
-            for child in children.iter() {
+            let readings = &mut readings[place * count..][..count];
+            for (child, index) in children_now.iter().zip(indexes) {
                 let before = cells[child.parent as usize * width..].first_chunk().expect("a node has all its readings");
                 let (row, column, is_charged) = lookup.after(before, child.shuffle);
-                let index = if is_charged { lookup.table.index(row, column) } else { 0 };
-                lookup.table.prefetch(index);
-                (readings[child.place as usize], wanted[count]) =
-                    ([row, column, before[2]], (child.place as usize, index));
-                count += usize::from(is_charged);
+                readings[child.place as usize] = [row, column, before[2]];
+                *index = select_unpredictable(is_charged, lookup.table.index(row, column), UNCHANGED);
             }
-            *end = count;
         }
-        let mut first = 0;
-        for (&end, place) in counts.iter().zip(lookups.clone()) {
-            let (table, readings) = (self.lookups[place].table, &mut readings[place * *listed..][..*listed]);
-            wanted[std::mem::replace(&mut first, end)..end]
-                .iter()
-                .for_each(|&(child, index)| readings[child][2] = table.get(index));
-            children.iter_mut().for_each(|child| child.sum += readings[child.place as usize][2]);
+        for (lookup, indexes) in self.lookups[lookups.clone()].iter().zip(indexes.chunks_exact(count)) {
+            indexes[..children_now.len()].iter().for_each(|&index| lookup.table.prefetch(index & !UNCHANGED));
+        }
+        for (place, indexes) in lookups.clone().zip(indexes.chunks_exact(count)) {
+            let (table, readings) = (self.lookups[place].table, &mut readings[place * count..][..count]);
+            for (child, &index) in children_now.iter_mut().zip(indexes) {
+                let entry = &mut readings[child.place as usize][2];
+                *entry = select_unpredictable(index == UNCHANGED, *entry, table.get(index & !UNCHANGED));
+                child.sum += *entry;
+            }
         }
         let (children_left, mut kept, mut least) = (&mut **children, 0, u64::MAX);
         for place in 0..children_left.len() {
@@ -249,7 +252,7 @@ impl Tree<u32> for PieceTree<'_> {
     }
 
     fn batch(&self) -> usize {
-        let context = &self.ladder.plan.context.digit;
+        let context = &self.ladder.plan.context.orbit.digit;
         (CHILDREN / context.edges(0).len().max(1)).max(8)
     }
 
@@ -288,7 +291,7 @@ impl Tree<u32> for PieceTree<'_> {
             children: List::new(budget),
             readings: List::new(budget),
             listed: 0,
-            wanted: List::new(budget),
+            indexes: List::new(budget),
         };
         self.scratch.with(self.crew, thread, make, |scratch| {
             scratch.children.truncate(0);
@@ -296,7 +299,7 @@ impl Tree<u32> for PieceTree<'_> {
             scratch.listed = scratch.children.len();
             let more = (scratch.listed * self.lookups.len()).saturating_sub(scratch.readings.len());
             scratch.readings.extend_from(std::iter::repeat_n([0; 3], more))?;
-            scratch.wanted.extend_from(std::iter::repeat_n((0, 0), more))?;
+            scratch.indexes.extend_from(std::iter::repeat_n(0, more))?;
             for term in &self.terms {
                 let least = (!scratch.children.is_empty()).then(|| self.sift(term, &level.cells, most, scratch));
                 least.into_iter().filter(|&least| least < u64::MAX).for_each(|least| cut.lower(least));

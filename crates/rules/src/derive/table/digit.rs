@@ -66,6 +66,11 @@ impl Digit {
         &self.edges[self.bounds[into] as usize..self.bounds[into + 1] as usize]
     }
 
+    /// Each with the value that it leads into.
+    pub(crate) fn all_edges(&self) -> impl Iterator<Item = (usize, u64)> {
+        (0..self.size()).flat_map(|into| self.edges(into).iter().map(move |&edge| (into, edge)))
+    }
+
     pub(super) fn digest(&self, hasher: &mut Xxh3) {
         hasher.update(&(self.size() as u64).to_le_bytes());
         hasher.update(bytemuck::cast_slice(&self.bounds));

@@ -32,7 +32,7 @@ pub(super) struct Moves {
 impl Moves {
     pub(super) fn new(small: &Abstraction, crew: &Crew) -> Result<Self, Reason> {
         let (budget, columns) = (&crew.budget, small.column.size());
-        let edges = || (0..columns).flat_map(|to| small.column.edges(to).iter().map(move |&edge| (to, edge)));
+        let edges = || small.column.all_edges();
         let (bounds, leaving) = (Zeroed::new(columns + 2, budget)?, Zeroed::new(edges().count(), budget)?);
         let (actions, charges) = ((0..small.classes).map(|_| Vec::new()).collect(), vec![0; small.classes]);
         let mut moves = Self { actions, origins: Vec::new(), charges, bounds, leaving, all_charges: 0 };

@@ -7,7 +7,7 @@ use super::digit::DEAREST;
 use crate::derive::case::Case;
 
 /// A cost of `per` is a charge of `times`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Scale {
     times: u64,
     per: u64,

@@ -1,0 +1,115 @@
+//! Derived bounds, their tables, and symmetry, as the command offers them.
+
+use serde_json::{Value, json};
+
+use crate::{Folder, run};
+
+/// A 15-puzzle that A* does not solve within the blind beginning.
+const FIFTEEN: &str =
+    "fewest solve sliding --set width=4 --set height=4 --set 'tiles=2 3 4 13 9 1 6 7 0 15 10 14 12 5 11 8'";
+
+/// An answer but for what depends on timing.
+fn settled(mut answer: Value) -> Value {
+    answer["backend"].take();
+    answer
+}
+
+#[test]
+fn a_hard_puzzle_is_solved_alike_on_any_threads_and_its_moves_replay() {
+    let hanoi = "fewest solve hanoi --set pegs=4 --set 'from_pegs=2 2 0 2 0 3 2 0 0 0 0' --derive always";
+    let pancakes = "fewest solve pancake --set 'stack=16 13 15 6 7 3 10 2 14 8 11 5 9 12 4 1'";
+    for (line, engine, bound) in [
+        (FIFTEEN, "ida", "the sum of tables of board {0, "),
+        (hanoi, "astar", "towards each end"),
+        (pancakes, "ida", "neighbours in pile"),
+    ] {
+        let [one, three] =
+            [1, 3].map(|threads| settled(run(&format!("{line} --json --threads {threads}")).says(0, bound).json(0)));
+        assert!(one == three && one["engine"] == engine, "{one}");
+        let replay = line.replace("solve", "replay").replace(" --derive always", "");
+        assert_eq!(run(&format!("{line} | {replay} - --json")).json(0)["cost"], one["cost"]);
+    }
+    run(pancakes).says(0, "16 moves").says(0, "\nbounds: neighbours in pile\nengine: IDA*");
+    assert_ne!(run(&format!("{pancakes} --count --json")).json(0)["paths"], "0");
+}
+
+#[test]
+fn small_questions_and_forced_choices_derive_nothing() {
+    for flags in ["", "--derive never", "--derive always --engine bfs", "--derive always --store dense"] {
+        assert_eq!(run(&format!("fewest solve top-spin {flags} --json")).json(0)["derived"], json!([]), "{flags}");
+    }
+    assert_eq!(run("fewest explore top-spin --derive always --json").json(0).get("derived"), None);
+    run("fewest solve top-spin --engine astar").says(2, "A* needs an estimate");
+    run("fewest solve sliding --engine ida --derive never").says(0, "engine: IDA* (path store)");
+    run("fewest solve sliding --engine ida --store hash").says(2, "takes no store");
+}
+
+#[test]
+fn the_wrong_parity_and_a_twisted_corner_are_unreachable() {
+    run(&FIFTEEN.replace("2 3 4", "3 2 4")).says(1, "unreachable");
+    for (old, new) in [("= [0; 8]\nstate", "= [1] + [0; 7]\nstate"), ("= [0; 12]\n\n", "= [0; 11] + [1]\n\n")] {
+        let model = run("fewest models cube").out.replace(old, new);
+        Folder::new().with("cube.few", model).run("fewest solve cube.few --timeout 60s").says(1, "unreachable");
+    }
+}
+
+#[test]
+fn a_stop_reports_the_bound_that_was_proved() {
+    let stopped = run(&format!("{FIFTEEN} --max-cost 43 --derive always --json")).json(3);
+    assert_eq!((&stopped["reason"], &stopped["lower_bound"]), (&json!("max-cost"), &json!(44)));
+    let deep = "R U2 F' L D B2 R' F U' L2 D' B R2 U F2 L' D2 B' R U' F L2 D";
+    let stopped =
+        run(&format!("fewest solve cube --set \"scramble={deep}\" --derive always --engine ida --timeout 2s --json"))
+            .json(3);
+    assert!(stopped["reason"] == "timeout" && stopped["lower_bound"].as_u64() > Some(5), "{stopped}");
+}
+
+#[test]
+fn depth_first_search_makes_do_with_little_memory() {
+    assert_eq!(run(&format!("{FIFTEEN} --max-memory 2M --timeout 60s --json")).json(0)["cost"], 44);
+}
+
+#[test]
+fn kept_tables_are_read_and_damaged_or_foreign_ones_are_rebuilt() {
+    let (folder, line) =
+        (Folder::new(), "fewest solve hanoi --set discs=7 --set pegs=4 --derive always --tables t --json");
+    let first = settled(folder.run(line).json(0));
+    let mut files = Vec::from_iter(folder.path("t").read_dir().unwrap().map(|entry| entry.unwrap().path()));
+    files.retain(|file| file.extension().is_some_and(|kind| kind == "table"));
+    let whole = Vec::from_iter(files.iter().map(|file| std::fs::read(file).unwrap()));
+    let listing = || folder.run("ls -i t").out;
+    let before = listing();
+    assert!(files.len() > 2 && settled(folder.run(line).json(0)) == first && listing() == before);
+    let harms: [fn(&[u8], &[u8]) -> Vec<u8>; 5] = [
+        |_, _| Vec::new(),
+        |own, _| own[..own.len() - 1].to_vec(),
+        |own, _| [&own[..48], &vec![99; own.len() - 56], &own[own.len() - 8..]].concat(),
+        |own, _| [&own[..8], &[2], &own[9..]].concat(),
+        |_, other| other.to_vec(),
+    ];
+    for harm in harms {
+        (0..files.len()).for_each(|place| {
+            std::fs::write(&files[place], harm(&whole[place], &whole[(place + 1) % files.len()])).unwrap()
+        });
+        assert_eq!(settled(folder.run(line).json(0)), first);
+        assert!(files.iter().map(|file| std::fs::read(file).unwrap()).eq(whole.iter().cloned()));
+    }
+    Folder::new().with("t", "mine").run(line).says(0, "the tables could not be kept in t").says(0, "\"cost\":25");
+}
+
+#[test]
+fn each_case_gets_its_own_answer_from_shared_tables() {
+    let line = "fewest solve top-spin --set n=8 --each 'tokens=[[2, 1, 3, 4, 5, 6, 7, 8], [5, 3, 8, 1, 7, 2, 6, 4], [1, 1, 2, 2, 4, 3, 3, 4]]' --brief --no-steps";
+    assert_eq!(run(&format!("{line} --derive always")).says(0, "").out, run(&format!("{line} --derive never")).out);
+}
+
+#[test]
+fn a_symmetry_keeps_the_real_moves_and_a_false_one_is_named() {
+    assert_eq!(run("fewest solve water-sort | fewest replay water-sort - --json").json(0)["goal"], true);
+    let folder = Folder::new()
+        .with("m.few", "state x: 0..6 = 0\nmove up { x += 1 }\ngoal x == 5\nsymmetry mirror { x = 5 - x }\n");
+    folder.run("fewest solve m.few").says(2, "the symmetry `mirror` is false").says(2, "m.few:4:10");
+    folder.run("fewest check m.few").says(1, "its image is x = 5, and only one of the two is a goal");
+    assert_eq!(folder.run("fewest check m.few --json").json(1)["counterexamples"][0]["name"], "mirror");
+    folder.run("fewest explore m.few").says(0, "6 states");
+}
