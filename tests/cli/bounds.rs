@@ -34,6 +34,19 @@ fn a_hard_puzzle_is_solved_alike_on_any_threads_and_its_moves_replay() {
 }
 
 #[test]
+fn a_blank_that_is_kept_in_variables_is_a_blank_all_the_same() {
+    let model = "state g: [[0..16; 4]; 4] = [[2, 3, 4, 13], [9, 1, 6, 7], [0, 15, 10, 14], [12, 5, 11, 8]]
+        state r: 0..4 = 2
+        state c: 0..4 = 0
+        move go([dr, dc] in [[-1, 0], [1, 0], [0, -1], [0, 1]]) { require inside(g, r + dr, c + dc); STEP; r += dr; c += dc }
+        goal g == [[(4 * i + j + 1) % 16 for j in 0..4] for i in 0..4]";
+    for step in ["swap(g[r][c], g[r + dr][c + dc])", "g[r][c] = g[r + dr][c + dc]; g[r + dr][c + dc] = 0"] {
+        let folder = Folder::new().with("m.few", model.replace("STEP", step));
+        folder.run("fewest solve m.few --timeout 60s").says(0, "44 moves").says(0, "the sum of tables of g {0, ");
+    }
+}
+
+#[test]
 fn small_questions_and_forced_choices_derive_nothing() {
     for flags in ["", "--derive never", "--derive always --engine bfs", "--derive always --store dense"] {
         assert_eq!(run(&format!("fewest solve top-spin {flags} --json")).json(0)["derived"], json!([]), "{flags}");
@@ -83,7 +96,7 @@ fn kept_tables_are_read_and_damaged_or_foreign_ones_are_rebuilt() {
     let harms: [fn(&[u8], &[u8]) -> Vec<u8>; 5] = [
         |_, _| Vec::new(),
         |own, _| own[..own.len() - 1].to_vec(),
-        |own, _| [&own[..48], &vec![99; own.len() - 56], &own[own.len() - 8..]].concat(),
+        |own, _| [&own[..56], &vec![99; own.len() - 64], &own[own.len() - 8..]].concat(),
         |own, _| [&own[..8], &[2], &own[9..]].concat(),
         |_, other| other.to_vec(),
     ];

@@ -5,6 +5,7 @@
 
 pub(crate) mod bound;
 pub(crate) mod case;
+pub(crate) mod invariant;
 mod kept;
 pub(crate) mod lanes;
 pub(crate) mod pieces;

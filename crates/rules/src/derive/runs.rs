@@ -12,7 +12,7 @@ use super::bound::{Bound, Join, Price, Work, Workshop};
 use super::case::{Case, Cases};
 use super::kept::Kept;
 use super::table::digit::{MOST_VALUES, classes};
-use super::table::{Abstraction, DEAD, Held, MOST_ADDED, MOST_ENTRIES, Scale, Shelf};
+use super::table::{Abstraction, DEAD, Held, MOST_ADDED, MOST_ENTRIES, Scale};
 
 /// Each rung multiplies the entries of a table by this.
 const GROWTH: u64 = 4;
@@ -179,7 +179,7 @@ impl<'c> Runs<'c> {
             for (values, digit) in starts.iter_mut().zip([&row, &column]) {
                 values.extend_from(self.starts.chunks(cases.lanes.layout.words()).map(|start| digit.value(start)))?;
             }
-            towards.push(Shelf::make(&small(vec![starts.each_ref()]), crew)?);
+            towards.push(workshop.shelf.make(&small(vec![starts.each_ref()]), crew)?);
         }
         Ok(RunTable { row, column, towards })
     }

@@ -7,16 +7,16 @@ use fewest_search::Milestone;
 
 use crate::derive::bound::Work;
 
-pub(super) const STATE_WORK: Work = 100;
-
 /// Their first turn comes when the blind search is about to pass so many states, and another each time that those double.
 const FIRST_TURN: u64 = 1 << 16;
 
 /// A space with at most so many numbered states is always searched blind.
 const TINY: u64 = 1 << 22;
 
-/// Their share is this part of the blind work, and the second where all states could be searched in seconds.
-const SHARES: [Work; 2] = [4, 32];
+/// What the blind search takes for each state, and the part of that which is their share. The second of each is for a
+/// space that is so small that a bitmap of it is quick.
+const STATE_WORK: [Work; 2] = [100, 25];
+const SHARES: [Work; 2] = [4, 8];
 const SMALL: u64 = 1 << 28;
 
 /// What they may have for each numbered state. A bitmap takes several times this.
@@ -48,7 +48,8 @@ impl Effort {
     /// The work that they may have spent in all once they have proved `bound`.
     pub(super) fn allowance(&self, bound: u64, will_end: bool) -> Work {
         let &(states, reached) = self.marks.last().expect("a turn is due");
-        let blind = states.saturating_mul(STATE_WORK);
+        let is_small = usize::from(self.domain <= SMALL);
+        let blind = states.saturating_mul(STATE_WORK[is_small]);
         // The states are taken to go on growing as a power of the cost, which understates the growth of most puzzles.
         let earlier = self.marks.iter().rev().find(|mark| mark.0 <= states / 4 && (1..reached).contains(&mark.1));
         let power = earlier
@@ -59,6 +60,6 @@ impl Effort {
         } else {
             blind.saturating_mul(ENDLESS)
         });
-        (blind / SHARES[usize::from(self.domain <= SMALL)]).max(most.min(at_bound))
+        (blind / SHARES[is_small]).max(most.min(at_bound))
     }
 }

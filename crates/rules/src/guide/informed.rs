@@ -23,6 +23,9 @@ const MOST_STEPS: u64 = 50_000_000;
 /// What a general engine takes for each state, besides the bound.
 const STATE_WORK: Work = 220;
 
+/// A general engine gives way to better tables after this many tenths of their price, since it must then begin again.
+const PATIENCE: Work = 6;
+
 /// The work that may have been spent in all once a cost is proved, by a search that is sure to end or not.
 pub(super) type Allowance<'a> = &'a (dyn Fn(u64, bool) -> Work + Sync);
 
@@ -39,12 +42,17 @@ enum Order {
 #[derive(Default)]
 struct Account {
     spent: Work,
-    /// What the last try at the cases, or the last search by a general engine on this rung, took in vain.
+    /// What the last try at the cases, or the last search by a general engine on this rung, took in vain. It is the
+    /// most that there is once that rung is outgrown.
     lost: Work,
     rungs: u32,
+    /// How many eighths of its price the last rung took beyond that. Tables with many levels take far more.
+    overrun: u64,
     is_at_top: bool,
     /// Whether there is nothing more to try.
     is_over: bool,
+    /// The memory that was free when it last ran short.
+    short_of: Option<u64>,
 }
 
 pub(super) struct Informed<'a> {
@@ -95,7 +103,19 @@ impl<'a> Informed<'a> {
 
     /// Where memory is short, derived bounds step aside. Any other failure stands.
     fn unless_memory(&mut self, error: lang::Error) -> lang::Result<()> {
-        (error.stopped() == Some(Reason::Memory)).then(|| self.give_up()).ok_or(error)
+        (error.stopped() == Some(Reason::Memory)).then(|| self.run_short()).ok_or(error)
+    }
+
+    fn run_short(&mut self) {
+        self.give_up();
+        self.account.short_of = Some(self.crew().budget.free());
+    }
+
+    /// Forgets what memory has ruled out, if the blind search has held much of it.
+    pub(super) fn take_over(&mut self) {
+        if self.account.short_of.take().is_some_and(|free| free <= self.crew().budget.free() / 4 * 3) {
+            (self.account.is_over, self.account.is_at_top) = (false, false);
+        }
     }
 
     /// Finds the cases and chooses a method, if that takes at most `work`.
@@ -112,7 +132,7 @@ impl<'a> Informed<'a> {
         let is_plain = engine == Engine::Auto && self.blind.symmetry.is_none() && rules.program.estimate.is_none();
         let may_meet = is_plain && rules.ends().is_some_and(|ends| !ends.is_empty());
         self.method = self.groundwork.method(self.entries, may_meet, self.crew())?;
-        self.account.is_over = self.method.is_none();
+        (self.account.is_over, self.account.rungs) = (self.method.is_none(), 0);
         self.order = match (&self.method, engine) {
             (Some(Method::Pieces(ladder, _)), Engine::Auto) if ladder.prefers_depth_first() => Order::Shuffles,
             (Some(Method::Pieces(ladder, _)), Engine::Ida) if ladder.allows_depth_first() => Order::Shuffles,
@@ -122,25 +142,31 @@ impl<'a> Informed<'a> {
         Ok(())
     }
 
+    /// What the next rung would take if its tables are kept. The moves of a general engine depend on its tables, so that
+    /// takes the same ones regardless.
+    fn price_if_kept(&self) -> Option<Work> {
+        let (Some(Method::Pieces(ladder, _)), Order::Shuffles) = (&self.method, self.order) else { return None };
+        ladder.price_if_kept(self.workshop.shelf)
+    }
+
     /// The work of the next rung, if there is one and its tables leave half the memory free.
     fn price(&self) -> Option<Work> {
         let price = self
             .bound()?
             .price()
             .filter(|price| !self.account.is_at_top && price.bytes <= self.crew().budget.free() / 2)?;
-        // The moves of best-first search depend on its tables, so it takes the same ones whatever is kept.
-        match (&self.method, self.order) {
-            (Some(Method::Pieces(ladder, _)), Order::Shuffles) => {
-                ladder.price_if_kept(self.workshop.shelf).or(Some(price.work))
-            }
-            _ => Some(price.work),
-        }
+        self.price_if_kept().or(Some((price.work / 8).saturating_mul(8 + self.account.overrun)))
     }
 
     fn climb(&mut self, price: Work) -> lang::Result<()> {
+        let (is_kept, named) =
+            (self.price_if_kept().is_some(), self.bound().and_then(Bound::price).unwrap_or_default().work);
         let climbed = self.method.as_mut().map_or(Ok(()), |method| method.bound_mut().climb(self.workshop));
-        let Account { spent, lost, rungs, is_at_top, .. } = &mut self.account;
-        (*spent, *lost, *rungs, *is_at_top) = (spent.saturating_add(price), 0, *rungs + 1, climbed.is_err());
+        let (work, free, account) = (self.workshop.shelf.take_work(), self.crew().budget.free(), &mut self.account);
+        account.spent = account.spent.saturating_add(if is_kept { price } else { named.max(work) });
+        (account.lost, account.rungs, account.overrun) =
+            (0, account.rungs + 1, work.saturating_sub(named) / (1 + named / 8));
+        (account.is_at_top, account.short_of) = (climbed.is_err(), climbed.is_err().then_some(free));
         Ok(climbed.or_else(|reason| if reason == Reason::Memory { Ok(()) } else { Err(reason) })?)
     }
 
@@ -243,7 +269,7 @@ impl<'a> Informed<'a> {
         let per_state = STATE_WORK + bound.map_or(0, Bound::work);
         let may_go_on = |now: Milestone| {
             let work = now.states.saturating_mul(per_state);
-            price.is_none_or(|price| work <= price)
+            price.is_none_or(|price| work <= price / 10 * PATIENCE)
                 && spent.saturating_add(work) <= allowance(now.bound.max(proved), true)
         };
         // The other bounds hold only for the pieces of the starts, which an image need not have.
@@ -253,6 +279,8 @@ impl<'a> Informed<'a> {
         let mut solved = Guided { bound, symmetry, may_go_on: &may_go_on, ..self.blind }.solve(&options)?;
         self.account.lost = solved.states.max(1).saturating_mul(per_state).max(self.account.lost.saturating_mul(2));
         self.account.spent = spent.saturating_add(self.account.lost);
+        self.account.lost =
+            price.filter(|price| self.account.lost > price / 10 * PATIENCE).map_or(self.account.lost, |_| Work::MAX);
         solved.states += crew.states.fetch_add(solved.states, Relaxed);
         let Outcome::Stopped(stop) = &solved.answer else { return Ok(Some(solved)) };
         crew.prove(stop.lower_bound);
@@ -262,7 +290,7 @@ impl<'a> Informed<'a> {
             (Reason::Memory, Some(Method::Pieces(ladder, _)), Engine::Auto) if ladder.allows_depth_first() => {
                 self.order = Order::Shuffles
             }
-            (Reason::Memory, ..) => self.give_up(),
+            (Reason::Memory, ..) => self.run_short(),
             (reason, ..) => return Err(Failure::Space(reason.into())),
         }
         Ok(None)

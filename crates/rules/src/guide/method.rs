@@ -8,6 +8,7 @@ use fewest_search::parts::Crew;
 
 use crate::derive::bound::Bound;
 use crate::derive::case::Cases;
+use crate::derive::invariant;
 use crate::derive::pieces::{DepthFirst, Ladder, Pieces};
 use crate::derive::runs::Runs;
 use crate::derive::split::{self, NoCases};
@@ -44,7 +45,7 @@ impl Method<'_> {
 pub(super) struct Groundwork<'a> {
     starts: OnceLock<List<u64>>,
     cases: OnceLock<Cases>,
-    pieces: OnceLock<Option<Pieces<'a>>>,
+    pieces: OnceLock<Pieces<'a>>,
 }
 
 impl<'a> Groundwork<'a> {
@@ -55,7 +56,13 @@ impl<'a> Groundwork<'a> {
             rules.each_start(|start| Ok(listed.extend(start)?))?;
         }
         let found = split::cases(rules.program, self.starts.get_or_init(|| listed), steps, &rules.limits);
-        Ok(found.map(|cases| drop(self.cases.set(cases))))
+        Ok(found.map(|mut cases| {
+            // The image of a state need not be one that can be reached.
+            if rules.program.symmetries.is_none() {
+                invariant::tighten(&mut cases, self.starts());
+            }
+            self.cases.get_or_init(|| cases);
+        }))
     }
 
     pub(super) fn starts(&self) -> &[u64] {
@@ -65,7 +72,8 @@ impl<'a> Groundwork<'a> {
     /// The first tables are to have about `entries`. With `may_meet`, the model must be reversible.
     pub(super) fn method(&'a self, entries: u64, may_meet: bool, crew: &Crew) -> Result<Option<Method<'a>>, Reason> {
         let (Some(cases), starts) = (self.cases.get(), self.starts()) else { return Ok(None) };
-        if let Some(pieces) = self.pieces.get_or_init(|| Pieces::new(cases, starts, &crew.budget)) {
+        if let Some(pieces) = Pieces::new(cases, starts, &crew.budget) {
+            let pieces = self.pieces.get_or_init(|| pieces);
             return Ok(Some(Method::Pieces(Box::new(Ladder::new(pieces, entries, crew)?), DepthFirst::default())));
         }
         // A search from both ends cannot put off a fault.
@@ -76,8 +84,8 @@ impl<'a> Groundwork<'a> {
     /// For each way in which a move can go wrong, the variable whose domain drops it, or `None` for a fault.
     pub(super) fn mishaps(&self) -> Vec<Option<usize>> {
         match self.pieces.get() {
-            Some(Some(pieces)) => pieces.mishaps().collect(),
-            _ => self.cases.get().iter().flat_map(|cases| &cases.mishaps).map(|mishap| mishap.dropped).collect(),
+            Some(pieces) => pieces.mishaps().collect(),
+            None => self.cases.get().iter().flat_map(|cases| &cases.mishaps).map(|mishap| mishap.dropped).collect(),
         }
     }
 }

@@ -142,6 +142,7 @@ impl Guide {
             None => None,
         };
         if first.as_ref().is_some_and(|first| first.answer.reason == Reason::Memory) {
+            lock(&turns).0.take_over();
             take_turn(Work::MAX);
         }
         let (informed, _, ending) = &mut *lock(&turns);

@@ -11,9 +11,9 @@ use crate::derive::bound::{Bound, Workshop};
 use crate::derive::case::Cases;
 use crate::derive::pieces::{Ladder, Pieces};
 use crate::derive::runs::Runs;
-use crate::derive::split;
 use crate::derive::table::Shelf;
 use crate::derive::tokens::Tokens;
+use crate::derive::{invariant, split};
 use crate::{Backend, Derive, Solver};
 
 /// The words by which the parts of a bound are known.
@@ -24,7 +24,9 @@ const KINDS: [&str; 8] =
 type Tally = BTreeMap<&'static str, u32>;
 
 fn cases(puzzle: &Puzzle) -> Cases {
-    split::cases(&puzzle.model.program, puzzle.start_cells(), u64::MAX, &Limits::default()).unwrap()
+    let mut cases = split::cases(&puzzle.model.program, puzzle.start_cells(), u64::MAX, &Limits::default()).unwrap();
+    invariant::tighten(&mut cases, puzzle.start_cells());
+    cases
 }
 
 /// Tries every bound that the cases allow, on every rung and in every state, and describes the first that is too high.

@@ -80,7 +80,7 @@ fn the_cases_of_random_programs_are_exactly_their_moves() {
 fn so_are_those_of_random_puzzles_and_of_the_language_tests() {
     let mut tally = Tally::default();
     seeds(300).filter_map(Puzzle::random).for_each(|puzzle| compare(&puzzle.model, &puzzle.text, &mut tally));
-    assert!(tally.with_cases == tally.models && tally.with_bags > tally.models / 5, "{tally:?}");
+    assert!(tally.with_cases == tally.models && tally.with_bags > tally.models / 6, "{tally:?}");
     for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/language")).unwrap() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
         Model::load("test.few", &text, &[], &Limits::default())

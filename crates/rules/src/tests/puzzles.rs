@@ -113,6 +113,17 @@ fn regular(random: &mut Rng) -> String {
     random.shuffle(&mut start);
     let sides = Vec::from_iter((0..n).map(|_| random.usize(..twists)));
     let mut text = format!("state a: arrangement(0..{n}) = {start:?}\nstate r: [0..{twists}; {n}] = {sides:?}\n");
+    if twists == 1 && random.u8(..3) == 0 {
+        // The blank is known only by a variable, which may also be wrong.
+        let blank = if random.u8(..4) == 0 { 0 } else { start.iter().position(|&piece| piece == 0).unwrap() };
+        let step = pick(random, &["swap(a[z], a[t])".into(), "a[z] = a[t]; a[t] = 0".into()]);
+        text = text.replace(&format!("arrangement(0..{n})"), &format!("[0..{n}; {n}]"))
+            + &format!("state z: 0..{n} = {blank}\n");
+        return text
+            + &format!(
+                "move m(k in [1, 2, -2]) {{ let t = (z + k) % {n}; {step}; z = t{cost} }}\ngoal a == [k for k in 0..{n}]\n"
+            );
+    }
     for index in 0..random.usize(1..=2) {
         let (reach, by, both) = (random.usize(1..n), random.usize(..twists), |step: &str| {
             step.replace('X', "a") + "; " + &step.replace('X', "r")

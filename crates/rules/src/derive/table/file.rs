@@ -1,4 +1,4 @@
-//! A table as a file. It has a header of six words, the entries, and a checksum of both, all little-endian.
+//! A table as a file. It has a header of seven words, the entries, and a checksum of both, all little-endian.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -44,9 +44,9 @@ pub(super) fn mark(folder: &Path, key: u64) -> PathBuf {
     folder.join(format!("{key:016x}.kept"))
 }
 
-fn header(table: &Table) -> [[u8; 8]; 6] {
+fn header(table: &Table) -> [[u8; 8]; 7] {
     let digest = table.digest;
-    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, 8 << u8::from(table.is_wide), table.rest.into()]
+    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, 8 << u8::from(table.is_wide), table.rest.into(), table.work]
         .map(u64::to_le_bytes)
 }
 
@@ -65,11 +65,11 @@ pub(super) fn read(
     // Opening a pipe would wait for ever.
     expect(fs::metadata(path(folder, digest))?.is_file())?;
     let (mut file, mut hasher) = (File::open(path(folder, digest))?, Xxh3::new());
-    let (mut found, mut checksum) = ([[0; 8]; 6], [0; 8]);
+    let (mut found, mut checksum) = ([[0; 8]; 7], [0; 8]);
     file.read_exact(found.as_flattened_mut())?;
     hasher.update(found.as_flattened());
-    let [.., bits, rest] = found.map(u64::from_le_bytes);
-    let mut table = Table { rest: rest as u32, ..Table::blank(small, digest, bits == 16, lease)? };
+    let [.., bits, rest, work] = found.map(u64::from_le_bytes);
+    let mut table = Table { rest: rest as u32, work, ..Table::blank(small, digest, bits == 16, lease)? };
     expect(found == header(&table))?;
     for bytes in table.entries.chunks_mut(CHUNK) {
         crew.check()?;

@@ -18,6 +18,9 @@ use super::{Abstraction, DEAD, Table};
 /// Entries whose columns a thread takes at a time.
 const PIECE: usize = 1 << 19;
 
+/// What gathering a line takes, besides a little for each word.
+const LINE_WORK: usize = 6;
+
 /// Some entries. A line counts only if it has the right stamp, so none is ever cleared.
 struct Layer {
     lines: Zeroed<u64>,
@@ -58,14 +61,15 @@ struct Fill<'a> {
     due: Zeroed<AtomicU64>,
     level: u32,
     round: u32,
+    work: u64,
 }
 
 pub(super) fn fill(small: &Abstraction, digest: u128, crew: &Crew, lease: &mut Lease) -> Result<Table, Reason> {
     let mut table = Table::blank(small, digest, false, lease)?;
     crew.filling.store(table.entries.len() as u64, Relaxed);
-    let rest = Fill::new(small, crew).and_then(|mut fill| fill.levels(&mut table, lease));
+    let filled = Fill::new(small, crew).and_then(|mut fill| Ok((fill.levels(&mut table, lease)?, fill.work)));
     crew.filling.store(0, Relaxed);
-    rest.map(|rest| Table { rest, ..table })
+    filled.map(|(rest, work)| Table { rest, work, ..table })
 }
 
 #[inline(always)]
@@ -102,6 +106,7 @@ impl<'a> Fill<'a> {
             due,
             level: 0,
             round: 0,
+            work: 0,
         })
     }
 
@@ -173,32 +178,36 @@ impl<'a> Fill<'a> {
             pieces.extend((!columns.is_empty()).then(|| (columns, Mutex::new(Piece { first, entries, seen, layers }))));
         }
         self.round += 1;
-        let found = AtomicU64::new(0);
+        let (found, work) = (AtomicU64::new(0), AtomicU64::new(2 * self.due.len() as u64));
         self.crew.share_out(pieces.len(), &|_, place| {
             let ((columns, piece), mut line) = (&pieces[place], vec![0; words]);
-            let (piece, mut count) = (&mut *lock(piece), 0);
+            let (piece, mut count, mut steps) = (&mut *lock(piece), 0, 0);
             self.cpu.run(
                 #[inline(always)]
                 || {
                     for &column in columns {
-                        self.gather(source, piece.first + column as usize, &mut line);
+                        steps += self.gather(source, piece.first + column as usize, &mut line);
                         count += self.settle(piece, column as usize, is_wide, &mut line);
                     }
                 },
             );
             found.fetch_add(count, Relaxed);
+            work.fetch_add(steps as u64 + 2 * count, Relaxed);
             self.crew.check()
         })?;
+        self.work += work.into_inner();
         Ok(found.into_inner())
     }
 
-    /// Finds the rows of a column from which a move leads into the source.
+    /// Finds the rows of a column from which a move leads into the source, and returns about the work of that.
     #[inline(always)]
-    fn gather(&self, source: Source, column: usize, line: &mut [u64]) {
+    fn gather(&self, source: Source, column: usize, line: &mut [u64]) -> usize {
+        let mut work = LINE_WORK + self.words / 4;
         line.fill(0);
         if let Source::Goals = source {
             let rows = self.goal_rows.iter().enumerate().filter(|(guard, _)| self.goals[column] >> guard & 1 == 1);
-            return rows.for_each(|(_, rows)| line.iter_mut().zip(&**rows).for_each(|(word, rows)| *word |= rows));
+            rows.for_each(|(_, rows)| line.iter_mut().zip(&**rows).for_each(|(word, rows)| *word |= rows));
+            return work;
         }
         for &edge in self.moves.leaving(column) {
             for action in &self.moves.actions[edge::class(edge)] {
@@ -214,15 +223,18 @@ impl<'a> Fill<'a> {
                         .iter()
                         .zip(&*action.rows)
                         .map(|(word, rows)| word & rows);
+                    work += LINE_WORK + if action.origin.is_some() { self.words / 2 } else { self.words / 8 };
                     match action.origin.map(|origin| &*self.moves.origins[origin]) {
                         None => line.iter_mut().zip(reached).for_each(|(word, reached)| *word |= reached),
-                        Some(origins) => {
-                            each_bit(reached, |row| line[origins[row] as usize / 64] |= 1 << (origins[row] % 64))
-                        }
+                        Some(origins) => each_bit(reached, |row| {
+                            line[origins[row] as usize / 64] |= 1 << (origins[row] % 64);
+                            work += 1;
+                        }),
                     }
                 }
             }
         }
+        work
     }
 
     /// Enters those of a column's rows that are new, and returns how many they are.

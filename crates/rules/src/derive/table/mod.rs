@@ -66,6 +66,8 @@ pub(crate) struct Table {
     stride: usize,
     /// What an entry that was not reached stands for.
     rest: u32,
+    /// About how many nanoseconds filling it took, by counts.
+    work: u64,
     digest: u128,
 }
 
@@ -76,7 +78,7 @@ impl Table {
             (small.stride(), (small.column.size() as u64 * small.stride() as u64) << u8::from(is_wide));
         lease.resize(bytes)?;
         let entries = Zeroed::new(bytes.try_into().or(Err(Reason::Memory))?, &Budget::default())?;
-        Ok(Self { entries, is_wide, stride, rest: DEAD, digest })
+        Ok(Self { entries, is_wide, stride, rest: DEAD, work: 0, digest })
     }
 
     /// Its entries are below this.

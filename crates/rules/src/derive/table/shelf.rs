@@ -4,6 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::ops::Deref;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use fewest_search::memory::Lease;
@@ -71,6 +72,7 @@ pub(crate) struct Shelf<'a> {
     tables: Option<&'a Tables>,
     held: Mutex<Vec<Arc<Held>>>,
     room: u64,
+    work: AtomicU64,
 }
 
 impl<'a> Shelf<'a> {
@@ -86,7 +88,7 @@ impl<'a> Shelf<'a> {
                 is_held
             });
         }
-        Self { tables, held: Mutex::new(held), room }
+        Self { tables, held: Mutex::new(held), room, work: 0.into() }
     }
 
     /// Whether the tables that a key stands for have been kept. This is only a hint of their price.
@@ -114,17 +116,25 @@ impl<'a> Shelf<'a> {
         }
     }
 
+    /// What filling the tables since the last call took, whenever that was.
+    pub(crate) fn take_work(&self) -> u64 {
+        self.work.swap(0, Relaxed)
+    }
+
     /// A table that is of use to this question alone.
-    pub(crate) fn make(small: &Abstraction, crew: &Crew) -> Result<Arc<Held>, Reason> {
+    pub(crate) fn make(&self, small: &Abstraction, crew: &Crew) -> Result<Arc<Held>, Reason> {
         let mut lease = crew.budget.lease();
-        fill::fill(small, 0, crew, &mut lease).map(|table| Arc::new(Held { table: Arc::new(table), _lease: lease }))
+        let table = Arc::new(fill::fill(small, 0, crew, &mut lease)?);
+        self.work.fetch_add(table.work, Relaxed);
+        Ok(Arc::new(Held { table, _lease: lease }))
     }
 
     pub(crate) fn get(&self, small: &Abstraction, crew: &Crew) -> Result<Arc<Held>, Reason> {
-        let Some(tables) = self.tables else { return Self::make(small, crew) };
+        let Some(tables) = self.tables else { return self.make(small, crew) };
         let (digest, mut held) = (small.digest(), lock(&self.held));
         let known = held.iter().position(|table| table.digest == digest).map(|place| held.remove(place));
         let table = known.map_or_else(|| fetch(tables, small, digest, crew), Ok)?;
+        self.work.fetch_add(table.work, Relaxed);
         held.push(Arc::clone(&table));
         keep_latest(&mut held, self.room, |table| table.bytes());
         *lock(&tables.kept) = held.iter().map(|held| Arc::clone(&held.table)).collect();
