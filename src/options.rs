@@ -11,8 +11,8 @@ use fewest_search::{Engine, Limits, Progress, Store};
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Options {
-    /// An engine that could give a wrong answer is refused. For a contest problem, any but [`Engine::Auto`] replaces its
-    /// own method by a far slower general search.
+    /// An engine that could give a wrong answer is refused. For a contest problem, any but [`Engine::Auto`] replaces
+    /// its own method by a far slower general search.
     pub engine: Engine,
     /// How a model's visited states are kept.
     pub store: Store,

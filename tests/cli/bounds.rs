@@ -93,7 +93,8 @@ fn kept_tables_are_read_and_damaged_or_foreign_ones_are_rebuilt() {
     let listing = || folder.run("ls -i t").out;
     let before = listing();
     assert!(files.len() > 2 && settled(folder.run(line).json(0)) == first && listing() == before);
-    let harms: [fn(&[u8], &[u8]) -> Vec<u8>; 5] = [
+    type Harm = fn(&[u8], &[u8]) -> Vec<u8>;
+    let harms: [Harm; 5] = [
         |_, _| Vec::new(),
         |own, _| own[..own.len() - 1].to_vec(),
         |own, _| [&own[..56], &vec![99; own.len() - 64], &own[own.len() - 8..]].concat(),

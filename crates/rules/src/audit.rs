@@ -184,7 +184,8 @@ impl Solver<'_> {
         Ok(None)
     }
 
-    /// Unless the cases prove the promise, it tries the nearest states, and as many again that are spread over the rest.
+    /// Unless the cases prove the promise, it tries the nearest states, and as many again that are spread over the
+    /// rest.
     fn asymmetric(&self, graph: &Graph) -> Result<Option<Counterexample>> {
         let shown = match symmetry::prove(&self.rules)? {
             Proof::Holds => return Ok(None),

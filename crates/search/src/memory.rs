@@ -1,8 +1,8 @@
 //! Memory that is counted against the limit before it is taken.
 //!
 //! Whatever grows with a question is a [`List`] or [`Zeroed`], neither of which can be made without a [`Budget`], or
-//! else holds a [`Lease`]. A space that takes memory of its own should do likewise, under [shared](crate::Limits::shared)
-//! limits.
+//! else holds a [`Lease`]. A space that takes memory of its own should do likewise, under
+//! [shared](crate::Limits::shared) limits.
 //!
 //! ```
 //! use fewest_search::memory::List;

@@ -110,7 +110,8 @@ impl<'a, S: State, E: Edge<S>, I: IntoIterator<Item = E>, F: Fn(&S) -> I + Sync>
         Self { starts, moves, estimate: None, predecessors: None, is_reversible: false, packing: None, numbering: None }
     }
 
-    /// Turns on A*, and guides [IDA*](crate::Engine::Ida). The estimate must never exceed the true remaining cost, but need not be consistent.
+    /// Turns on A*, and guides [IDA*](crate::Engine::Ida). The estimate must never exceed the true remaining cost, but
+    /// need not be consistent.
     #[must_use]
     pub fn estimate(self, estimate: impl Fn(&S) -> u64 + Sync + 'a) -> Self {
         Self { estimate: Some(Box::new(estimate)), ..self }

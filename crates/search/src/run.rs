@@ -213,7 +213,8 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         self.on_thread(0, work)
     }
 
-    /// Does `work` for each piece, on all threads if there are enough. Of several errors, the first piece's is returned.
+    /// Does `work` for each piece, on all threads if there are enough. Of several errors, the first piece's is
+    /// returned.
     pub(crate) fn share(
         &self,
         pieces: usize,

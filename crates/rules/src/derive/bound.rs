@@ -5,6 +5,9 @@ use fewest_search::{Direction, Reason};
 
 use super::table::Shelf;
 
+/// A description names at most so many tables.
+const MOST_NAMED: usize = 4;
+
 /// Work is counted in about nanoseconds of one thread, but from counts alone, never from a clock.
 pub(crate) type Work = u64;
 
@@ -35,10 +38,15 @@ pub(crate) enum Join {
 impl Join {
     /// Some tables, in words.
     pub(crate) fn describe(self, names: &[String]) -> String {
-        match (self, names) {
-            (_, [only]) => format!("a table of {only}"),
-            (Self::Sum, _) => format!("the sum of tables of {}", names.join(" + ")),
-            (Self::Max, _) => format!("the largest of tables of {}", names.join(" | ")),
+        let (whole, between) = if self == Self::Sum { ("the sum", " + ") } else { ("the largest", " | ") };
+        match names.len() {
+            1 => format!("a table of {}", names[0]),
+            ..=MOST_NAMED => format!("{whole} of tables of {}", names.join(between)),
+            count => format!(
+                "{whole} of tables of {}{between}{} more",
+                names[..MOST_NAMED - 1].join(between),
+                count + 1 - MOST_NAMED
+            ),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Tightens cases by what holds in every state that can be reached.
 //!
-//! A model may keep the place of its blank in variables, and never look at the blank itself. So for each *position*, the
-//! codes of those lanes that every move's guard fixes, this finds the codes that each other lane can have.
+//! A model may keep the place of its blank in variables, and never look at the blank itself. So for each *position*,
+//! the codes of those lanes that every move's guard fixes, this finds the codes that each other lane can have.
 
 use std::collections::BTreeMap;
 

@@ -120,7 +120,7 @@ impl Kept {
     pub(crate) fn digit(&self, moves: &[(usize, Seen)], crew: &Crew) -> Result<Digit, Reason> {
         let (mut digit, mut before) = (Digit::new(&crew.budget)?, Vec::new());
         self.each_value(|value, after| {
-            crew.check_at(value | if moves.len() > 256 { 1023 } else { 0 })?;
+            crew.check()?;
             for (class, seen) in
                 moves.iter().filter(|(_, seen)| seen.after.iter().all(|(place, set)| set.has(after[*place])))
             {

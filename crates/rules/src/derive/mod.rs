@@ -1,7 +1,8 @@
-//! Lower bounds that are worked out from a model's rules, and are true by construction. `docs/bounds.md` has the method.
+//! Lower bounds that are worked out from a model's rules, and are true by construction. `docs/bounds.md` has the
+//! method.
 //!
-//! `split` turns the program into cases, and nothing after it reads the program. Each of `pieces`, `runs` and `tokens` makes
-//! a ladder of bounds from those, most of them by `table`s.
+//! `split` turns the program into cases, and nothing after it reads the program. Each of `pieces`, `runs` and `tokens`
+//! makes a ladder of bounds from those, most of them by `table`s.
 
 pub(crate) mod bound;
 pub(crate) mod case;

@@ -1,7 +1,7 @@
 //! The bound from lanes: cuts them into runs, and has a table for each run.
 //!
-//! Lanes that nearly every move reads and many change, such as where a walker stands, are the *context*, and are in every
-//! table. In a sum, the cost of a move is shared among the other lanes that it changes.
+//! Lanes that nearly every move reads and many change, such as where a walker stands, are the *context*, and are in
+//! every table. In a sum, the cost of a move is shared among the other lanes that it changes.
 
 use std::sync::Arc;
 
@@ -55,7 +55,8 @@ struct RunTable {
 }
 
 impl<'c> Runs<'c> {
-    /// The first tables have about `entries` for each context. With `is_two_ended`, the model must be reversible. `None` if no lane changes, the counts of bags aside.
+    /// The first tables have about `entries` for each context. With `is_two_ended`, the model must be reversible.
+    /// `None` if no lane changes, the counts of bags aside.
     pub(crate) fn new(cases: &'c Cases, starts: &'c [u64], entries: u64, is_two_ended: bool) -> Option<Self> {
         let lanes = &cases.lanes.all;
         let [mut guarded, mut read, mut changed, mut guards] = [(); 4].map(|()| vec![0; lanes.len()]);

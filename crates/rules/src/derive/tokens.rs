@@ -115,7 +115,7 @@ impl<'c> Tokens<'c> {
     fn digit(&self, together: usize, shifts: &[Shift], workshop: Workshop) -> Result<Digit, Reason> {
         let (mut digit, mut before) = (Digit::new(&workshop.crew.budget)?, Vec::new());
         each_way(self.places.len(), together, |ranks| {
-            workshop.crew.check_at(digit.size() | 1023 - 15)?;
+            workshop.crew.check()?;
             let after = Vec::from_iter(ranks.iter().map(|&rank| self.places[rank]));
             let is_possible = after.iter().all(|&place| count_of(&after, place) <= self.crowd);
             for (class, shift) in shifts.iter().enumerate().filter(|_| is_possible) {

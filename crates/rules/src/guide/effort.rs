@@ -1,13 +1,15 @@
 //! How much work derived bounds may have, beside a blind search that has come so far.
 //!
 //! They always get a small share. Beyond that, they may have spent as much as the blind search takes to prove the cost
-//! that they have proved. So a bound that does not repay its look-ups never gets far, and a good one is never interrupted.
+//! that they have proved. So a bound that does not repay its look-ups never gets far, and a good one is never
+//! interrupted.
 
 use fewest_search::Milestone;
 
 use crate::derive::bound::Work;
 
-/// Their first turn comes when the blind search is about to pass so many states, and another each time that those double.
+/// Their first turn comes when the blind search is about to pass so many states, and another each time that those
+/// double.
 const FIRST_TURN: u64 = 1 << 16;
 
 /// A space with at most so many numbered states is always searched blind.

@@ -142,8 +142,8 @@ impl<'a> Informed<'a> {
         Ok(())
     }
 
-    /// What the next rung would take if its tables are kept. The moves of a general engine depend on its tables, so that
-    /// takes the same ones regardless.
+    /// What the next rung would take if its tables are kept. The moves of a general engine depend on its tables, so
+    /// that takes the same ones regardless.
     fn price_if_kept(&self) -> Option<Work> {
         let (Some(Method::Pieces(ladder, _)), Order::Shuffles) = (&self.method, self.order) else { return None };
         ladder.price_if_kept(self.workshop.shelf)
@@ -188,7 +188,8 @@ impl<'a> Informed<'a> {
             self.begin(left).or_else(|error| self.unless_memory(error)).map_err(Failure::Space)?;
         }
         while let Some(method) = &mut self.method {
-            // The cost that the next search aims at, whether such searches are sure to end, and about what it will take.
+            // The cost that the next search aims at, whether such searches are sure to end, and about what it will
+            // take.
             let (bound, will_end, coming) = match (method, self.order) {
                 (Method::Pieces(ladder, search), Order::Shuffles) => {
                     (search.bound(), search.will_end(), search.forecast(ladder))

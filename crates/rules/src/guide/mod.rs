@@ -1,7 +1,7 @@
 //! Solves a model: blind at first, and if that goes on for long, by turns with a search on derived bounds.
 //!
-//! The blind search waits during a turn, and whichever ends first has the answer. Turns follow counts of states, never the
-//! clock, so which that is depends neither on the threads nor on the machine's speed.
+//! The blind search waits during a turn, and whichever ends first has the answer. Turns follow counts of states, never
+//! the clock, so which that is depends neither on the threads nor on the machine's speed.
 
 mod effort;
 mod informed;
@@ -27,7 +27,8 @@ use space::{Failure, Guided, Solved};
 /// Without a blind beginning, derived bounds may take this much before the blind search gets its first turn.
 const GRACE: Work = 200_000_000;
 
-/// The entries of the first tables: after a blind beginning, and without one, when even small models are to need several.
+/// The entries of the first tables: after a blind beginning, and without one, when even small models are to need
+/// several.
 const FIRST_ENTRIES: [u64; 2] = [1 << 9, 1 << 4];
 
 /// With less memory than this, the smaller ones are taken too.

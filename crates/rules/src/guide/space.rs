@@ -1,4 +1,5 @@
-//! A model's space as a search for a goal sees it: with least images, a derived bound, and a say in how long it goes on.
+//! A model's space as a search for a goal sees it: with least images, a derived bound, and a say in how long it goes
+//! on.
 
 use fewest_search::{
     self as search, Direction, Features, Milestone, Options, Outcome, Reason, Report, Space, Stop, Successors,

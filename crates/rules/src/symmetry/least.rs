@@ -15,8 +15,8 @@ const MEMORY_SHARE: u64 = 4;
 
 /// What makes the images of the symmetries that have bodies.
 pub(super) enum Images<'m> {
-    /// A state is cut into stretches of at most 8 bits. For each member of the group but the identity, each stretch and each
-    /// of its values, there are the bits that it gives the image.
+    /// A state is cut into stretches of at most 8 bits. For each member of the group but the identity, each stretch and
+    /// each of its values, there are the bits that it gives the image.
     Tables(Vec<Bits>, List<u64>),
     /// The bodies themselves, run until they make nothing new.
     Moves(Box<Rules<'m>>),

@@ -1,4 +1,5 @@
-//! A model's `symmetry`: a search keeps only the least image of each state, and its route is then played on the real ones.
+//! A model's `symmetry`: a search keeps only the least image of each state, and its route is then played on the real
+//! ones.
 
 mod least;
 mod map;
@@ -42,8 +43,8 @@ fn too_many(rules: &[Rule]) -> Error {
 }
 
 impl<'m> Symmetry<'m> {
-    /// `None` if the model has none, or if its cases show it to be false in a state that the search may never meet. It is
-    /// an error if it is false near the starts.
+    /// `None` if the model has none, or if its cases show it to be false in a state that the search may never meet. It
+    /// is an error if it is false near the starts.
     pub(crate) fn new(rules: &'m Rules<'m>, backend: Backend) -> Result<Option<Self>> {
         let Some(program) = &rules.program.symmetries else { return Ok(None) };
         let proof = prove(rules)?;

@@ -72,7 +72,9 @@ fn overestimate(puzzle: &Puzzle, cases: &Cases, tally: &mut Tally) -> Option<Str
 fn no_bound_exceeds_the_true_distance_in_any_state() {
     let mut tally = Tally::new();
     for puzzle in seeds(500).filter_map(Puzzle::random) {
-        overestimate(&puzzle, &cases(&puzzle), &mut tally).into_iter().for_each(|found| panic!("{found}"));
+        if let Some(found) = overestimate(&puzzle, &cases(&puzzle), &mut tally) {
+            panic!("{found}");
+        }
     }
     assert!(KINDS.iter().all(|kind| tally.get(kind).is_some_and(|&count| count >= 3)), "{tally:?}");
 }

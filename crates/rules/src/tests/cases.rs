@@ -45,7 +45,7 @@ fn compare(model: &Model, text: &str, tally: &mut Tally) {
             continue;
         }
         let drops = (0..model.program.layout.fields.len()).any(|variable| rules.has_dropped(variable));
-        assert!(drops == !mishaps.is_empty(), "{mishaps:?} {place}");
+        assert_ne!(drops, mishaps.is_empty(), "{mishaps:?} {place}");
         assert_eq!(cases.goals.iter().any(|goal| goal.holds(&codes)), !goals.is_empty(), "{place}");
         let costs = out.costs.iter().copied().chain(std::iter::repeat(1));
         let expected = Vec::from_iter(out.cells.chunks(width).map(|after| cases.lanes.read(after)).zip(costs));

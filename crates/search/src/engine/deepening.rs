@@ -4,7 +4,8 @@
 //! of the tree wins, so the moves depend neither on the threads nor on the estimate.
 //!
 //! Where costs differ, the least bound that was cut off would add only a few nodes to each pass. So the bound rises by
-//! as much as triples the work, and a solution then only lowers it, until the rest of the pass has found no cheaper one.
+//! as much as triples the work, and a solution then only lowers it, until the rest of the pass has found no cheaper
+//! one.
 
 use std::ops::Range;
 use std::sync::Mutex;

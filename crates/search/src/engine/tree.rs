@@ -1,8 +1,8 @@
 //! A tree that is searched depth-first, in batches.
 //!
 //! The search holds a *level* of nodes for each depth. It takes the next few nodes of the deepest, and all their
-//! children become a new level. So a batch is large enough to prefetch for, the leaves are still met in order, and memory
-//! grows only with the depth.
+//! children become a new level. So a batch is large enough to prefetch for, the leaves are still met in order, and
+//! memory grows only with the depth.
 
 use std::ops::Range;
 

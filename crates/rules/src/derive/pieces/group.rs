@@ -1,7 +1,8 @@
 //! The group test, which proves that a goal cannot be reached, such as a 15-puzzle of the wrong parity.
 //!
-//! The sequences that lead from the goal's context back to it generate a group of permutations. A start can be solved only
-//! if, once its context is brought home, one of them sorts it. Sims's method, as Knuth (1991) gives it, tells which.
+//! The sequences that lead from the goal's context back to it generate a group of permutations. A start can be solved
+//! only if, once its context is brought home, one of them sorts it. Sims's method, as Knuth (1991) gives it, tells
+//! which.
 
 use fewest_search::Reason;
 use fewest_search::parts::Crew;

@@ -1,10 +1,13 @@
 //! Finds symmetries that the cases confirm: ways to rename the spots that take moves to moves of the same cost.
 //!
-//! With its pieces renamed as their homes are, the image of a state is exactly as far from the goal. So one table serves
-//! for several look-ups. This needs a goal that names one state, and tells all spots apart.
+//! With its pieces renamed as their homes are, the image of a state is exactly as far from the goal. So one table
+//! serves for several look-ups. This needs a goal that names one state, and tells all spots apart.
+
+use std::collections::BTreeSet;
 
 use super::labelling::Labelling;
 use super::{Demands, EMPTY, Pieces, identity, inverse};
+use crate::derive::set::Set;
 
 const MOST_IMAGES: usize = 48;
 
@@ -144,21 +147,16 @@ impl Search<'_> {
         // A move that changes no spot is left as it is.
         let mut moves = Vec::from_iter(0..self.pieces.moves.len());
         partial.moves.iter().for_each(|&(from, to)| moves[from] = to);
-        let present = |demands: &Demands, rename: &dyn Fn(u8, &[u8]) -> u8| {
-            let stickers_of = |set: crate::derive::set::Set| {
-                set.iter().filter(|sticker| self.goal.contains(sticker)).map(|sticker| rename(sticker, &stickers))
+        let all = Set::from_iter(self.goal.iter().copied());
+        let renamed = |demands: &Demands, spots: &[u8], stickers: &[u8]| {
+            let rename = |&(spot, set): &(u8, Set)| {
+                (spots[usize::from(spot)], (set & all).iter().map(|old| stickers[usize::from(old)]).collect())
             };
-            std::collections::BTreeSet::from_iter(
-                demands
-                    .0
-                    .iter()
-                    .flat_map(|&(spot, set)| stickers_of(set).map(move |sticker| (spot, sticker)))
-                    .map(|(spot, sticker)| (rename(spot, &spots), sticker)),
-            )
+            BTreeSet::<(u8, Set)>::from_iter(demands.0.iter().map(rename))
         };
-        let keeps_guards = self.pieces.moves.iter().zip(&moves).all(|(ours, &theirs)| {
-            present(&ours.demands, &|old, names| names[usize::from(old)])
-                == present(&self.pieces.moves[theirs].demands, &|old, _| old)
+        let (same, mut pairs) = (identity(256), self.pieces.moves.iter().zip(&moves));
+        let keeps_guards = pairs.all(|(ours, &theirs)| {
+            renamed(&ours.demands, &spots, &stickers) == renamed(&self.pieces.moves[theirs].demands, &same, &same)
         });
         let slots = Vec::from_iter(moves.iter().map(|&index| self.pieces.slots[index]));
         if keeps_guards && self.found.iter().all(|image| image.slots != slots) {

@@ -1,6 +1,4 @@
-//! The bound from pieces: the largest of the links and of some *terms*, each one table or a sum, read at one image.
-//!
-//! A rung fills larger tables, and then keeps those terms that raise the mean estimate of a sample of states.
+//! The ladder of bounds from pieces: which tables each rung has, what they will take, and filling them.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -10,54 +8,23 @@ use fewest_search::{Direction, Reason};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Pieces;
-use super::images::{Image, images};
-use super::labelling::Track;
-use super::links::Links;
+use super::estimator::{Estimator, PieceTable, SAMPLES};
+use super::images::images;
 use super::pattern::{Pattern, Pay};
 use super::plan::{Plan, Shape};
 use crate::derive::bound::{Bound, Join, Price, Work, Workshop};
-use crate::derive::table::digit::{MOST_VALUES, classes};
-use crate::derive::table::{Abstraction, Held, MOST_ENTRIES, Scale, Shelf};
+use crate::derive::table::digit::MOST_VALUES;
+use crate::derive::table::{Abstraction, MOST_ENTRIES, Scale, Shelf};
 
 /// Both joins are tried until tables have so many entries for each context, or if they are close, the second many.
 const TRIED: [u64; 2] = [1 << 11, 1 << 19];
-
 const CLOSE: f64 = 0.85;
-
-/// The sample is taken along a random walk, so many moves apart.
-const SAMPLES: usize = 128;
-const STRIDE: usize = 15;
-
-/// Further terms are taken while a state has at most so many entries.
-const MOST_LOOKUPS: usize = 16;
 
 /// What a digit takes for each value and move.
 const DIGIT_WORK: f64 = 8.0;
 
 /// After a rung that has gained nothing, the next must be worth this many times its price.
 const RELUCTANCE: u64 = 8;
-
-pub(super) struct PieceTable {
-    shape: Shape,
-    join: Join,
-    pub(super) digits: [Pattern; 2],
-    pub(super) entries: Arc<Held>,
-}
-
-impl PieceTable {
-    /// The row, the column and the entry of the image of a state.
-    pub(super) fn reading(&self, image: &Image, state: &[u8]) -> [u32; 3] {
-        let [row, column] = self.digits.each_ref().map(|digit| digit.value(|spot| image.sticker(state, spot)));
-        [row, column, self.entries.view().at(row, column)]
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Term {
-    pub(super) tables: Vec<Arc<PieceTable>>,
-    pub(super) image: usize,
-    pub(super) scale: Scale,
-}
 
 /// A table that a rung needs, and whether it is the first of its join.
 type Wanted<'r> = (Join, &'r Shape, bool);
@@ -80,46 +47,21 @@ impl Rung {
 pub(crate) struct Ladder<'p> {
     pub(super) pieces: &'p Pieces<'p>,
     pub(super) plan: Plan,
-    pub(super) images: Vec<Image>,
-    pub(super) links: Option<Links>,
-    /// The best first.
-    pub(super) terms: Vec<Term>,
-    /// The mean estimate of the sample.
-    pub(super) mean: f64,
-    samples: Vec<Vec<u8>>,
+    pub(super) estimator: Estimator<'p>,
     tables: Vec<Arc<PieceTable>>,
     joins: Vec<Join>,
     next: Option<Rung>,
     reluctance: u64,
 }
 
-fn samples(pieces: &Pieces) -> Vec<Vec<u8>> {
-    let (mut random, mut state) = (fastrand::Rng::with_seed(0), pieces.starts[..pieces.width].to_vec());
-    let mut sample = || {
-        for _ in 0..STRIDE {
-            let moves = Vec::from_iter(pieces.moves.iter().filter(|shuffle| shuffle.demands.hold(&state)));
-            state = match moves.len() as u32 {
-                0 => pieces.starts[..pieces.width].to_vec(),
-                count => pieces.shuffled(&state, &moves[random.u32(..count) as usize].order),
-            };
-        }
-        state.clone()
-    };
-    (0..SAMPLES).map(|_| sample()).collect()
-}
-
 impl<'p> Ladder<'p> {
     /// The first tables have about `entries` for each context.
     pub(crate) fn new(pieces: &'p Pieces<'p>, entries: u64, crew: &Crew) -> Result<Self, Reason> {
-        let (plan, samples) = (Plan::new(pieces, crew)?, samples(pieces));
-        let total = |links: &Links| samples.iter().map(|state| links.cost(links.bad(state))).sum::<u64>();
-        let links = Links::candidates(pieces).into_iter().rev().max_by_key(total).filter(|links| total(links) > 0);
-        let (images, joins) = (
-            images(pieces, &plan.context.labelling, Self::suits_depth_first(pieces, &plan)),
-            vec![Join::Sum, Join::Max],
-        );
-        let (terms, mean, tables, next) = Default::default();
-        let mut ladder = Self { pieces, plan, images, links, terms, mean, samples, tables, joins, next, reluctance: 1 };
+        let (plan, joins) = (Plan::new(pieces, crew)?, vec![Join::Sum, Join::Max]);
+        // Best-first search finds each row and column afresh, so further images would cost it more than they save.
+        let estimator =
+            Estimator::new(pieces, images(pieces, &plan.context.labelling, Self::suits_depth_first(pieces, &plan)));
+        let mut ladder = Self { pieces, plan, estimator, tables: Vec::new(), joins, next: None, reluctance: 1 };
         ladder.look_ahead(entries);
         Ok(ladder)
     }
@@ -142,7 +84,8 @@ impl<'p> Ladder<'p> {
         let rungs = std::iter::successors(Some(entries), |entries| Some(2 * entries));
         let rungs =
             rungs.take_while(|entries| entries * u64::from(self.plan.context.orbit.dead().max(1)) <= MOST_ENTRIES);
-        let shapes = |entries, join| (join, self.plan.shapes(self.pieces, join, entries, self.images.len() > 2));
+        let shapes =
+            |entries, join| (join, self.plan.shapes(self.pieces, join, entries, self.estimator.images.len() > 2));
         let rung = |entries| Rung { entries, shapes: self.joins.iter().map(|&join| shapes(entries, join)).collect() };
         self.next = rungs.map(rung).find(|rung| !self.missing(rung).is_empty());
     }
@@ -211,86 +154,6 @@ impl<'p> Ladder<'p> {
         };
         wanted.iter().map(table).collect()
     }
-
-    /// The terms that the tables of a join can make. A sum is too long to be read at many images.
-    fn candidates(&self, join: Join, tables: &[Arc<PieceTable>]) -> Vec<Term> {
-        let (own, scale) =
-            (Vec::from_iter(tables.iter().filter(|table| table.join == join).cloned()), self.scale(join));
-        let (length, images) = match join {
-            Join::Sum => (own.len().max(1), self.images.len().min(1 + 2 * MOST_LOOKUPS / own.len().max(1))),
-            Join::Max => (1, self.images.len()),
-        };
-        own.chunks(length)
-            .flat_map(|added| (0..images).map(move |image| Term { tables: added.to_vec(), image, scale }))
-            .collect()
-    }
-
-    fn value(&self, term: &Term, state: &[u8]) -> u64 {
-        term.scale.cost(term.tables.iter().map(|table| table.reading(&self.images[term.image], state)[2]).sum())
-    }
-
-    fn by_links(&self, state: &[u8]) -> u64 {
-        self.links.as_ref().map_or(0, |links| links.cost(links.bad(state)))
-    }
-
-    pub(super) fn estimate(&self, state: &[u8]) -> u64 {
-        self.terms.iter().map(|term| self.value(term, state)).fold(self.by_links(state), u64::max)
-    }
-
-    /// Takes the term that adds most, again and again. Also returns the mean estimate with those.
-    fn choose(&self, candidates: &[Term]) -> (Vec<Term>, f64) {
-        let values = |term| Vec::from_iter(self.samples.iter().map(|state| self.value(term, state)));
-        let candidates = Vec::from_iter(candidates.iter().map(|term| (term, values(term))));
-        let (mut best, mut terms) =
-            (Vec::from_iter(self.samples.iter().map(|state| self.by_links(state))), Vec::<Term>::new());
-        // A dead end is worth a little more than any cost that the sample has.
-        let dead = 1 + candidates
-            .iter()
-            .flat_map(|known| &known.1)
-            .chain(&best)
-            .filter(|&&value| value < u64::MAX)
-            .max()
-            .unwrap_or(&0);
-        let gain = |best: &[u64], values: &[u64]| {
-            best.iter().zip(values).map(|(&best, &value)| value.min(dead).saturating_sub(best)).sum::<u64>()
-        };
-        while let Some((term, values)) = candidates.iter().rev().max_by_key(|known| gain(&best, &known.1))
-            && gain(&best, values) > 0
-            && (terms.is_empty() || (terms.len() + 1) * term.tables.len() <= MOST_LOOKUPS)
-        {
-            best.iter_mut().zip(values).for_each(|(best, &value)| *best = value.min(dead).max(*best));
-            terms.push((*term).clone());
-        }
-        (terms, best.iter().sum::<u64>() as f64 / SAMPLES as f64)
-    }
-
-    pub(super) fn lookups(&self) -> usize {
-        self.terms.iter().map(|term| term.tables.len()).sum()
-    }
-
-    fn name(&self, shape: &Shape) -> String {
-        let (lanes, mut parts) = (&self.pieces.cases.lanes, Vec::new());
-        let mut tracks = [&shape.row[..], &shape.column].concat();
-        tracks.sort_by_key(|&track| {
-            (track.family(), if let Track::Place(_, code) | Track::Sided(_, code) = track { code } else { 0 })
-        });
-        for tracks in tracks.chunk_by(|a, b| a.family() == b.family()) {
-            let family = &self.pieces.families[tracks[0].family()];
-            let literal = |&track| match track {
-                Track::Place(_, code) | Track::Sided(_, code) => {
-                    Some(lanes.literal(lanes.all[family.lanes[0]].variable, code).to_string())
-                }
-                Track::Twists(_) => None,
-            };
-            let rider = family.rider.filter(|_| tracks.iter().any(|track| matches!(track, Track::Sided(..))));
-            let with = rider.map(|rider| format!(" with {}", self.pieces.name(rider))).unwrap_or_default();
-            parts.push(match tracks.iter().map(literal).collect::<Option<Vec<_>>>() {
-                Some(codes) => format!("{} {{{}}}{with}", self.pieces.name(tracks[0].family()), codes.join(", ")),
-                None => lanes.describe(&family.lanes),
-            });
-        }
-        parts.join(" and ")
-    }
 }
 
 impl Bound for Ladder<'_> {
@@ -303,7 +166,7 @@ impl Bound for Ladder<'_> {
         for (_, shape, _) in missing {
             let [rows, columns] = self.plan.sizes(self.pieces, shape);
             let (edges, sampling) =
-                ((rows + columns) * self.pieces.moves.len() as f64, SAMPLES * self.images.len() * 100);
+                ((rows + columns) * self.pieces.moves.len() as f64, SAMPLES * self.estimator.images.len() * 100);
             work += self.real_entries(shape) * per_entry + edges * DIGIT_WORK + rows * columns + sampling as f64;
             (entries, most_edges) = (entries + rows * columns, edges.max(most_edges));
         }
@@ -320,17 +183,16 @@ impl Bound for Ladder<'_> {
         let mut tables =
             Vec::from_iter(rung.wanted().filter_map(|wanted| self.known(wanted).cloned().or_else(|| filled.next())));
         workshop.shelf.note_kept(|| self.key(&rung), tables.iter().map(|table| table.entries.bytes()).sum());
-        let [sum, max] = [Join::Sum, Join::Max].map(|join| self.choose(&self.candidates(join, &tables)));
-        let best = if sum.1 > max.1 || self.joins == [Join::Sum] { Join::Sum } else { Join::Max };
-        let is_open = rung.entries < TRIED[usize::from(sum.1.min(max.1) > CLOSE * sum.1.max(max.1))];
-        (self.terms, self.mean) = if best == Join::Sum { sum } else { max };
+        let [sum, max] = [Join::Sum, Join::Max].map(|join| {
+            let own = Vec::from_iter(tables.iter().filter(|table| table.join == join).cloned());
+            self.estimator.choose(&own, join, self.scale(join))
+        });
+        let is_open = rung.entries < TRIED[usize::from(sum.mean.min(max.mean) > CLOSE * sum.mean.max(max.mean))];
+        let (best, choice) =
+            if sum.mean > max.mean || self.joins == [Join::Sum] { (Join::Sum, sum) } else { (Join::Max, max) };
         self.joins.retain(|&join| is_open || join == best);
-        self.reluctance = if self.terms.is_empty() { self.reluctance.saturating_mul(RELUCTANCE) } else { 1 };
-        // Links that tables have overtaken are not worth counting.
-        if self.samples.iter().all(|state| self.terms.iter().any(|term| self.value(term, state) > self.by_links(state)))
-        {
-            self.links = None;
-        }
+        self.reluctance = if choice.terms.is_empty() { self.reluctance.saturating_mul(RELUCTANCE) } else { 1 };
+        self.estimator.adopt(choice);
         tables.retain(|table| self.joins.contains(&table.join));
         self.tables = tables;
         self.look_ahead(4 * rung.entries);
@@ -340,23 +202,15 @@ impl Bound for Ladder<'_> {
     fn raise(&self, _: Direction, states: &[u64], estimates: &mut [u64]) {
         let lanes = &self.pieces.cases.lanes;
         for (state, estimate) in states.chunks(lanes.layout.words()).zip(estimates) {
-            *estimate = self.estimate(&self.pieces.stickers(&lanes.read(state))).max(*estimate);
+            *estimate = self.estimator.estimate(&self.pieces.stickers(&lanes.read(state))).max(*estimate);
         }
     }
 
     fn work(&self) -> Work {
-        (100 + 100 * self.lookups()) as Work
+        (100 + 100 * self.estimator.lookups()) as Work
     }
 
     fn describe(&self) -> Vec<String> {
-        let mut parts =
-            Vec::from_iter(self.links.iter().map(|links| format!("neighbours in {}", self.pieces.name(links.family))));
-        let names = classes(self.terms.iter().flat_map(|term| &term.tables).map(|table| self.name(&table.shape))).0;
-        let views = match classes(self.terms.iter().map(|term| term.image)).0.len() {
-            ..2 => String::new(),
-            count => format!(", in {count} symmetric views"),
-        };
-        parts.extend(self.terms.first().map(|term| term.tables[0].join.describe(&names) + &views));
-        parts
+        self.estimator.describe()
     }
 }

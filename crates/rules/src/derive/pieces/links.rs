@@ -30,7 +30,8 @@ fn relation(pairs: impl Iterator<Item = (Set, Set)>, is_directed: bool) -> Vec<S
 }
 
 impl Links {
-    /// Each family as a ring, and as a row with either end fixed; with and without direction, or by the sides of a rider.
+    /// Each family as a ring, and as a row with either end fixed; with and without direction, or by the sides of a
+    /// rider.
     pub(super) fn candidates(pieces: &Pieces) -> Vec<Self> {
         let (goals, mut all) =
             (Vec::from_iter(pieces.loose_goals.iter().map(|goal| pieces.possible(goal))), Vec::new());

@@ -1,10 +1,11 @@
-//! Puzzles whose moves only permute their pieces. A state is then a row of *spots*, each with a *sticker*, and a move is
-//! one shuffle of bytes.
+//! Puzzles whose moves only permute their pieces. A state is then a row of *spots*, each with a *sticker*, and a move
+//! is one shuffle of bytes.
 //!
 //! Lanes that trade codes with one another are a *family*. In a plain family codes move unchanged: each lane is a spot,
-//! and each code a piece. In a twisted one they change on the way, so each lane has a spot for each code. A twisted family
-//! that moves just as a plain one does *rides* on it, and its stickers then say whose twist they are.
+//! and each code a piece. In a twisted one they change on the way, so each lane has a spot for each code. A twisted
+//! family that moves just as a plain one does *rides* on it, and its stickers then say whose twist they are.
 
+mod estimator;
 mod group;
 mod images;
 mod labelling;
@@ -38,8 +39,8 @@ pub(crate) struct Family {
     sides: usize,
     host: Option<usize>,
     rider: Option<usize>,
-    /// For a plain family, the sticker of each code. For a rider, the *lead* of each code of its host: the sticker on the
-    /// spot of the rider's code, which the other sides follow. For any other family, its one lead.
+    /// For a plain family, the sticker of each code. For a rider, the *lead* of each code of its host: the sticker on
+    /// the spot of the rider's code, which the other sides follow. For any other family, its one lead.
     leads: Vec<u8>,
 }
 

@@ -1,6 +1,8 @@
-//! A digit whose values are patterns. They are numbered as they are met, backward from the goal, so none is ever ranked.
+//! A digit whose values are patterns. They are numbered as they are met, backward from the goal, so none is ever
+//! ranked.
 //!
-//! Groups of pieces that the moves treat alike have the same patterns, and share one *orbit*, which then stays in the cache.
+//! Groups of pieces that the moves treat alike have the same patterns, and share one *orbit*, which then stays in the
+//! cache.
 
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};

@@ -64,8 +64,8 @@ fn arrivals(cases: &Cases, case: &Case, guard: &Guard) -> Result<Vec<Arrival>, u
     let known = |lane| cases.allowed(guard, lane).only().map(|code| (lane, code)).ok_or(lane);
     let mut unused = unused.into_iter().map(known).collect::<Result<Vec<_>, _>>()?;
     // A known code has come from where it was, or else has changed in its place, or else on its way from anywhere.
-    let matches: [fn((usize, u8), (usize, u8)) -> bool; 3] =
-        [|old, new| old.1 == new.1, |old, new| old.0 == new.0, |_, _| true];
+    type Code = (usize, u8);
+    let matches: [fn(Code, Code) -> bool; 3] = [|old, new| old.1 == new.1, |old, new| old.0 == new.0, |_, _| true];
     for is_match in matches {
         written.retain(|&(to, new)| {
             let place = unused.iter().position(|&old| is_alike(old.0, to) && is_match(old, (to, new)));

@@ -10,6 +10,7 @@ use super::labelling::Track;
 use super::pattern::{Pattern, Pay};
 use super::{EMPTY, Pieces};
 use crate::derive::bound::Join;
+use crate::derive::set::Set;
 use crate::derive::table::digit::{MOST_VALUES, edge};
 use crate::derive::table::{MOST_ADDED, MOST_ENTRIES, Scale};
 
@@ -56,7 +57,7 @@ fn all_pieces<'p>(pieces: &'p Pieces) -> impl Iterator<Item = (usize, u8, u8)> +
 }
 
 fn context(pieces: &Pieces, crew: &Crew) -> Result<(Vec<Track>, Pattern), Reason> {
-    let is_named = |names: &dyn Fn(&(u8, crate::derive::set::Set)) -> bool| {
+    let is_named = |names: &dyn Fn(&(u8, Set)) -> bool| {
         2 * pieces.moves.iter().filter(|shuffle| shuffle.demands.0.iter().any(names)).count() > pieces.moves.len()
     };
     let dials = pieces.families.iter().enumerate().filter(|(_, family)| !family.is_plain() && family.host.is_none());
@@ -81,60 +82,76 @@ fn context(pieces: &Pieces, crew: &Crew) -> Result<(Vec<Track>, Pattern), Reason
     Ok((named, context))
 }
 
+fn shares(pieces: &Pieces, context: &Pattern) -> Vec<usize> {
+    let mut shares = vec![0; pieces.moves.len()];
+    for (value, class) in context.orbit.digit.all_edges().map(|(value, edge)| (value, edge::class(edge))) {
+        let is_other = |&&(family, place): &&(usize, usize)| {
+            pieces.families[family].spots_of(place).all(|spot| context.label(value, spot) == EMPTY)
+        };
+        shares[class] = pieces.moves[class].changes.iter().filter(is_other).count().max(shares[class]);
+    }
+    shares
+}
+
+fn is_cared_for(pieces: &Pieces, family: usize) -> bool {
+    pieces.loose_goals.iter().any(|goal| pieces.families[family].lanes.iter().any(|&lane| goal.on(lane).is_some()))
+}
+
+fn count_twists(pieces: &Pieces, index: usize, crew: &Crew) -> Result<Option<u64>, Reason> {
+    let family = &pieces.families[index];
+    let is_few = (family.twists as f64).powi(family.lanes.len() as i32) <= (MOST_VALUES / 4) as f64;
+    if family.is_plain() || !is_few || !is_cared_for(pieces, index) {
+        return Ok(None);
+    }
+    Ok(try_pattern(pieces, &[Track::Twists(index)], MOST_VALUES, crew)?.map(|pattern| pattern.orbit.dead().into()))
+}
+
+/// Each piece that the goal cares for, with the family and the place that it is most wanted in.
+fn homes(pieces: &Pieces, named: &[Track]) -> Vec<(Track, (usize, usize))> {
+    let Some(possible) = pieces.loose_goals.first().map(|goal| pieces.possible(goal)) else { return Vec::new() };
+    let home = |(index, code, lead): (usize, u8, u8)| {
+        let family = &pieces.families[index];
+        let places = possible[family.spots()].iter().enumerate().filter(|(_, stickers)| stickers.has(lead));
+        let (place, stickers) = places.min_by_key(|(_, stickers)| stickers.len())?;
+        if family.rider.is_some_and(|rider| is_cared_for(pieces, rider)) {
+            return Some((Track::Sided(index, code), (index, place)));
+        }
+        (2 * stickers.len() <= family.all_leads().len() + 1).then_some((Track::Place(index, code), (index, place)))
+    };
+    all_pieces(pieces)
+        .filter(|&(index, code, _)| !named.contains(&Track::Place(index, code)))
+        .filter_map(home)
+        .collect()
+}
+
+fn affinity(pieces: &Pieces, homes: &[(usize, usize)]) -> Vec<Vec<u64>> {
+    let mut affinity = vec![vec![0; homes.len()]; homes.len()];
+    for changes in pieces.moves.iter().map(|shuffle| &shuffle.changes) {
+        let touched = Vec::from_iter((0..homes.len()).filter(|&track| changes.binary_search(&homes[track]).is_ok()));
+        for (&a, &b) in touched.iter().flat_map(|a| touched.iter().map(move |b| (a, b))).filter(|(a, b)| a != b) {
+            affinity[a][b] += 1024 / changes.len() as u64;
+        }
+    }
+    affinity
+}
+
 impl Plan {
     pub(super) fn new(pieces: &Pieces, crew: &Crew) -> Result<Self, Reason> {
-        let (named, context) = context(pieces, crew)?;
-        let mut shares = vec![0; pieces.moves.len()];
-        for (value, edge) in context.orbit.digit.all_edges() {
-            let is_other = |&&(family, place): &&(usize, usize)| {
-                pieces.families[family].spots_of(place).all(|spot| context.label(value, spot) == EMPTY)
-            };
-            let class = edge::class(edge);
-            shares[class] = pieces.moves[class].changes.iter().filter(is_other).count().max(shares[class]);
-        }
-        let is_cared_for = |family: usize| {
-            pieces
-                .loose_goals
-                .iter()
-                .any(|goal| pieces.families[family].lanes.iter().any(|&lane| goal.on(lane).is_some()))
-        };
-        let (mut twists, mut homes) = (Vec::new(), Vec::new());
-        for (index, family) in pieces.families.iter().enumerate() {
-            let is_few = (family.twists as f64).powi(family.lanes.len() as i32) <= (MOST_VALUES / 4) as f64;
-            let is_wanted = !family.is_plain() && is_few && is_cared_for(index);
-            let pattern = is_wanted
-                .then(|| try_pattern(pieces, &[Track::Twists(index)], MOST_VALUES, crew))
-                .transpose()?
-                .flatten();
-            twists.push(pattern.map(|pattern| u64::from(pattern.orbit.dead())));
-            homes.extend(
-                (twists[index].is_some() && family.host.is_none()).then_some((Track::Twists(index), (index, 0))),
-            );
-        }
-        let possible = pieces.loose_goals.first().map(|goal| pieces.possible(goal)).unwrap_or_default();
-        for (index, code, lead) in all_pieces(pieces).filter(|_| !possible.is_empty()) {
-            let (family, is_sided) = (&pieces.families[index], pieces.families[index].rider.is_some_and(is_cared_for));
-            let places = possible[family.spots()].iter().enumerate().filter(|(_, stickers)| stickers.has(lead));
-            let home = places
-                .min_by_key(|(_, stickers)| stickers.len())
-                .filter(|(_, stickers)| is_sided || 2 * stickers.len() <= family.all_leads().len() + 1);
-            let track = if is_sided { Track::Sided(index, code) } else { Track::Place(index, code) };
-            homes.extend(
-                home.filter(|_| !named.contains(&Track::Place(index, code))).map(|(place, _)| (track, (index, place))),
-            );
-        }
-        homes.retain(|home| !named.contains(&home.0));
+        let ((named, context), families) = (context(pieces, crew)?, 0..pieces.families.len());
+        let twists = families.clone().map(|index| count_twists(pieces, index, crew)).collect::<Result<Vec<_>, _>>()?;
+        let dials = families.filter(|&index| twists[index].is_some() && pieces.families[index].host.is_none());
+        let mut homes = homes(pieces, &named);
+        homes.extend(dials.map(|index| (Track::Twists(index), (index, 0))).filter(|home| !named.contains(&home.0)));
         homes.sort_by_key(|home| home.1);
-        let mut affinity = vec![vec![0; homes.len()]; homes.len()];
-        for shuffle in &pieces.moves {
-            let touched = Vec::from_iter(
-                (0..homes.len()).filter(|&track| shuffle.changes.binary_search(&homes[track].1).is_ok()),
-            );
-            for (&a, &b) in touched.iter().flat_map(|a| touched.iter().map(move |b| (a, b))).filter(|(a, b)| a != b) {
-                affinity[a][b] += 1024 / shuffle.changes.len() as u64;
-            }
-        }
-        Ok(Self { named, context, shares, tracks: homes.into_iter().map(|home| home.0).collect(), affinity, twists })
+        let (tracks, homes): (_, Vec<_>) = homes.into_iter().unzip();
+        Ok(Self {
+            shares: shares(pieces, &context),
+            affinity: affinity(pieces, &homes),
+            named,
+            context,
+            tracks,
+            twists,
+        })
     }
 
     /// Whether the context alone says which moves can be made.
@@ -205,7 +222,10 @@ impl Plan {
             }) {
                 group.push(self.tracks[left[place]]);
                 let Some(larger) = shape(&group) else {
-                    left.extract_if(place..=place, |_| grown.is_none()).count();
+                    // One that is too large alone is left out.
+                    if grown.is_none() {
+                        left.remove(place);
+                    }
                     break;
                 };
                 nearness.iter_mut().zip(&self.affinity[left.remove(place)]).for_each(|(sum, more)| *sum += more);

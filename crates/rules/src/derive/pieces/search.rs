@@ -42,7 +42,7 @@ pub(crate) struct DepthFirst {
 }
 
 fn node_work(ladder: &Ladder) -> Work {
-    NODE_WORK[0] + NODE_WORK[1] * ladder.terms.first().map_or(0, |term| term.tables.len() as Work)
+    NODE_WORK[0] + NODE_WORK[1] * ladder.estimator.choice.terms.first().map_or(0, |term| term.tables.len() as Work)
 }
 
 impl DepthFirst {
@@ -53,8 +53,10 @@ impl DepthFirst {
 
     /// About what that will take on the ladder's present rung.
     pub(crate) fn forecast(&mut self, ladder: &Ladder) -> Work {
-        if ladder.mean != self.mean {
-            self.deepening.improve(ladder.mean - std::mem::replace(&mut self.mean, ladder.mean));
+        if ladder.estimator.choice.mean != self.mean {
+            self.deepening.improve(
+                ladder.estimator.choice.mean - std::mem::replace(&mut self.mean, ladder.estimator.choice.mean),
+            );
         }
         (self.deepening.forecast() * node_work(ladder) as f64) as Work
     }
@@ -73,7 +75,8 @@ impl DepthFirst {
         Ok(matches!(self.verdict, Some((_, Verdict::Unreachable))))
     }
 
-    /// Makes a pass, and adds its work to `spent`. `is_news` says whether a variable's dropped moves are yet to be noted.
+    /// Makes a pass, and adds its work to `spent`. `is_news` says whether a variable's dropped moves are yet to be
+    /// noted.
     pub(crate) fn pass(
         &mut self,
         ladder: &Ladder,

@@ -1,7 +1,7 @@
 //! The sequences of moves that depth-first search need try, as an automaton.
 //!
-//! A sequence is *barred* if one that comes earlier, by cost and then by the order of the moves, has the same effect, no
-//! stricter a guard and no further extra costs. That order survives adding moves on both sides, so the first of the
+//! A sequence is *barred* if one that comes earlier, by cost and then by the order of the moves, has the same effect,
+//! no stricter a guard and no further extra costs. That order survives adding moves on both sides, so the first of the
 //! cheapest solutions has no barred part. Without a fixed order, pruning can lose them all (Burch and Holte 2012).
 
 use fewest_search::Reason;
@@ -94,9 +94,9 @@ impl Sequences {
                 break;
             }
             let mut longer = Vec::new();
-            for known in longest..all.len() {
-                crew.check_at(known | (1023 - 15))?;
-                let then = |step: &Step| Some((known, all[known].then(pieces, step.shuffle, step.next as usize)?));
+            for (known, sequence) in all.iter().enumerate().skip(longest) {
+                crew.check()?;
+                let then = |step: &Step| Some((known, sequence.then(pieces, step.shuffle, step.next as usize)?));
                 longer.extend(steps(known).iter().filter_map(then));
             }
             longer.sort_by(|a, b| (a.1.cost, &a.1.moves).cmp(&(b.1.cost, &b.1.moves)));

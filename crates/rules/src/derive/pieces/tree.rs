@@ -1,9 +1,9 @@
 //! The tree of a depth-first search over pieces.
 //!
-//! A node carries its row and column in each table, so a child's are two more look-ups, and nothing is ever ranked. All the
-//! children of a batch are listed first. Each term then prefetches its entries, reads them, and drops the children that it
-//! cuts off; only those that are left get a state. A move that a table is not charged for cannot lower its entry, so the
-//! parent's is kept.
+//! A node carries its row and column in each table, so a child's are two more look-ups, and nothing is ever ranked. All
+//! the children of a batch are listed first. Each term then prefetches its entries, reads them, and drops the children
+//! that it cuts off; only those that are left get a state. A move that a table is not charged for cannot lower its
+//! entry, so the parent's is kept.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
@@ -13,7 +13,8 @@ use fewest_search::memory::List;
 use fewest_search::parts::{Crew, Cut, Level, Node, PerThread, Trail, Tree};
 
 use super::Demands;
-use super::ladder::{Ladder, PieceTable, Term};
+use super::estimator::{PieceTable, Term};
+use super::ladder::Ladder;
 use super::pattern::CHARGED;
 use super::sequences::{Sequences, Step};
 use crate::derive::table::{Entries, Scale};
@@ -27,7 +28,8 @@ const SEQUENCE: usize = 0;
 const BAD: usize = 1;
 const READINGS: usize = 2;
 
-/// Stands for the index of an entry that need not be read. The first entry is read in its place, as a branch would cost more.
+/// Stands for the index of an entry that need not be read. The first entry is read in its place, as a branch would cost
+/// more.
 const UNCHANGED: usize = 1 << (usize::BITS - 1);
 
 #[derive(Clone, Copy)]
@@ -99,13 +101,13 @@ impl<'a> PieceTree<'a> {
         crew: &'a Crew,
     ) -> Self {
         let (mut lookups, mut terms) = (Vec::new(), Vec::new());
-        for term in &ladder.terms {
+        for term in &ladder.estimator.choice.terms {
             terms.push((lookups.len()..lookups.len() + term.tables.len(), term.scale));
             lookups.extend(term.tables.iter().map(|table| Lookup {
                 table: table.entries.view(),
                 rows: &table.digits[0].orbit.next,
                 columns: &table.digits[1].orbit.next,
-                slots: &ladder.images[term.image].slots,
+                slots: &ladder.estimator.images[term.image].slots,
             }));
         }
         Self {
@@ -152,7 +154,7 @@ impl<'a> PieceTree<'a> {
                     0 if let Some(cost) = pieces.cost(index as usize, state) => paid + cost,
                     0 => continue,
                 };
-                let (bad, rest) = self.ladder.links.as_ref().map_or((0, 0), |links| {
+                let (bad, rest) = self.ladder.estimator.links.as_ref().map_or((0, 0), |links| {
                     let bad = links.bad_after(state, own[BAD], index as usize);
                     (bad, links.cost(bad))
                 });
@@ -261,15 +263,20 @@ impl Tree<u32> for PieceTree<'_> {
         for (round, start) in ladder.pieces.starts.chunks(ladder.pieces.width).enumerate() {
             self.crew.check_at(round)?;
             cut.nodes += 1;
-            match ladder.estimate(start) {
+            match ladder.estimator.estimate(start) {
                 u64::MAX => {}
                 bound if bound > most => cut.lower(bound),
                 _ => {
                     out.cells.extend_from(start.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)))?;
-                    out.cells.extend(&[0, ladder.links.as_ref().map_or(0, |links| links.bad(start))])?;
-                    let reading = |term: &Term, table: &PieceTable| table.reading(&ladder.images[term.image], start);
-                    let mut readings =
-                        ladder.terms.iter().flat_map(|term| term.tables.iter().map(move |table| reading(term, table)));
+                    out.cells.extend(&[0, ladder.estimator.links.as_ref().map_or(0, |links| links.bad(start))])?;
+                    let reading =
+                        |term: &Term, table: &PieceTable| table.reading(&ladder.estimator.images[term.image], start);
+                    let mut readings = ladder
+                        .estimator
+                        .choice
+                        .terms
+                        .iter()
+                        .flat_map(|term| term.tables.iter().map(move |table| reading(term, table)));
                     readings.try_for_each(|reading| out.cells.extend(&reading))?;
                     out.nodes.push(Node { parent: 0, is_goal: self.is_goal(start), cost: 0 })?;
                 }

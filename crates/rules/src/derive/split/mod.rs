@@ -1,8 +1,8 @@
 //! Finds the cases of a model, by running its typed form with every lane unknown.
 //!
-//! An unknown is a table of one lane, so copying, reversing and `(x + 1) % 3` decide nothing. Where the program needs an
-//! answer, the lane's codes are split by that answer, and the run follows one part. It is then begun again for the next
-//! part, until all have been followed. So this reads like the interpreter, which it must match.
+//! An unknown is a table of one lane, so copying, reversing and `(x + 1) % 3` decide nothing. Where the program needs
+//! an answer, the lane's codes are split by that answer, and the run follows one part. It is then begun again for the
+//! next part, until all have been followed. So this reads like the interpreter, which it must match.
 
 mod bag;
 mod builtin;
@@ -82,8 +82,8 @@ struct Splitter<'a> {
     taken: Taken,
 }
 
-/// The cases of a program, if they take at most `steps` to find. Only a variable that is sorted in all of `starts`, of which
-/// there must be one, may become a bag.
+/// The cases of a program, if they take at most `steps` to find. Only a variable that is sorted in all of `starts`, of
+/// which there must be one, may become a bag.
 pub(crate) fn cases(
     program: &Program,
     starts: &[u64],

@@ -1,8 +1,8 @@
 //! Fills a table backward from its goals, a level of charge at a time, on all threads.
 //!
 //! The entries of a level are a bitmap, in which each column is a line of bits. A column gathers its next line from the
-//! earlier lines of the columns that it leads to. Most moves leave most rows as they are, and those are gathered a vector
-//! at a time. No two threads write one column, so nothing is atomic but the marks of which columns are due.
+//! earlier lines of the columns that it leads to. Most moves leave most rows as they are, and those are gathered a
+//! vector at a time. No two threads write one column, so nothing is atomic but the marks of which columns are due.
 
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -64,10 +64,16 @@ struct Fill<'a> {
     work: u64,
 }
 
-pub(super) fn fill(small: &Abstraction, digest: u128, crew: &Crew, lease: &mut Lease) -> Result<Table, Reason> {
+pub(super) fn fill(
+    small: &Abstraction,
+    digest: u128,
+    cpu: Cpu,
+    crew: &Crew,
+    lease: &mut Lease,
+) -> Result<Table, Reason> {
     let mut table = Table::blank(small, digest, false, lease)?;
     crew.filling.store(table.entries.len() as u64, Relaxed);
-    let filled = Fill::new(small, crew).and_then(|mut fill| Ok((fill.levels(&mut table, lease)?, fill.work)));
+    let filled = Fill::new(small, cpu, crew).and_then(|mut fill| Ok((fill.levels(&mut table, lease)?, fill.work)));
     crew.filling.store(0, Relaxed);
     filled.map(|(rest, work)| Table { rest, work, ..table })
 }
@@ -83,7 +89,7 @@ fn each_bit(words: impl Iterator<Item = u64>, mut visit: impl FnMut(usize)) {
 }
 
 impl<'a> Fill<'a> {
-    fn new(small: &'a Abstraction, crew: &'a Crew) -> Result<Self, Reason> {
+    fn new(small: &'a Abstraction, cpu: Cpu, crew: &'a Crew) -> Result<Self, Reason> {
         let (words, columns) = (small.stride() / 64, small.column.size());
         let (mut goal_rows, mut goals) = (Vec::new(), Zeroed::<u64>::new(columns, &crew.budget)?);
         let mut due = Zeroed::<AtomicU64>::new(columns, &crew.budget)?;
@@ -99,7 +105,7 @@ impl<'a> Fill<'a> {
             small,
             moves: Moves::new(small, crew)?,
             crew,
-            cpu: Cpu::best(),
+            cpu,
             words,
             goal_rows,
             goals,
@@ -166,7 +172,7 @@ impl<'a> Fill<'a> {
             layers.map(|layer| layer.lines.chunks_mut(count * words).zip(layer.stamps.chunks_mut(count))),
         );
         let parts =
-            table.entries.chunks_mut(count * 64 * words << u8::from(is_wide)).zip(seen.chunks_mut(count * words));
+            table.entries.chunks_mut((count * 64 * words) << u8::from(is_wide)).zip(seen.chunks_mut(count * words));
         let (mark, mut pieces) = (1 << (self.level % 64), Vec::new());
         for ((first, due), (entries, seen)) in (0..).step_by(count).zip(self.due.chunks_mut(count)).zip(parts) {
             let (mut columns, layers) = (Vec::new(), layers.iter_mut().flat_map(Iterator::next).collect());
@@ -253,7 +259,7 @@ impl<'a> Fill<'a> {
             lines[own.clone()].iter_mut().zip(&*line).for_each(|(word, new)| *word = *word & kept | new);
         }
         let (entries, stored) =
-            (&mut piece.entries[64 * own.start << u8::from(is_wide)..], (1 + self.level as u16).to_le_bytes());
+            (&mut piece.entries[(64 * own.start) << u8::from(is_wide)..], (1 + self.level as u16).to_le_bytes());
         each_bit(line.iter().copied(), |row| {
             count += 1;
             if is_wide { entries.as_chunks_mut().0[row] = stored } else { entries[row] = stored[0] }

@@ -1,6 +1,7 @@
 //! Tables of the least charge from each small state to a small goal.
 //!
-//! A small state is a row and a column. A small move is an edge of each digit, both of one class, and is charged for both.
+//! A small state is a row and a column. A small move is an edge of each digit, both of one class, and is charged for
+//! both.
 
 pub(crate) mod digit;
 mod file;
@@ -8,6 +9,8 @@ mod fill;
 mod moves;
 mod scale;
 mod shelf;
+#[cfg(test)]
+mod tests;
 
 use fewest_search::Reason;
 use fewest_search::memory::{Budget, Lease, List, Zeroed};

@@ -54,7 +54,7 @@ impl Moves {
         let (mut origins, mut used) =
             (vec![Vec::new(); small.classes], List::filled(&crew.budget, (0, 0), small.classes, || Ok(()))?);
         for row in 0..small.row.size() {
-            crew.check_at(row | (1023 - 15))?;
+            crew.check()?;
             for &edge in small.row.edges(row) {
                 let (class, charge, mut origin) = (edge::class(edge), edge::charge(edge), None);
                 if edge::from(edge) != row {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use fewest_search::memory::Lease;
-use fewest_search::parts::{Crew, lock};
+use fewest_search::parts::{Cpu, Crew, lock};
 use fewest_search::{Limits, Reason};
 
 use super::file::{self, Failure};
@@ -23,8 +23,8 @@ const KEPT: usize = 256;
 
 /// Tables of lower bounds, kept for later questions. Clones share them.
 ///
-/// A table is known by all that decides its entries, so one `Tables` may serve any models. The default keeps the latest in
-/// memory, where they count against the limit of each question that has them.
+/// A table is known by all that decides its entries, so one `Tables` may serve any models. The default keeps the latest
+/// in memory, where they count against the limit of each question that has them.
 #[derive(Clone, Default)]
 pub struct Tables {
     folder: Option<PathBuf>,
@@ -124,7 +124,7 @@ impl<'a> Shelf<'a> {
     /// A table that is of use to this question alone.
     pub(crate) fn make(&self, small: &Abstraction, crew: &Crew) -> Result<Arc<Held>, Reason> {
         let mut lease = crew.budget.lease();
-        let table = Arc::new(fill::fill(small, 0, crew, &mut lease)?);
+        let table = Arc::new(fill::fill(small, 0, Cpu::best(), crew, &mut lease)?);
         self.work.fetch_add(table.work, Relaxed);
         Ok(Arc::new(Held { table, _lease: lease }))
     }
@@ -153,7 +153,7 @@ fn fetch(tables: &Tables, small: &Abstraction, digest: u128, crew: &Crew) -> Res
     let table = match folder.map(|folder| file::read(folder, small, digest, crew, &mut lease)) {
         Some(Ok(table)) => table,
         _ => {
-            let table = fill::fill(small, digest, crew, &mut lease)?;
+            let table = fill::fill(small, digest, Cpu::best(), crew, &mut lease)?;
             match folder.map_or(Ok(()), |folder| file::write(folder, &table, crew)) {
                 Ok(()) => {}
                 Err(Failure::Stopped(reason)) => return Err(reason),
