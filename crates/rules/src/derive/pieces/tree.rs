@@ -32,33 +32,29 @@ const READINGS: usize = 2;
 /// more.
 const UNCHANGED: usize = 1 << (usize::BITS - 1);
 
-#[derive(Clone, Copy)]
 struct Lookup<'a> {
     table: Entries<'a>,
     rows: &'a [u32],
     columns: &'a [u32],
+}
+
+/// A term, as a loop reads it.
+struct Sum<'a> {
+    lookups: Vec<Lookup<'a>>,
+    /// The place of its first reading among a node's.
+    first: usize,
     slots: &'a [usize],
+    scale: Scale,
 }
 
 /// What a node knows of a look-up: its row, its column and its entry.
 type Reading = [u32; 3];
 
-impl Lookup<'_> {
-    /// The row and the column after a move, and whether the table is charged for it.
-    #[inline(always)]
-    fn after(self, &[row, column, _]: &Reading, shuffle: u32) -> (u32, u32, bool) {
-        let (count, slot) = (self.slots.len(), self.slots[shuffle as usize]);
-        let (row, column) = (self.rows[row as usize * count + slot], self.columns[column as usize * count + slot]);
-        (row & !CHARGED, column & !CHARGED, (row | column) & CHARGED != 0)
-    }
-}
-
 struct Scratch {
     children: List<Child>,
-    /// For each look-up, a reading for each child that was listed.
+    /// Those of each child that was listed.
     readings: List<Reading>,
-    listed: usize,
-    /// For each look-up of a term, the index of each child that is left.
+    /// For each child that is left, the index of each look-up of a term.
     indexes: List<usize>,
 }
 
@@ -71,8 +67,6 @@ struct Child {
     /// Its place as it was listed.
     place: u32,
     cost: u64,
-    /// Of the term that is being read.
-    sum: u32,
     may_be_goal: bool,
 }
 
@@ -85,8 +79,9 @@ pub(super) struct PieceTree<'a> {
     crew: &'a Crew<'a>,
     mishaps: Vec<&'a Demands>,
     inspect: &'a Inspect<'a>,
-    lookups: Vec<Lookup<'a>>,
-    terms: Vec<(Range<usize>, Scale)>,
+    terms: Vec<Sum<'a>>,
+    /// How many those have in all.
+    lookups: usize,
     /// The cells that the stickers of a node take.
     stickers: usize,
     scratch: PerThread<Scratch>,
@@ -100,27 +95,19 @@ impl<'a> PieceTree<'a> {
         inspect: &'a Inspect,
         crew: &'a Crew,
     ) -> Self {
-        let (mut lookups, mut terms) = (Vec::new(), Vec::new());
-        for term in &ladder.estimator.choice.terms {
-            terms.push((lookups.len()..lookups.len() + term.tables.len(), term.scale));
-            lookups.extend(term.tables.iter().map(|table| Lookup {
+        let (mut lookups, mut terms) = (0, Vec::new());
+        for Term { tables, image, scale } in &ladder.estimator.choice.terms {
+            let own = tables.iter().map(|table| Lookup {
                 table: table.entries.view(),
                 rows: &table.digits[0].orbit.next,
                 columns: &table.digits[1].orbit.next,
-                slots: &ladder.estimator.images[term.image].slots,
-            }));
+            });
+            let slots = &ladder.estimator.images[*image].slots;
+            terms.push(Sum { lookups: own.collect(), first: lookups, slots, scale: *scale });
+            lookups += tables.len();
         }
-        Self {
-            ladder,
-            sequences,
-            crew,
-            mishaps,
-            inspect,
-            lookups,
-            terms,
-            stickers: ladder.pieces.width / 4,
-            scratch: PerThread::default(),
-        }
+        let (stickers, scratch) = (ladder.pieces.width / 4, PerThread::default());
+        Self { ladder, sequences, crew, mishaps, inspect, terms, lookups, stickers, scratch }
     }
 
     /// The stickers among the cells of a node.
@@ -169,7 +156,6 @@ impl<'a> PieceTree<'a> {
                         bad,
                         place: children.len() as u32,
                         cost,
-                        sum: 0,
                         may_be_goal: bad == 0,
                     })?;
                 }
@@ -179,46 +165,57 @@ impl<'a> PieceTree<'a> {
     }
 
     /// Drops the children that a term cuts off, and returns the least of their bounds.
-    fn sift(&self, (lookups, scale): &(Range<usize>, Scale), cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
-        let (Scratch { children, readings, listed, indexes }, width) = (scratch, self.width());
-        let (children_now, count) = (&mut **children, *listed);
-        for (place, indexes) in lookups.clone().zip(indexes.chunks_exact_mut(count)) {
-            let (lookup, cells) = (self.lookups[place], &cells[self.stickers + READINGS + 3 * place..]);
-            let readings = &mut readings[place * count..][..count];
-            for (child, index) in children_now.iter().zip(indexes) {
-                let before = cells[child.parent as usize * width..].first_chunk().expect("a node has all its readings");
-                let (row, column, is_charged) = lookup.after(before, child.shuffle);
-                readings[child.place as usize] = [row, column, before[2]];
-                *index = select_unpredictable(is_charged, lookup.table.index(row, column), UNCHANGED);
+    fn sift(&self, term: &Sum, cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
+        // With the length known, the loops over look-ups are unrolled.
+        match term.lookups.len() {
+            1 => self.sift_by(term, 1, cells, most, scratch),
+            2 => self.sift_by(term, 2, cells, most, scratch),
+            3 => self.sift_by(term, 3, cells, most, scratch),
+            4 => self.sift_by(term, 4, cells, most, scratch),
+            length => self.sift_by(term, length, cells, most, scratch),
+        }
+    }
+
+    #[inline(always)]
+    fn sift_by(&self, term: &Sum, length: usize, cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
+        let (lookups, width, moves) = (&term.lookups[..length], self.width(), term.slots.len());
+        let cells = &cells[self.stickers + READINGS + 3 * term.first..];
+        let (children, readings) = (&mut *scratch.children, &mut scratch.readings[term.first..]);
+        for (child, indexes) in children.iter().zip(scratch.indexes.chunks_exact_mut(length)) {
+            let (before, _) = cells[child.parent as usize * width..][..3 * length].as_chunks();
+            let after = &mut readings[child.place as usize * self.lookups..][..length];
+            let slot = term.slots[child.shuffle as usize];
+            for (place, lookup) in lookups.iter().enumerate() {
+                let [row, column, entry] = before[place];
+                let (row, column) =
+                    (lookup.rows[row as usize * moves + slot], lookup.columns[column as usize * moves + slot]);
+                let (is_charged, row, column) = ((row | column) & CHARGED != 0, row & !CHARGED, column & !CHARGED);
+                indexes[place] = select_unpredictable(is_charged, lookup.table.index(row, column), UNCHANGED);
+                after[place] = [row, column, entry];
+                lookup.table.prefetch(indexes[place] & !UNCHANGED);
             }
         }
-        for (lookup, indexes) in self.lookups[lookups.clone()].iter().zip(indexes.chunks_exact(count)) {
-            indexes[..children_now.len()].iter().for_each(|&index| lookup.table.prefetch(index & !UNCHANGED));
-        }
-        for (place, indexes) in lookups.clone().zip(indexes.chunks_exact(count)) {
-            let (table, readings) = (self.lookups[place].table, &mut readings[place * count..][..count]);
-            for (child, &index) in children_now.iter_mut().zip(indexes) {
-                let entry = &mut readings[child.place as usize][2];
-                *entry = select_unpredictable(index == UNCHANGED, *entry, table.get(index & !UNCHANGED));
-                child.sum += *entry;
+        let (mut kept, mut least) = (0, u64::MAX);
+        for (listed, indexes) in (0..children.len()).zip(scratch.indexes.chunks_exact(length)) {
+            let (child, mut sum) = (children[listed], 0);
+            let after = &mut readings[child.place as usize * self.lookups..][..length];
+            for ((lookup, &index), [.., entry]) in lookups.iter().zip(indexes).zip(after) {
+                *entry = select_unpredictable(index == UNCHANGED, *entry, lookup.table.get(index & !UNCHANGED));
+                sum += *entry;
             }
-        }
-        let (children_left, mut kept, mut least) = (&mut **children, 0, u64::MAX);
-        for place in 0..children_left.len() {
-            let child = children_left[place];
-            let bound = child.cost.saturating_add(scale.cost(child.sum));
-            children_left[kept] = Child { sum: 0, may_be_goal: child.may_be_goal & (child.sum == 0), ..child };
+            let bound = child.cost.saturating_add(term.scale.cost(sum));
+            children[kept] = Child { may_be_goal: child.may_be_goal & (sum == 0), ..child };
             kept += usize::from(bound <= most);
-            least = least.min(if bound <= most { u64::MAX } else { bound });
+            least = least.min(select_unpredictable(bound <= most, u64::MAX, bound));
         }
-        children.truncate(kept);
+        scratch.children.truncate(kept);
         least
     }
 
     fn make(
         &self,
         cells: &[u32],
-        Scratch { children, readings, listed, .. }: &Scratch,
+        Scratch { children, readings, .. }: &Scratch,
         out: &mut Level<u32>,
     ) -> Result<(), Reason> {
         let (pieces, width, first) = (self.ladder.pieces, self.width(), out.cells.len());
@@ -231,15 +228,12 @@ impl<'a> PieceTree<'a> {
                 (self.state(&cells[child.parent as usize * width..]), bytemuck::cast_slice_mut(state));
             pieces.cpu.shuffle(before, &pieces.moves[child.shuffle as usize].order, state);
             (own[SEQUENCE], own[BAD]) = (child.sequence, child.bad);
+            own[READINGS..].copy_from_slice(readings[child.place as usize * self.lookups..][..self.lookups].as_flattened());
             out.nodes.push(Node {
                 parent: child.parent,
                 is_goal: child.may_be_goal && self.is_goal(state),
                 cost: child.cost,
             })?;
-        }
-        for (child, made) in children.iter().zip(made.chunks_exact_mut(width)) {
-            let own = made[self.stickers + READINGS..].as_chunks_mut().0;
-            own.iter_mut().enumerate().for_each(|(place, own)| *own = readings[place * listed + child.place as usize]);
         }
         Ok(())
     }
@@ -250,7 +244,7 @@ impl Tree<u32> for PieceTree<'_> {
 
     #[inline]
     fn width(&self) -> usize {
-        self.stickers + READINGS + 3 * self.lookups.len()
+        self.stickers + READINGS + 3 * self.lookups
     }
 
     fn batch(&self) -> usize {
@@ -297,14 +291,12 @@ impl Tree<u32> for PieceTree<'_> {
         let make = || Scratch {
             children: List::new(budget),
             readings: List::new(budget),
-            listed: 0,
             indexes: List::new(budget),
         };
         self.scratch.with(self.crew, thread, make, |scratch| {
             scratch.children.truncate(0);
             let mut cut = self.list(level, parents, most, &mut scratch.children)?;
-            scratch.listed = scratch.children.len();
-            let more = (scratch.listed * self.lookups.len()).saturating_sub(scratch.readings.len());
+            let more = (scratch.children.len() * self.lookups).saturating_sub(scratch.readings.len());
             scratch.readings.extend_from(std::iter::repeat_n([0; 3], more))?;
             scratch.indexes.extend_from(std::iter::repeat_n(0, more))?;
             for term in &self.terms {
