@@ -75,13 +75,21 @@ impl<C: State> Index<C> {
     }
 
     #[inline]
-    fn is(&self, held: u64, hash: u64, state: &[C]) -> bool {
-        held & HASH == hash && self.state(held as Id - 1).iter().zip(state).all(|(a, b)| a == b)
+    pub(super) fn is(&self, id: Id, state: &[C]) -> bool {
+        match state {
+            [cell] => self.cells[id as usize] == *cell,
+            _ => self.state(id).iter().zip(state).all(|(a, b)| a == b),
+        }
+    }
+
+    #[inline]
+    fn holds(&self, held: u64, hash: u64, state: &[C]) -> bool {
+        held & HASH == hash && self.is(held as Id - 1, state)
     }
 
     #[inline]
     pub(super) fn find(&self, hash: u64, state: &[C]) -> Option<Id> {
-        (self.slots().probe(hash, |held| self.is(held, hash, state)).1 as Id).checked_sub(1)
+        (self.slots().probe(hash, |held| self.holds(held, hash, state)).1 as Id).checked_sub(1)
     }
 
     /// Makes room for `more` states.
@@ -96,7 +104,7 @@ impl<C: State> Index<C> {
     /// The id of a state, which is added if it is new. There must be room.
     #[inline]
     pub(super) fn add(&mut self, hash: u64, state: &[C]) -> Result<Id, Reason> {
-        let (slot, held) = self.table.slots().probe(hash, |held| self.is(held, hash, state));
+        let (slot, held) = self.table.slots().probe(hash, |held| self.holds(held, hash, state));
         if held != 0 {
             return Ok(held as Id - 1);
         }

@@ -101,15 +101,19 @@ impl<C: State> Costs<C> for HashedCosts<C> {
             offers.routes.push(Offer { target: (hash >> Id::BITS) as u32, ..route })?;
         }
         let (routes, mut kept) = (&mut offers.routes[first..], 0);
-        routes.iter().for_each(|offer| self.prefetch(index.prefetch_cells(hash_of(offer))));
+        let mut ids = Vec::from_iter(routes.iter().map(|offer| index.prefetch_cells(hash_of(offer))));
+        ids.iter().for_each(|&id| self.prefetch(id));
         for (place, state) in states.enumerate() {
             run.check_at(place)?;
-            let offer = routes[place];
-            if index.find(hash_of(&offer), state).is_none_or(|id| offer.cost < self.cost(id)) {
-                routes[kept] = offer;
-                kept += 1;
-                offers.cells.extend(state)?;
-            }
+            // A state that hides behind another of its hash passes, since committing it looks again.
+            let (offer, id) = (routes[place], ids[place]);
+            let is_beaten =
+                self.nodes.get(id as usize).is_some_and(|node| index.is(id, state) & (node.cost <= offer.cost));
+            (routes[kept], ids[kept]) = (offer, place as Id);
+            kept += usize::from(!is_beaten);
+        }
+        for &place in &ids[..kept] {
+            offers.cells.extend(&cells[place as usize * self.width..][..self.width])?;
         }
         offers.routes.truncate(first + kept);
         Ok(())
