@@ -228,7 +228,8 @@ impl<'a> PieceTree<'a> {
                 (self.state(&cells[child.parent as usize * width..]), bytemuck::cast_slice_mut(state));
             pieces.cpu.shuffle(before, &pieces.moves[child.shuffle as usize].order, state);
             (own[SEQUENCE], own[BAD]) = (child.sequence, child.bad);
-            own[READINGS..].copy_from_slice(readings[child.place as usize * self.lookups..][..self.lookups].as_flattened());
+            own[READINGS..]
+                .copy_from_slice(readings[child.place as usize * self.lookups..][..self.lookups].as_flattened());
             out.nodes.push(Node {
                 parent: child.parent,
                 is_goal: child.may_be_goal && self.is_goal(state),
@@ -288,11 +289,7 @@ impl Tree<u32> for PieceTree<'_> {
         out: &mut Level<u32>,
     ) -> lang::Result<Cut> {
         let (level, budget) = (trail.last(), &self.crew.budget);
-        let make = || Scratch {
-            children: List::new(budget),
-            readings: List::new(budget),
-            indexes: List::new(budget),
-        };
+        let make = || Scratch { children: List::new(budget), readings: List::new(budget), indexes: List::new(budget) };
         self.scratch.with(self.crew, thread, make, |scratch| {
             scratch.children.truncate(0);
             let mut cut = self.list(level, parents, most, &mut scratch.children)?;

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use fewest_search::Reason;
 use fewest_search::memory::{Lease, Zeroed};
 use fewest_search::parts::{Cpu, Crew, lock};
+use prefetch_index::prefetch_index;
 
 use super::digit::{DEAREST, edge};
 use super::moves::Moves;
@@ -79,11 +80,23 @@ pub(super) fn fill(
 }
 
 #[inline(always)]
-fn each_bit(words: impl Iterator<Item = u64>, mut visit: impl FnMut(usize)) {
-    for (place, mut word) in words.enumerate() {
-        while word != 0 {
-            visit(64 * place + word.trailing_zeros() as usize);
-            word &= word - 1;
+fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        place
+    })
+}
+
+/// Whether a word of a sparse line is empty cannot be predicted, so those that are not are listed first.
+#[inline(always)]
+fn each_bit(line: &[u64], mut visit: impl FnMut(usize)) {
+    for (first, words) in (0..).step_by(64).zip(line.chunks(64)) {
+        let taken = words.iter().enumerate().fold(0, |taken, (place, &word)| taken | u64::from(word != 0) << place);
+        for place in ones(taken) {
+            for bit in ones(words[place]) {
+                visit(64 * (first + place) + bit);
+            }
         }
     }
 }
@@ -186,15 +199,23 @@ impl<'a> Fill<'a> {
         self.round += 1;
         let (found, work) = (AtomicU64::new(0), AtomicU64::new(2 * self.due.len() as u64));
         self.crew.share_out(pieces.len(), &|_, place| {
-            let ((columns, piece), mut line) = (&pieces[place], vec![0; words]);
-            let (piece, mut count, mut steps) = (&mut *lock(piece), 0, 0);
+            let ((columns, piece), mut line, mut moved) = (&pieces[place], vec![0; words], vec![0; words]);
+            let (piece, mut count, mut steps, mut gainers) = (&mut *lock(piece), 0, 0, Vec::new());
             self.cpu.run(
                 #[inline(always)]
                 || {
-                    for &column in columns {
-                        steps += self.gather(source, piece.first + column as usize, &mut line);
-                        count += self.settle(piece, column as usize, is_wide, &mut line);
+                    for (place, &column) in columns.iter().enumerate() {
+                        columns
+                            .get(place + 1)
+                            .into_iter()
+                            .for_each(|&next| self.prefetch(source, piece.first + next as usize));
+                        steps += self.gather(source, piece.first + column as usize, &mut line, &mut moved);
+                        let new = self.settle(piece, column as usize, is_wide, &mut line);
+                        count += new;
+                        gainers.extend((new > 0).then_some(piece.first + column as usize));
                     }
+                    // An atomic mark waits for all the stores before it, which are mostly cache misses.
+                    gainers.iter().for_each(|&column| self.make_due(column));
                 },
             );
             found.fetch_add(count, Relaxed);
@@ -205,9 +226,20 @@ impl<'a> Fill<'a> {
         Ok(found.into_inner())
     }
 
+    /// Begins to fetch the lines that a column is likely to gather from.
+    #[inline(always)]
+    fn prefetch(&self, source: Source, column: usize) {
+        let (Source::Earlier([layer, ..]) | Source::Added(layer)) = source else { return };
+        for &edge in self.moves.leaving(column).iter().filter(|&&edge| edge::from(edge) != column) {
+            (0..self.words.min(32))
+                .step_by(8)
+                .for_each(|word| prefetch_index(&*layer.lines, edge::from(edge) * self.words + word));
+        }
+    }
+
     /// Finds the rows of a column from which a move leads into the source, and returns about the work of that.
     #[inline(always)]
-    fn gather(&self, source: Source, column: usize, line: &mut [u64]) -> usize {
+    fn gather(&self, source: Source, column: usize, line: &mut [u64], moved: &mut [u64]) -> usize {
         let mut work = LINE_WORK + self.words / 4;
         line.fill(0);
         if let Source::Goals = source {
@@ -232,10 +264,13 @@ impl<'a> Fill<'a> {
                     work += LINE_WORK + if action.origin.is_some() { self.words / 2 } else { self.words / 8 };
                     match action.origin.map(|origin| &*self.moves.origins[origin]) {
                         None => line.iter_mut().zip(reached).for_each(|(word, reached)| *word |= reached),
-                        Some(origins) => each_bit(reached, |row| {
-                            line[origins[row] as usize / 64] |= 1 << (origins[row] % 64);
-                            work += 1;
-                        }),
+                        Some(origins) => {
+                            moved.iter_mut().zip(reached).for_each(|(word, reached)| *word = reached);
+                            each_bit(moved, |row| {
+                                line[origins[row] as usize / 64] |= 1 << (origins[row] % 64);
+                                work += 1;
+                            })
+                        }
                     }
                 }
             }
@@ -260,16 +295,21 @@ impl<'a> Fill<'a> {
         }
         let (entries, stored) =
             (&mut piece.entries[(64 * own.start) << u8::from(is_wide)..], (1 + self.level as u16).to_le_bytes());
-        each_bit(line.iter().copied(), |row| {
+        each_bit(line, |row| {
             count += 1;
             if is_wide { entries.as_chunks_mut().0[row] = stored } else { entries[row] = stored[0] }
         });
-        for &edge in self.small.column.edges(piece.first + column) {
+        count
+    }
+
+    /// Marks the columns that lead to one which has gained entries.
+    #[inline(always)]
+    fn make_due(&self, column: usize) {
+        for &edge in self.small.column.edges(column) {
             let (due, marks) = (&self.due[edge::from(edge)], self.moves.charges(edge).rotate_left(self.level));
             if due.load(Relaxed) & marks != marks {
                 due.fetch_or(marks, Relaxed);
             }
         }
-        count
     }
 }
