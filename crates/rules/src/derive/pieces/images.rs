@@ -26,7 +26,12 @@ impl Image {
     /// The sticker that the image of a state has on a spot.
     #[inline]
     pub(super) fn sticker(&self, state: &[u8], spot: usize) -> u8 {
-        self.stickers[usize::from(state[usize::from(self.spots[spot])])]
+        self.renamed(state[usize::from(self.spots[spot])])
+    }
+
+    #[inline]
+    pub(super) fn renamed(&self, sticker: u8) -> u8 {
+        self.stickers[usize::from(sticker)]
     }
 }
 
@@ -74,7 +79,9 @@ impl Search<'_> {
         let (mut is_renamed, mut is_taken) = (vec![false; moves.len()], vec![false; moves.len()]);
         partial.moves.iter().for_each(|&(from, to)| (is_renamed[from], is_taken[to]) = (true, true));
         let open = (0..moves.len()).filter(|&index| !is_renamed[index]);
-        if let Some(from) = open.clone().find(|&index| self.moved[index].iter().any(is_known)) {
+        // The move with the fewest spots left to rename shows a wrong choice soonest.
+        let begun = open.clone().filter(|&index| self.moved[index].iter().any(is_known));
+        if let Some(from) = begun.min_by_key(|&index| self.moved[index].iter().filter(|spot| !is_known(spot)).count()) {
             for to in (0..moves.len()).filter(|&to| !is_taken[to]) {
                 let kind = |index: usize| (moves[index].cost, self.moved[index].len(), moves[index].demands.0.len());
                 if kind(from) == kind(to) && self.may_become(partial, from, to) {
