@@ -1,13 +1,14 @@
 //! A table as a file. It has a header of seven words, the entries, and a checksum of both, all little-endian.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fewest_search::Reason;
 use fewest_search::memory::Lease;
-use fewest_search::parts::Crew;
+use fewest_search::parts::{Crew, lock};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{Abstraction, Table};
@@ -15,8 +16,8 @@ use super::{Abstraction, Table};
 const MAGIC: u64 = u64::from_le_bytes(*b"FEWTABLE");
 const VERSION: u64 = 1;
 
-/// Bytes between two looks at the limits.
-const CHUNK: usize = 1 << 18;
+/// Bytes between two looks at the limits: a huge page.
+const CHUNK: usize = 2 << 20;
 
 pub(super) enum Failure {
     Stopped(Reason),
@@ -71,11 +72,16 @@ pub(super) fn read(
     let [.., bits, rest, work] = found.map(u64::from_le_bytes);
     let mut table = Table { rest: rest as u32, work, ..Table::blank(small, digest, bits == 16, lease)? };
     expect(found == header(&table))?;
-    for bytes in table.entries.chunks_mut(CHUNK) {
-        crew.check()?;
-        file.read_exact(bytes)?;
-        hasher.update(bytes);
-    }
+    // Most of the time goes to touching fresh pages, which threads can share.
+    let chunks = Vec::from_iter(table.entries.chunks_mut(CHUNK).map(Mutex::new));
+    crew.share_out(chunks.len(), &|_, place| {
+        let mut file = File::open(path(folder, digest))?;
+        file.seek(SeekFrom::Start((size_of_val(&found) + place * CHUNK) as u64))?;
+        file.read_exact(&mut lock(&chunks[place]))?;
+        crew.check().map_err(Failure::Stopped)
+    })?;
+    table.entries.chunks(CHUNK).try_for_each(|bytes| crew.check().map(|()| hasher.update(bytes)))?;
+    file.seek_relative(table.bytes() as i64)?;
     file.read_exact(&mut checksum)?;
     Ok(expect(checksum == hasher.digest().to_le_bytes()).map(|()| table)?)
 }
