@@ -128,3 +128,33 @@ fn every_engine_agrees_with_a_naive_search() {
     ];
     assert!(needed.iter().all(|kind| tally.get(kind).is_some_and(|&count| count >= 10)), "{tally:?}");
 }
+
+/// Each move here carries one piece, so that one table of a sum is read alone.
+#[test]
+fn sliding_on_any_graph_agrees_with_a_naive_search() {
+    let mut summed = 0;
+    for seed in seeds(60) {
+        let (mut random, mut start) = (fastrand::Rng::with_seed(seed), Vec::from_iter(0..6));
+        random.shuffle(&mut start);
+        // A ring with a chord, or two that go one way.
+        let (chord, [from, to]) = (random.usize(2..5), [(); 2].map(|()| random.usize(..6)));
+        let chords = if random.bool() { [[0, chord], [chord, 0]] } else { [[0, chord], [from, to]] };
+        let cost = ["", "", "cost a[t]", "cost 1 + t % 2", "cost 1 + a[1]"][random.usize(..5)];
+        let text = format!(
+            "state a: arrangement(0..6) = {start:?}
+             move m(t in 0..6) {{
+               let b = find(a, 0)
+               require (t - b) % 6 in [1, 5] or t != b and [b, t] in {chords:?}
+               {cost}
+               swap(a[b], a[t])
+             }}
+             goal a == [k for k in 0..6]"
+        );
+        let puzzle = Puzzle::new(text).unwrap();
+        let solver =
+            Solver::new(&puzzle.model, Backend::Interpreter, &Limits::default()).unwrap().derive(Derive::Always, None);
+        let is_depth_first = puzzle.check(&solver, &Options::default()).engine == Engine::Ida;
+        summed += u32::from(is_depth_first && solver.derived().iter().any(|words| words.contains("the sum")));
+    }
+    assert!(summed >= 10, "{summed}");
+}

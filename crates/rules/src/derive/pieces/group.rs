@@ -147,7 +147,7 @@ fn is_whole(pieces: &Pieces, plan: &Plan, is_named: &[bool]) -> bool {
     let (mut is_reached, mut left) = (vec![false; context.orbit.digit.size()], vec![0]);
     while let Some(value) = left.pop() {
         if !std::mem::replace(&mut is_reached[value as usize], true) {
-            left.extend(context.orbit.next[value as usize * moves..][..moves].iter().map(|next| next & !CHARGED));
+            left.extend((0..moves).map(|slot| context.orbit.next().after(value, slot) & !CHARGED));
         }
     }
     let is_covered = |(index, family): (usize, &super::Family)| {

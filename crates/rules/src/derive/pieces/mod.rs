@@ -17,6 +17,7 @@ mod plan;
 mod read;
 mod search;
 mod sequences;
+mod terms;
 mod tree;
 
 use fewest_search::memory::Lease;

@@ -14,7 +14,7 @@ use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 
 use super::labelling::{Labelling, Track, Undo};
-use super::{EMPTY, Pieces};
+use super::{EMPTY, Pieces, inverse};
 use crate::derive::table::Scale;
 use crate::derive::table::digit::{Digit, classes, edge};
 
@@ -40,8 +40,25 @@ pub(super) struct Orbit {
     lease: Lease,
     /// It has the patterns that lead to a goal, and then one value that stands for all others.
     pub(super) digit: Digit,
-    /// For each value, the value after each move, by its slot.
-    pub(super) next: List<u32>,
+    /// For each value, the value after each move, by its slot modulo `window`.
+    next: List<u32>,
+    window: usize,
+}
+
+/// Reads the moves of an orbit.
+#[derive(Clone, Copy)]
+pub(super) struct Next<'a> {
+    values: &'a [u32],
+    stride: usize,
+    mask: usize,
+}
+
+impl Next<'_> {
+    /// The value after a move, perhaps marked as `CHARGED`. One that cannot be made may stand for one that can.
+    #[inline]
+    pub(super) fn after(self, value: u32, slot: usize) -> u32 {
+        self.values[value as usize * self.stride + (slot & self.mask)]
+    }
 }
 
 pub(super) struct Pattern {
@@ -117,12 +134,16 @@ impl Pattern {
 impl Orbit {
     fn new(width: usize, Crew { budget, .. }: &Crew) -> Result<Self, Reason> {
         let (patterns, next, digit) = (List::new(budget), List::new(budget), Digit::new(budget)?);
-        Ok(Self { width, patterns, index: HashTable::new(), lease: budget.lease(), digit, next })
+        Ok(Self { width, patterns, index: HashTable::new(), lease: budget.lease(), digit, next, window: 1 })
     }
 
     /// The value that stands for the patterns which lead to no goal. It is also how many the others are.
     pub(super) fn dead(&self) -> u32 {
         self.index.len() as u32
+    }
+
+    pub(super) fn next(&self) -> Next<'_> {
+        Next { values: &self.next, stride: self.next.len() / self.digit.size(), mask: self.window - 1 }
     }
 
     #[inline]
@@ -182,12 +203,31 @@ impl Orbit {
             self.digit.close()?;
         }
         self.digit.close()?;
-        self.next =
-            List::filled(&crew.budget, self.dead() | CHARGED, self.digit.size() * moves.len(), || crew.check())?;
+        self.window = self.window(pieces, moves, crew)?;
+        let stride = self.window.min(moves.len());
+        self.next = List::filled(&crew.budget, self.dead() | CHARGED, self.digit.size() * stride, || crew.check())?;
         for (value, edge) in self.digit.all_edges() {
-            let mark = if edge::charge(edge) > 0 { CHARGED } else { 0 };
-            self.next[edge::from(edge) * moves.len() + pieces.slots[edge::class(edge)]] = value as u32 | mark;
+            let (slot, mark) = (pieces.slots[edge::class(edge)], if edge::charge(edge) > 0 { CHARGED } else { 0 });
+            self.next[edge::from(edge) * stride + slot % self.window] = value as u32 | mark;
         }
         Ok(())
+    }
+
+    /// A power of two, modulo which the moves that a pattern allows have different slots. With a blank these are few,
+    /// and the moves of the orbit then stay in the cache.
+    fn window(&self, pieces: &Pieces, moves: &[Undo], crew: &Crew) -> Result<usize, Reason> {
+        let mut by_slot = Vec::from_iter(moves.iter().zip(&pieces.slots).map(|(undo, &slot)| {
+            let before = inverse(&undo.order);
+            (slot, Vec::from_iter(undo.demands.iter().map(|&(place, labels)| (usize::from(before[place]), labels))))
+        }));
+        by_slot.sort_by_key(|entry| entry.0);
+        let mut span = 1;
+        for (value, pattern) in self.patterns.chunks(self.width).enumerate() {
+            crew.check_at(value)?;
+            let mut allowed =
+                by_slot.iter().filter(|entry| entry.1.iter().all(|(place, labels)| labels.has(pattern[*place])));
+            span = allowed.next().zip(allowed.next_back()).map_or(span, |(first, last)| span.max(1 + last.0 - first.0));
+        }
+        Ok(span.next_power_of_two())
     }
 }

@@ -31,6 +31,8 @@ pub(super) struct Plan {
     pub(super) context: Pattern,
     /// For each move, how many of the lanes that it changes can hold something else than the context.
     pub(super) shares: Vec<usize>,
+    /// If each move carries just one plain piece besides the context, the spot that it takes that from.
+    pub(super) carried: Option<Vec<u8>>,
     /// What the goal cares for, and how many moves touch the homes of each two.
     tracks: Vec<Track>,
     affinity: Vec<Vec<u64>>,
@@ -82,15 +84,33 @@ fn context(pieces: &Pieces, crew: &Crew) -> Result<(Vec<Track>, Pattern), Reason
     Ok((named, context))
 }
 
-fn shares(pieces: &Pieces, context: &Pattern) -> Vec<usize> {
-    let mut shares = vec![0; pieces.moves.len()];
-    for (value, class) in context.orbit.digit.all_edges().map(|(value, edge)| (value, edge::class(edge))) {
-        let is_other = |&&(family, place): &&(usize, usize)| {
+/// For each move into each context, the lanes that it changes and that then hold something else.
+fn other_lanes<'p>(pieces: &'p Pieces, context: &'p Pattern) -> impl Iterator<Item = (usize, Vec<(usize, usize)>)> {
+    context.orbit.digit.all_edges().map(|(value, edge)| {
+        let is_other = |&(family, place): &(usize, usize)| {
             pieces.families[family].spots_of(place).all(|spot| context.label(value, spot) == EMPTY)
         };
-        shares[class] = pieces.moves[class].changes.iter().filter(is_other).count().max(shares[class]);
-    }
+        (edge::class(edge), pieces.moves[edge::class(edge)].changes.iter().copied().filter(is_other).collect())
+    })
+}
+
+fn shares(pieces: &Pieces, context: &Pattern) -> Vec<usize> {
+    let mut shares = vec![0; pieces.moves.len()];
+    other_lanes(pieces, context).for_each(|(class, lanes)| shares[class] = lanes.len().max(shares[class]));
     shares
+}
+
+fn carried(pieces: &Pieces, context: &Pattern) -> Option<Vec<u8>> {
+    let mut spots = vec![None; pieces.moves.len()];
+    for (class, lanes) in other_lanes(pieces, context) {
+        let (&[(family, place)], shuffle) = (&lanes[..], &pieces.moves[class]) else { return None };
+        let family = Some(&pieces.families[family]).filter(|family| family.is_plain() && family.rider.is_none())?;
+        let spot = shuffle.order[family.spot(place, 0)];
+        // The price of a piece that stays would be charged to another table.
+        let pays_for_another = shuffle.extras.iter().any(|extra| shuffle.order[usize::from(extra.0)] == extra.0);
+        (!pays_for_another && *spots[class].get_or_insert(spot) == spot).then_some(())?;
+    }
+    spots.into_iter().collect()
 }
 
 fn is_cared_for(pieces: &Pieces, family: usize) -> bool {
@@ -146,6 +166,7 @@ impl Plan {
         let (tracks, homes): (_, Vec<_>) = homes.into_iter().unzip();
         Ok(Self {
             shares: shares(pieces, &context),
+            carried: carried(pieces, &context),
             affinity: affinity(pieces, &homes),
             named,
             context,

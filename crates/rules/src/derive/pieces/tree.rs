@@ -1,11 +1,7 @@
 //! The tree of a depth-first search over pieces.
 //!
-//! A node carries its row and column in each table, so a child's are two more look-ups, and nothing is ever ranked. All
-//! the children of a batch are listed first. Each term then prefetches its entries, reads them, and drops the children
-//! that it cuts off; only those that are left get a state. A move that a table is not charged for cannot lower its
-//! entry, so the parent's is kept.
+//! All the children of a batch are listed first, and only those that no term cuts off get a state.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fewest_search::Reason;
@@ -13,62 +9,18 @@ use fewest_search::memory::List;
 use fewest_search::parts::{Crew, Cut, Level, Node, PerThread, Trail, Tree};
 
 use super::Demands;
-use super::estimator::{PieceTable, Term};
 use super::ladder::Ladder;
-use super::pattern::CHARGED;
 use super::sequences::{Sequences, Step};
-use crate::derive::table::{Entries, Scale};
+use super::terms::{Batch, Child, Terms};
 use crate::lang;
 
 /// A batch aims at so many children.
 const CHILDREN: usize = 512;
 
-/// After its stickers, a node has its node of the automaton, its bad links, and then a reading for each look-up.
+/// After its stickers, a node has its node of the automaton, its bad links, and then the cells of the terms.
 const SEQUENCE: usize = 0;
 const BAD: usize = 1;
-const READINGS: usize = 2;
-
-/// Stands for the index of an entry that need not be read. The first entry is read in its place, as a branch would cost
-/// more.
-const UNCHANGED: usize = 1 << (usize::BITS - 1);
-
-struct Lookup<'a> {
-    table: Entries<'a>,
-    rows: &'a [u32],
-    columns: &'a [u32],
-}
-
-/// A term, as a loop reads it.
-struct Sum<'a> {
-    lookups: Vec<Lookup<'a>>,
-    /// The place of its first reading among a node's.
-    first: usize,
-    slots: &'a [usize],
-    scale: Scale,
-}
-
-/// What a node knows of a look-up: its row, its column and its entry.
-type Reading = [u32; 3];
-
-struct Scratch {
-    children: List<Child>,
-    /// Those of each child that was listed.
-    readings: List<Reading>,
-    /// For each child that is left, the index of each look-up of a term.
-    indexes: List<usize>,
-}
-
-#[derive(Clone, Copy)]
-struct Child {
-    parent: u32,
-    shuffle: u32,
-    sequence: u32,
-    bad: u32,
-    /// Its place as it was listed.
-    place: u32,
-    cost: u64,
-    may_be_goal: bool,
-}
+const TERMS: usize = 2;
 
 /// Sees a packed state in which something may have to be reported.
 pub(super) type Inspect<'a> = dyn Fn(&[u64]) -> lang::Result<()> + Sync + 'a;
@@ -79,12 +31,10 @@ pub(super) struct PieceTree<'a> {
     crew: &'a Crew<'a>,
     mishaps: Vec<&'a Demands>,
     inspect: &'a Inspect<'a>,
-    terms: Vec<Sum<'a>>,
-    /// How many those have in all.
-    lookups: usize,
+    terms: Terms<'a>,
     /// The cells that the stickers of a node take.
     stickers: usize,
-    scratch: PerThread<Scratch>,
+    batches: PerThread<Batch>,
 }
 
 impl<'a> PieceTree<'a> {
@@ -95,19 +45,8 @@ impl<'a> PieceTree<'a> {
         inspect: &'a Inspect,
         crew: &'a Crew,
     ) -> Self {
-        let (mut lookups, mut terms) = (0, Vec::new());
-        for Term { tables, image, scale } in &ladder.estimator.choice.terms {
-            let own = tables.iter().map(|table| Lookup {
-                table: table.entries.view(),
-                rows: &table.digits[0].orbit.next,
-                columns: &table.digits[1].orbit.next,
-            });
-            let slots = &ladder.estimator.images[*image].slots;
-            terms.push(Sum { lookups: own.collect(), first: lookups, slots, scale: *scale });
-            lookups += tables.len();
-        }
-        let (stickers, scratch) = (ladder.pieces.width / 4, PerThread::default());
-        Self { ladder, sequences, crew, mishaps, inspect, terms, lookups, stickers, scratch }
+        let (terms, stickers) = (Terms::new(ladder), ladder.pieces.width / 4);
+        Self { ladder, sequences, crew, mishaps, inspect, terms, stickers, batches: PerThread::default() }
     }
 
     /// The stickers among the cells of a node.
@@ -156,6 +95,7 @@ impl<'a> PieceTree<'a> {
                         bad,
                         place: children.len() as u32,
                         cost,
+                        carried: self.terms.carried.map_or(0, |spots| state[usize::from(spots[index as usize])]),
                         may_be_goal: bad == 0,
                     })?;
                 }
@@ -164,72 +104,17 @@ impl<'a> PieceTree<'a> {
         Ok(cut)
     }
 
-    /// Drops the children that a term cuts off, and returns the least of their bounds.
-    fn sift(&self, term: &Sum, cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
-        // With the length known, the loops over look-ups are unrolled.
-        match term.lookups.len() {
-            1 => self.sift_by(term, 1, cells, most, scratch),
-            2 => self.sift_by(term, 2, cells, most, scratch),
-            3 => self.sift_by(term, 3, cells, most, scratch),
-            4 => self.sift_by(term, 4, cells, most, scratch),
-            length => self.sift_by(term, length, cells, most, scratch),
-        }
-    }
-
-    #[inline(always)]
-    fn sift_by(&self, term: &Sum, length: usize, cells: &[u32], most: u64, scratch: &mut Scratch) -> u64 {
-        let (lookups, width, moves) = (&term.lookups[..length], self.width(), term.slots.len());
-        let cells = &cells[self.stickers + READINGS + 3 * term.first..];
-        let (children, readings) = (&mut *scratch.children, &mut scratch.readings[term.first..]);
-        for (child, indexes) in children.iter().zip(scratch.indexes.chunks_exact_mut(length)) {
-            let (before, _) = cells[child.parent as usize * width..][..3 * length].as_chunks();
-            let after = &mut readings[child.place as usize * self.lookups..][..length];
-            let slot = term.slots[child.shuffle as usize];
-            for (place, lookup) in lookups.iter().enumerate() {
-                let [row, column, entry] = before[place];
-                let (row, column) =
-                    (lookup.rows[row as usize * moves + slot], lookup.columns[column as usize * moves + slot]);
-                let (is_charged, row, column) = ((row | column) & CHARGED != 0, row & !CHARGED, column & !CHARGED);
-                indexes[place] = select_unpredictable(is_charged, lookup.table.index(row, column), UNCHANGED);
-                after[place] = [row, column, entry];
-                lookup.table.prefetch(indexes[place] & !UNCHANGED);
-            }
-        }
-        let (mut kept, mut least) = (0, u64::MAX);
-        for (listed, indexes) in (0..children.len()).zip(scratch.indexes.chunks_exact(length)) {
-            let (child, mut sum) = (children[listed], 0);
-            let after = &mut readings[child.place as usize * self.lookups..][..length];
-            for ((lookup, &index), [.., entry]) in lookups.iter().zip(indexes).zip(after) {
-                *entry = select_unpredictable(index == UNCHANGED, *entry, lookup.table.get(index & !UNCHANGED));
-                sum += *entry;
-            }
-            let bound = child.cost.saturating_add(term.scale.cost(sum));
-            children[kept] = Child { may_be_goal: child.may_be_goal & (sum == 0), ..child };
-            kept += usize::from(bound <= most);
-            least = least.min(select_unpredictable(bound <= most, u64::MAX, bound));
-        }
-        scratch.children.truncate(kept);
-        least
-    }
-
-    fn make(
-        &self,
-        cells: &[u32],
-        Scratch { children, readings, .. }: &Scratch,
-        out: &mut Level<u32>,
-    ) -> Result<(), Reason> {
+    fn make(&self, cells: &[u32], batch: &Batch, out: &mut Level<u32>) -> Result<(), Reason> {
         let (pieces, width, first) = (self.ladder.pieces, self.width(), out.cells.len());
-        out.cells.extend_from(std::iter::repeat_n(0, children.len() * width))?;
+        out.cells.extend_from(std::iter::repeat_n(0, batch.children.len() * width))?;
         let made = &mut out.cells[first..];
-        out.nodes.reserve(children.len())?;
-        for (child, made) in children.iter().zip(made.chunks_exact_mut(width)) {
-            let (state, own) = made.split_at_mut(self.stickers);
-            let (before, state) =
-                (self.state(&cells[child.parent as usize * width..]), bytemuck::cast_slice_mut(state));
-            pieces.cpu.shuffle(before, &pieces.moves[child.shuffle as usize].order, state);
+        out.nodes.reserve(batch.children.len())?;
+        for (child, made) in batch.children.iter().zip(made.chunks_exact_mut(width)) {
+            let (before, (state, own)) = (&cells[child.parent as usize * width..], made.split_at_mut(self.stickers));
+            let state = bytemuck::cast_slice_mut(state);
+            pieces.cpu.shuffle(self.state(before), &pieces.moves[child.shuffle as usize].order, state);
             (own[SEQUENCE], own[BAD]) = (child.sequence, child.bad);
-            own[READINGS..]
-                .copy_from_slice(readings[child.place as usize * self.lookups..][..self.lookups].as_flattened());
+            self.terms.write(child, batch, &before[self.stickers + TERMS..], &mut own[TERMS..]);
             out.nodes.push(Node {
                 parent: child.parent,
                 is_goal: child.may_be_goal && self.is_goal(state),
@@ -245,7 +130,7 @@ impl Tree<u32> for PieceTree<'_> {
 
     #[inline]
     fn width(&self) -> usize {
-        self.stickers + READINGS + 3 * self.lookups
+        self.stickers + TERMS + self.terms.width()
     }
 
     fn batch(&self) -> usize {
@@ -264,15 +149,7 @@ impl Tree<u32> for PieceTree<'_> {
                 _ => {
                     out.cells.extend_from(start.as_chunks().0.iter().map(|&bytes| u32::from_ne_bytes(bytes)))?;
                     out.cells.extend(&[0, ladder.estimator.links.as_ref().map_or(0, |links| links.bad(start))])?;
-                    let reading =
-                        |term: &Term, table: &PieceTable| table.reading(&ladder.estimator.images[term.image], start);
-                    let mut readings = ladder
-                        .estimator
-                        .choice
-                        .terms
-                        .iter()
-                        .flat_map(|term| term.tables.iter().map(move |table| reading(term, table)));
-                    readings.try_for_each(|reading| out.cells.extend(&reading))?;
+                    out.cells.extend(&self.terms.read(start))?;
                     out.nodes.push(Node { parent: 0, is_goal: self.is_goal(start), cost: 0 })?;
                 }
             }
@@ -288,19 +165,12 @@ impl Tree<u32> for PieceTree<'_> {
         most: u64,
         out: &mut Level<u32>,
     ) -> lang::Result<Cut> {
-        let (level, budget) = (trail.last(), &self.crew.budget);
-        let make = || Scratch { children: List::new(budget), readings: List::new(budget), indexes: List::new(budget) };
-        self.scratch.with(self.crew, thread, make, |scratch| {
-            scratch.children.truncate(0);
-            let mut cut = self.list(level, parents, most, &mut scratch.children)?;
-            let more = (scratch.children.len() * self.lookups).saturating_sub(scratch.readings.len());
-            scratch.readings.extend_from(std::iter::repeat_n([0; 3], more))?;
-            scratch.indexes.extend_from(std::iter::repeat_n(0, more))?;
-            for term in &self.terms {
-                let least = (!scratch.children.is_empty()).then(|| self.sift(term, &level.cells, most, scratch));
-                least.into_iter().filter(|&least| least < u64::MAX).for_each(|least| cut.lower(least));
-            }
-            Ok(self.make(&level.cells, scratch, out).map(|()| cut)?)
+        let (level, make) = (trail.last(), || Batch::new(&self.crew.budget));
+        self.batches.with(self.crew, thread, make, |batch| {
+            batch.children.truncate(0);
+            let mut cut = self.list(level, parents, most, &mut batch.children)?;
+            self.terms.sift((&level.cells[self.stickers + TERMS..], self.width()), most, batch, &mut cut)?;
+            Ok(self.make(&level.cells, batch, out).map(|()| cut)?)
         })
     }
 }
