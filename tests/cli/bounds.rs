@@ -79,7 +79,9 @@ fn a_stop_reports_the_bound_that_was_proved() {
 
 #[test]
 fn depth_first_search_makes_do_with_little_memory() {
-    assert_eq!(run(&format!("{FIFTEEN} --max-memory 2M --timeout 60s --json")).json(0)["cost"], 44);
+    let line = format!("{FIFTEEN} --max-memory 6M --threads 2 --timeout 60s --json");
+    assert_eq!(run(&format!("{line} --derive never")).json(3)["reason"], "memory");
+    assert_eq!(run(&line).json(0)["cost"], 44);
 }
 
 #[test]
