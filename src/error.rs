@@ -25,6 +25,10 @@ pub enum Error {
     /// A limit acted where there was nothing yet to report. A search that is stopped has a report instead.
     #[error(transparent)]
     Stopped(#[from] Reason),
+    /// A search cannot go on in its folder, or with its hosts.
+    #[cfg(feature = "spill")]
+    #[error("{}", printable(&.0.to_string()))]
+    Spill(#[from] fewest_cluster::SpillError),
 }
 
 impl Error {

@@ -18,7 +18,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The default feature `cli` adds the command. Without it, the library also builds for a browser.
+//! The default feature `cli` adds the command, and brings `spill`, which searches on disk and on several machines.
+//! Without them, the library also builds for a browser.
 
 #![deny(unsafe_code)]
 
@@ -43,6 +44,8 @@ pub mod cli;
 
 pub use draw::Picture;
 pub use error::Error;
+#[cfg(feature = "spill")]
+pub use fewest_cluster::{FileError, HostError, Hosts, Spill, SpillError, Unsuited};
 pub use fewest_puzzles::judge;
 pub use fewest_rules::{Backend, Derive, Literal, Mistake, Model, Place, Tables};
 pub use fewest_search::{Cancel, Engine, Limits, Paths, Progress, Reason, Store};

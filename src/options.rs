@@ -20,6 +20,9 @@ pub struct Options {
     pub derive: Derive,
     /// Where the tables of those bounds are kept for other questions, if anywhere.
     pub tables: Option<Tables>,
+    /// Where a model is solved or explored once memory is outgrown, if anywhere.
+    #[cfg(feature = "spill")]
+    pub spill: Option<fewest_cluster::Spill>,
     /// The most threads; 0 is one for each core. The answer does not depend on it.
     pub threads: usize,
     /// Whether to return the moves.
@@ -41,6 +44,8 @@ impl Default for Options {
             store: Store::Auto,
             derive: Derive::Auto,
             tables: None,
+            #[cfg(feature = "spill")]
+            spill: None,
             threads: 0,
             steps: true,
             count: false,

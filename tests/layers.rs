@@ -4,11 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 /// The folders whose modules are layers. Those of the others are parts of one type, which is split over files.
-const LAYERED: [&str; 9] = [
+const LAYERED: [&str; 13] = [
     "src",
     "src/cli",
     "src/draw",
     "crates/search/src",
+    "crates/cluster/src",
+    "crates/cluster/src/buckets",
+    "crates/cluster/src/disk",
+    "crates/cluster/src/net",
     "crates/rules/src",
     "crates/rules/src/derive",
     "crates/rules/src/guide",

@@ -131,7 +131,7 @@ pub(crate) struct Solve {
     #[arg(value_parser = whole_number, conflicts_with = "no_steps")]
     pub(crate) all: Option<u64>,
     /// Solve once for each element of a sequence, such as n=1..=9, or for each line of @FILE
-    #[arg(long, value_name = "NAME=VALUES", value_parser = setting, conflicts_with = "draw")]
+    #[arg(long, value_name = "NAME=VALUES", value_parser = setting, conflicts_with_all = ["draw", "spill"])]
     pub(crate) each: Option<(String, String)>,
     /// Print one line: the cost or -1, and the moves as they spell themselves
     #[arg(long, conflicts_with_all = ["json", "count"])]
@@ -150,6 +150,8 @@ pub(crate) struct Solve {
     pub(crate) store: Store,
     #[command(flatten)]
     pub(crate) search: SearchFlags,
+    #[command(flatten)]
+    pub(crate) disk: SpillFlags,
 }
 
 #[derive(Args)]
@@ -167,6 +169,8 @@ pub(crate) struct Explore {
     pub(crate) store: Store,
     #[command(flatten)]
     pub(crate) search: SearchFlags,
+    #[command(flatten)]
+    pub(crate) disk: SpillFlags,
 }
 
 #[derive(Args)]
@@ -291,6 +295,26 @@ pub(crate) struct LimitFlags {
     /// Use at most this many threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub(crate) threads: Option<u16>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Past memory")]
+pub(crate) struct SpillFlags {
+    /// Go on in this folder when memory is outgrown; after any stop, the same command resumes from it
+    #[arg(long, value_name = "DIR")]
+    pub(crate) spill: Option<PathBuf>,
+    /// Stop before using more than this there, such as 50G [default: most of what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size, requires = "spill")]
+    pub(crate) max_disk: Option<u64>,
+    /// Share the search among these processes; unless all are loopback, each needs the same FEWEST_SECRET
+    #[arg(long, value_name = "HOST:PORT,...", value_delimiter = ',', requires_all = ["spill", "process"])]
+    pub(crate) hosts: Vec<String>,
+    /// Which of them this is, from 0; process 0 prints the answer
+    #[arg(long, value_name = "K", requires = "hosts")]
+    pub(crate) process: Option<usize>,
+    /// How long a host may be missing or silent [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = duration, requires = "hosts")]
+    pub(crate) host_timeout: Option<Duration>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::Reason;
+use crate::{HostError, Reason, SpillError, Unsuited};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -46,7 +46,24 @@ impl From<crate::Error> for Error {
             crate::Error::Model(error) => Self::Model(error),
             crate::Error::Input { message, .. } => Self::Input(message),
             crate::Error::Stopped(reason) => Self::Stopped(reason),
+            crate::Error::Spill(error) => Self::Input(format!("{error}{}", advice(&error))),
         }
+    }
+}
+
+/// The library knows nothing of flags.
+fn advice(error: &SpillError) -> &'static str {
+    match error {
+        SpillError::Refused(Unsuited::Costs) => "; drop --spill, or each `cost` from the model",
+        SpillError::Refused(Unsuited::Estimate) => {
+            "; drop --spill, or drop the estimate with --engine bfs or --engine bidirectional"
+        }
+        SpillError::Refused(Unsuited::Bounds) => "; drop --derive always, or --spill",
+        SpillError::Refused(Unsuited::Engine) => "; drop --engine, or --spill",
+        SpillError::Refused(Unsuited::Count) => "; drop --count and --all, or --spill",
+        SpillError::Host(_, HostError::NoSecret) => "; set FEWEST_SECRET to the same long random text on each",
+        SpillError::Host(_, HostError::Missing(..)) => "; --host-timeout allows longer",
+        _ => "",
     }
 }
 

@@ -12,6 +12,7 @@ mod args;
 
 mod limits;
 mod manual;
+mod spill;
 mod stress;
 
 mod commands;

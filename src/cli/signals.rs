@@ -44,6 +44,12 @@ pub(super) fn on_ctrl_c() -> Cancel {
     cancel
 }
 
+/// Makes a write past `ulimit -f` fail as on a full disk, rather than end the program.
+pub(super) fn survive_file_limit() {
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(libc::SIGXFSZ, std::sync::Arc::default());
+}
+
 /// The other signals that ask a program to end.
 #[cfg(unix)]
 pub(super) const TERMINATING: [i32; 3] = [libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT];

@@ -3,6 +3,7 @@
 mod factors;
 mod model;
 mod relabel;
+mod spilling;
 
 pub use factors::Factors;
 pub use model::Solver;

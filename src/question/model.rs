@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use fewest_rules::{self as rules, Backend, Model};
 use fewest_search::{End, Limits, Store};
 
+use super::spilling;
 use crate::draw::{self, Picture, Subject};
 use crate::report::{
     Answer, Bound, Check, Ending, Exploration, Illegal, ModelSearch, Move, Only, Outcome, Replay, Rows, Search,
@@ -36,7 +37,7 @@ impl Solver {
         let choices = options.max_cost.into_iter().fold(options.for_model(limits), fewest_search::Options::max_cost);
         self.report(limits, |solver| {
             let solver = &solver.derive(options.derive, options.tables.clone());
-            let report = solver.solve(&choices)?;
+            let report = spilling::solve(solver, options, &choices)?;
             let search = Search::of(&report);
             let (store, steps) = (report.store, options.steps.then_some(Steps::of_model));
             let mut answer = Answer::from(Outcome::of(report.answer, State::Model, steps));
@@ -93,7 +94,7 @@ impl Solver {
     /// Counts the states at each least number of moves from the starts, up to `depth` if one is given.
     pub fn explore(&self, depth: Option<u64>, options: &Options, limits: &Limits) -> Result<Exploration, Error> {
         self.report(limits, |solver| {
-            let report = solver.explore(depth, &options.for_model(limits))?;
+            let report = spilling::explore(&solver, depth, options, &options.for_model(limits))?;
             let (search, explored) =
                 (Some(with_model(Search::of(&report), report.store, &solver, None)), report.answer);
             let (ending, complete) = match explored.end {

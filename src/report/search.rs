@@ -13,6 +13,9 @@ pub struct Search {
     pub engine: Engine,
     /// How many states it visited.
     pub states: u64,
+    /// If it went on from the folder of an earlier run: the last layer of that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed_from: Option<u64>,
     /// What more there is to say if it searched a model.
     #[serde(flatten)]
     pub model: Option<ModelSearch>,
@@ -52,7 +55,7 @@ pub struct Bound {
 
 impl Search {
     pub(crate) fn of<T>(report: &Report<T>) -> Self {
-        Self { engine: report.engine, states: report.states, model: None }
+        Self { engine: report.engine, states: report.states, resumed_from: report.resumed_from, model: None }
     }
 }
 

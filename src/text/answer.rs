@@ -153,8 +153,7 @@ pub(super) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -
     let derived = search.model.iter().flat_map(|model| &model.derived).filter(|derived| !derived.is_empty());
     derived.into_iter().try_for_each(|derived| style.footnote(out, &format!("bounds: {}", derived.join("; "))))?;
     let store = search.model.as_ref().map(|model| format!(" ({} store)", model.store.name())).unwrap_or_default();
-    style.footnote(
-        out,
-        &format!("engine: {}{store}, {} visited", search.engine, counted(grouped(search.states), "state")),
-    )
+    let resumed = search.resumed_from.map(|layer| format!(", resumed from layer {layer}")).unwrap_or_default();
+    let states = counted(grouped(search.states), "state");
+    style.footnote(out, &format!("engine: {}{store}, {states} visited{resumed}", search.engine))
 }

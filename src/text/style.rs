@@ -39,7 +39,12 @@ impl Style {
     }
 
     pub(crate) fn stopped_by(self, reason: Reason) -> String {
-        let flags = [(Reason::Timeout, "--timeout"), (Reason::Memory, "--max-memory"), (Reason::MaxCost, "--max-cost")];
+        let flags = [
+            (Reason::Timeout, "--timeout"),
+            (Reason::Memory, "--max-memory"),
+            (Reason::MaxCost, "--max-cost"),
+            (Reason::Disk, "--max-disk"),
+        ];
         let flag = flags.into_iter().find(|flag| self.names_flags && flag.0 == reason);
         flag.map_or_else(|| reason.to_string(), |(_, flag)| format!("{reason} ({flag})"))
     }

@@ -14,6 +14,8 @@ mod replay;
 mod routes;
 mod solver;
 mod space;
+#[cfg(feature = "spill")]
+mod spill;
 mod state;
 mod symmetry;
 mod table;

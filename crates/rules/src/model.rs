@@ -33,6 +33,21 @@ pub struct Model {
     pub(crate) native: Cache,
     /// What its text, its rules and its constants take.
     pub(crate) bytes: u64,
+    /// Of its text and its settings. Folders of searches hold it, so it must stay as it is.
+    #[cfg(feature = "spill")]
+    pub(crate) digest: u128,
+}
+
+/// Neither the order of the settings counts, nor one that a later one replaces.
+#[cfg(feature = "spill")]
+fn digest(text: &str, settings: &[(&str, &str)]) -> u128 {
+    let (mut hasher, settings) =
+        (xxhash_rust::xxh3::Xxh3::new(), std::collections::BTreeMap::from_iter(settings.iter().copied()));
+    for part in settings.into_iter().flat_map(<[&str; 2]>::from).chain([text]) {
+        hasher.update(&(part.len() as u64).to_le_bytes());
+        hasher.update(part.as_bytes());
+    }
+    hasher.digest128()
 }
 
 impl Model {
@@ -53,7 +68,14 @@ impl Model {
         let loaded = load::load(name, text, settings, query, &mut sources, limits);
         let (program, bytes) = loaded.map_err(|error| Error::new(error, &sources))?;
         let origin = Arc::new(Origin { program: Arc::new(program), sources });
-        Ok(Self { program: Arc::clone(&origin.program), origin, native: Cache::default(), bytes })
+        Ok(Self {
+            program: Arc::clone(&origin.program),
+            origin,
+            native: Cache::default(),
+            bytes,
+            #[cfg(feature = "spill")]
+            digest: digest(text, settings),
+        })
     }
 
     /// Whether any move has a `cost`.

@@ -29,6 +29,8 @@ pub struct Crew<'a> {
     pub states: AtomicU64,
     /// The entries of the table that it is filling, or 0.
     pub filling: AtomicU64,
+    /// The bytes that it has on disk.
+    pub disk: AtomicU64,
     helpers: OnceLock<Option<Helpers>>,
     reported: Mutex<Instant>,
 }
@@ -47,9 +49,9 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<'a> Crew<'a> {
     /// It starts no thread until there is enough to share.
     pub fn new(options: &'a Options) -> Self {
-        let (lower_bound, states, filling, helpers) = Default::default();
+        let (lower_bound, states, filling, disk, helpers) = Default::default();
         let (budget, reported) = (options.limits.budget(), Mutex::new(Instant::now()));
-        Self { options, budget, lower_bound, states, filling, helpers, reported }
+        Self { options, budget, lower_bound, states, filling, disk, helpers, reported }
     }
 
     /// Whether work may go on. It also tells the watcher, when that is due.
@@ -60,7 +62,8 @@ impl<'a> Crew<'a> {
         {
             *reported = Instant::now();
             let progress = Progress::new(self.lower_bound.load(Relaxed), self.states.load(Relaxed), self.budget.used());
-            watcher(Progress { filling: Some(self.filling.load(Relaxed)).filter(|&entries| entries > 0), ..progress });
+            let filling = Some(self.filling.load(Relaxed)).filter(|&entries| entries > 0);
+            watcher(Progress { filling, disk: self.disk.load(Relaxed), ..progress });
         }
         self.options.limits.check()
     }
@@ -86,11 +89,15 @@ impl<'a> Crew<'a> {
         if self.options.max_cost.is_some_and(|most| cost > most) { Err(Reason::MaxCost) } else { Ok(()) }
     }
 
+    /// How many threads the options allow.
+    pub fn most_threads(&self) -> usize {
+        if self.options.threads == 0 { threads::cores() } else { self.options.threads }
+    }
+
     fn helpers(&self) -> Option<&Helpers> {
         let start = || {
-            let wanted = if self.options.threads == 0 { threads::cores() } else { self.options.threads };
             // Threads only save time, so they get at most a quarter of the memory.
-            let count = (wanted as u64 - 1).min(self.budget.free() / 4 / THREAD_BYTES);
+            let count = (self.most_threads() as u64 - 1).min(self.budget.free() / 4 / THREAD_BYTES);
             let mut lease = self.budget.lease();
             lease.resize(count * THREAD_BYTES).ok()?;
             Some(Helpers { pool: Pool::new(count as usize)?, count: count as usize, _lease: lease })

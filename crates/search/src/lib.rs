@@ -27,11 +27,15 @@ pub use reason::Reason;
 pub use space::{Direction, Features, Milestone, Space, State, Successors};
 pub use tabulate::{best_states, routes_of_cost, table};
 
-/// The parts of the engines that `fewest-rules` builds its own from. None of this is promised.
+/// The parts of the engines that `fewest-rules` and `fewest-cluster` build their own from. None of this is promised.
 #[doc(hidden)]
 pub mod parts {
     pub use crate::crew::{Crew, PerThread, lock};
     pub use crate::engine::deepening::{Deepening, Pass};
     pub use crate::engine::tree::{Cut, Level, Node, Trail, Tree};
+    pub use crate::engine::{label, reverse_states};
     pub use crate::platform::cpu::Cpu;
+    pub use crate::platform::threads::STACK;
+    pub use crate::run::{Batch, Run, RunError};
+    pub use crate::store::scramble;
 }

@@ -66,6 +66,8 @@ pub enum Store {
     Dense,
     /// Only the path that is being tried. [`Engine::Ida`] reports this; as a choice it means [`Store::Auto`].
     Path,
+    /// Files in a folder. `fewest-cluster` reports this; as a choice it means [`Store::Auto`].
+    Disk,
 }
 
 impl Store {
@@ -79,6 +81,7 @@ impl Store {
             Self::Hash => "hash",
             Self::Dense => "dense",
             Self::Path => "path",
+            Self::Disk => "disk",
         }
     }
 }
@@ -95,12 +98,14 @@ pub struct Progress {
     pub memory: u64,
     /// While a table of lower bounds is being filled, how many entries that has.
     pub filling: Option<u64>,
+    /// The bytes in use on disk.
+    pub disk: u64,
 }
 
 impl Progress {
     /// Progress, for solvers that have a method of their own.
     pub fn new(depth: u64, states: u64, memory: u64) -> Self {
-        Self { depth, states, memory, filling: None }
+        Self { depth, states, memory, filling: None, disk: 0 }
     }
 }
 
@@ -116,8 +121,10 @@ pub struct Options {
     /// Whether a forced dense store may serve more than breadth-first search.
     pub(crate) is_dense_for_all: bool,
     pub(crate) threads: usize,
-    pub(crate) limits: Limits,
-    pub(crate) max_cost: Option<u64>,
+    #[doc(hidden)]
+    pub limits: Limits,
+    #[doc(hidden)]
+    pub max_cost: Option<u64>,
     #[doc(hidden)]
     pub count: bool,
     #[doc(hidden)]

@@ -111,6 +111,12 @@ pub struct Exploration<S> {
 }
 
 impl<S> Exploration<S> {
+    /// An exploration, for solvers that have a method of their own.
+    #[doc(hidden)]
+    pub fn new(layers: Vec<u64>, farthest: Option<S>, end: End) -> Self {
+        Self { layers, farthest, end }
+    }
+
     /// The same exploration with its state converted, for instance unpacked.
     pub fn map_states<T>(self, convert: impl FnOnce(S) -> T) -> Exploration<T> {
         Exploration { layers: self.layers, farthest: self.farthest.map(convert), end: self.end }
@@ -140,18 +146,21 @@ pub struct Report<T> {
     pub store: Store,
     /// How many states it visited.
     pub states: u64,
+    /// If it went on from where an earlier run had stopped: the last layer of that.
+    pub resumed_from: Option<u64>,
 }
 
 impl<T> Report<T> {
     /// A report, for solvers that have a method of their own.
     #[doc(hidden)]
     pub fn new(answer: T, engine: Engine, store: Store, states: u64) -> Self {
-        Self { answer, engine, store, states }
+        Self { answer, engine, store, states, resumed_from: None }
     }
 
     /// The same report with its answer converted.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Report<U> {
-        Report { answer: convert(self.answer), engine: self.engine, store: self.store, states: self.states }
+        let Self { answer, engine, store, states, resumed_from } = self;
+        Report { answer: convert(answer), engine, store, states, resumed_from }
     }
 }
 

@@ -135,12 +135,12 @@ fn choose_store<C: State, S: Space<C>>(run: &Run<C, S>, method: Method, count: b
         (Store::Dense, None) => Err(Refusal::NotNumbered),
         (Store::Dense, _) => plan(Kind::Dense, None),
         // Counting needs a hashed best-first search anyway.
-        (Store::Auto | Store::Path, Some((bytes, hashed)))
+        (Store::Auto | Store::Path | Store::Disk, Some((bytes, hashed)))
             if bytes < run.budget.free() && !(is_best_first && count) =>
         {
             plan(if hashed.is_some() { Kind::Hash } else { Kind::Dense }, hashed)
         }
-        (Store::Auto | Store::Hash | Store::Path, _) => plan(Kind::Hash, None),
+        (Store::Auto | Store::Hash | Store::Path | Store::Disk, _) => plan(Kind::Hash, None),
     }
 }
 
@@ -187,7 +187,7 @@ impl Plan {
             Kind::Hash => Store::Hash,
             Kind::Dense => Store::Dense,
         };
-        Report { answer, engine, store, states: run.states.load(Relaxed) }
+        Report::new(answer, engine, store, run.states.load(Relaxed))
     }
 }
 
@@ -213,7 +213,7 @@ pub(crate) fn solve_cells<C: State, S: Space<C>>(
             route.all = routes::solve(&run, run.features.estimated, Some(route.cost))?.and_then(|again| again.all);
         }
         let paths = route.all.as_ref().map(|all| count::sequences(&run, all)).transpose()?;
-        Ok((Outcome::Found(Solution { paths, ..engine::label(&run, &route)? }), route.all))
+        Ok((Outcome::Found(Solution { paths, ..engine::label(&run, route.cost, &route.states)? }), route.all))
     };
     let (answer, routes) = stop_or_failure(search())?.unwrap_or_else(|reason| {
         let stop = Stop { reason, lower_bound: run.lower_bound.load(Relaxed), layers: lock(&run.layers).take() };

@@ -14,6 +14,8 @@ pub enum Reason {
     MaxCost,
     /// [`Cancel::cancel`](crate::Cancel::cancel) was called.
     Cancelled,
+    /// A search on disk would have passed its limit there, or the disk is full.
+    Disk,
 }
 
 impl Reason {
@@ -24,6 +26,7 @@ impl Reason {
             Self::Memory => "memory",
             Self::MaxCost => "max-cost",
             Self::Cancelled => "interrupted",
+            Self::Disk => "disk",
         }
     }
 }
@@ -35,6 +38,7 @@ impl fmt::Display for Reason {
             Self::Memory => "stopped at the memory limit",
             Self::MaxCost => "stopped at the cost limit",
             Self::Cancelled => "interrupted",
+            Self::Disk => "stopped for lack of disk",
         })
     }
 }

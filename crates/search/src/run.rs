@@ -7,7 +7,7 @@ use std::time::Duration;
 
 pub(crate) use crate::crew::lock;
 use crate::crew::{Crew, PerThread};
-use crate::memory::{Lease, List};
+use crate::memory::{Budget, Lease, List};
 use crate::platform::Instant;
 use crate::space::Packing;
 use crate::{Direction, Error, Features, Milestone, Options, Reason, Space, State, Successors};
@@ -16,8 +16,10 @@ use crate::{Direction, Error, Features, Milestone, Options, Reason, Space, State
 const BATCH_TIME: Duration = Duration::from_millis(2);
 
 /// Why a search does not go on.
-pub(crate) enum RunError<E> {
+pub enum RunError<E> {
+    /// A limit has acted.
     Stopped(Reason),
+    /// There is no answer.
     Failed(Error<E>),
 }
 
@@ -38,7 +40,7 @@ pub(crate) struct Worker<C> {
 }
 
 /// What calling the space needs of a thread.
-pub(crate) struct Batch<C> {
+pub struct Batch<C> {
     out: Successors<C>,
     /// States handed to the space at a time.
     to_expand: usize,
@@ -47,9 +49,19 @@ pub(crate) struct Batch<C> {
     lease: Lease,
 }
 
-pub(crate) struct Run<'a, C, S> {
-    pub(crate) space: &'a S,
-    pub(crate) features: Features<C>,
+impl<C> Batch<C> {
+    /// It begins with single states, and grows while the space is quick.
+    pub fn new(budget: &Budget) -> Self {
+        Self { out: Successors::default(), to_expand: 1, to_test: 1, to_estimate: 1, lease: budget.lease() }
+    }
+}
+
+/// One search of a space.
+pub struct Run<'a, C, S> {
+    /// The space.
+    pub space: &'a S,
+    /// What it is like.
+    pub features: Features<C>,
     pub(crate) packing: Option<Packing<C>>,
     /// The sizes of the finished layers around the starts.
     pub(crate) layers: Mutex<List<u64>>,
@@ -62,6 +74,13 @@ impl<'a, C, S> Deref for Run<'a, C, S> {
 
     fn deref(&self) -> &Crew<'a> {
         &self.crew
+    }
+}
+
+impl<'a, S: Space> Run<'a, u64, S> {
+    /// A search of states that are words.
+    pub fn of_words(space: &'a S, options: &'a Options) -> Result<Self, Error<S::Error>> {
+        Self::new(space, Some(Packing::WORDS), options)
     }
 }
 
@@ -81,7 +100,8 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         Ok(Self { space, features, packing, layers, crew, workers })
     }
 
-    pub(crate) fn width(&self) -> usize {
+    /// The cells in a state.
+    pub fn width(&self) -> usize {
         self.features.width
     }
 
@@ -99,11 +119,17 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
         })
     }
 
-    pub(crate) fn starts(&self) -> RunResult<List<C>, S::Error> {
+    /// The start states, with any repeats.
+    pub fn starts(&self) -> RunResult<List<C>, S::Error> {
         self.whole_states(self.space_result(self.space.starts())?)
     }
 
-    pub(crate) fn whole_states(&self, cells: Vec<C>) -> RunResult<List<C>, S::Error> {
+    /// The goal states, if the space lists them.
+    pub fn ends(&self) -> RunResult<List<C>, S::Error> {
+        self.whole_states(self.features.ends.clone().unwrap_or_default())
+    }
+
+    fn whole_states(&self, cells: Vec<C>) -> RunResult<List<C>, S::Error> {
         let is_whole = cells.len().is_multiple_of(self.width());
         if is_whole {
             Ok(List::adopt(cells, &self.budget)?)
@@ -140,7 +166,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
     }
 
     /// Expands `states`. `each` gets every batch of successors, and the place of the first state that it came from.
-    pub(crate) fn expand(
+    pub fn expand(
         &self,
         batch: &mut Batch<C>,
         states: &[C],
@@ -168,7 +194,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
     }
 
     /// Appends the places of the goals among `states`.
-    pub(crate) fn goals(&self, batch: &mut Batch<C>, states: &[C], found: &mut Vec<usize>) -> RunResult<(), S::Error> {
+    pub fn goals(&self, batch: &mut Batch<C>, states: &[C], found: &mut Vec<usize>) -> RunResult<(), S::Error> {
         self.in_batches(&mut batch.to_test, states, |first, slice| {
             let (before, count) = (found.len(), slice.len() / self.width());
             self.space_result(self.space.goals(slice, found))?;
@@ -200,11 +226,7 @@ impl<'a, C: State, S: Space<C>> Run<'a, C, S> {
 
     /// Does `work` with the buffers of a thread, which must be the calling one.
     pub(crate) fn on_thread<T>(&self, id: usize, work: impl FnOnce(&mut Worker<C>) -> T) -> T {
-        let make = || {
-            let (out, lease) = (Successors::default(), self.budget.lease());
-            let batch = Batch { out, to_expand: 1, to_test: 1, to_estimate: 1, lease };
-            Worker { id, states: Vec::new(), keys: Vec::new(), batch }
-        };
+        let make = || Worker { id, states: Vec::new(), keys: Vec::new(), batch: Batch::new(&self.budget) };
         self.workers.with(self, id, make, work)
     }
 

@@ -96,7 +96,8 @@ impl<C> Successors<C> {
     }
 
     /// For each successor, the place in the batch of the state that it came from.
-    pub(crate) fn origins(&self) -> impl Iterator<Item = usize> {
+    #[doc(hidden)]
+    pub fn origins(&self) -> impl Iterator<Item = usize> {
         let mut origin = 0;
         (0..self.ends.last().copied().unwrap_or(0)).map(move |successor| {
             origin += self.ends[origin..].iter().take_while(|&&end| end <= successor).count();
@@ -196,6 +197,17 @@ pub trait Space<C = u64>: Sync {
     fn toggles(&self) -> Option<&[u64]> {
         None
     }
+
+    /// What it has noted while it was searched and an answer must mention, each under a number of its own. A search
+    /// that is spread over runs or machines keeps these, and hands them to [`Self::recall`].
+    #[doc(hidden)]
+    fn remarks(&self) -> Vec<(u64, String)> {
+        Vec::new()
+    }
+
+    /// Takes a remark that the same space has made elsewhere.
+    #[doc(hidden)]
+    fn recall(&self, _number: u64, _remark: &str) {}
 
     /// The limit that an error stands for, if any, such as a refused [lease](crate::memory). The search then stops with
     /// what it knows, rather than failing.

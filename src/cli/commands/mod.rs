@@ -13,7 +13,7 @@ use std::io::Write;
 
 use clap::CommandFactory;
 
-use super::args::{Cli, Command};
+use super::args::{Cli, Command, Explore, Solve};
 use super::exit::{Error, Result, Status};
 use super::manual;
 use super::output::Out;
@@ -44,6 +44,7 @@ pub(super) fn run(command: &Command, out: &mut Out) -> Result<Status> {
     // A stop outside a search is an answer like any other stop, with nothing known.
     let Err(Error::Stopped(reason)) = ran else { return ran };
     match command {
+        Command::Solve(Solve { disk, .. }) | Command::Explore(Explore { disk, .. }) if disk.is_silent() => return ran,
         Command::Explore(_) => print::report(&Exploration::from(reason), json, out)?,
         Command::States(_) => print::report(&Table::from(reason), json, out)?,
         Command::Solve(args) if args.brief => {

@@ -25,6 +25,9 @@ pub(super) fn solve(args: &Solve, out: &mut Out) -> Result<Status> {
     let tables = args.tables.as_ref().map(Tables::in_folder);
     let answer = solver.solve(&args.options(tables.clone()), &limits)?;
     args.warn_if_not_kept(tables.as_ref());
+    if args.disk.is_silent() {
+        return Ok(print::finding(&answer));
+    }
     let write = |answer: &_, out: &mut Out| {
         if !args.brief {
             return print::stream(answer, args.search.json, (), out, &limits);
@@ -55,12 +58,16 @@ pub(super) fn states(args: &States, out: &mut Out) -> Result<Status> {
 pub(super) fn explore(args: &Explore, out: &mut Out) -> Result<Status> {
     let limits = args.search.limits.begin();
     let solver = args.model.solver(&limits)?;
-    let explored = solver.explore(args.depth, &Options { store: args.store, ..args.search.options() }, &limits)?;
-    print::report(&explored, args.search.json, out)?;
+    let options = || Options { store: args.store, spill: args.disk.spill(), ..args.search.options() };
+    let explored = solver.explore(args.depth, &options(), &limits)?;
     let status = match explored.ending {
         Ending::Explored => Status::Answered,
         Ending::Stopped { reason } => reason.into(),
     };
+    if args.disk.is_silent() {
+        return Ok(status);
+    }
+    print::report(&explored, args.search.json, out)?;
     print::draw(args.search.draw.as_ref(), status, out, || solver.draw_layers(&explored, &limits))
 }
 
@@ -88,7 +95,7 @@ pub(super) fn replay(args: &Replay, out: &mut Out) -> Result<Status> {
 impl Solve {
     pub(super) fn options(&self, tables: Option<Tables>) -> Options {
         let &Self { store, count, all, max_cost, derive, .. } = self;
-        Options { store, count, all, max_cost, derive, tables, ..self.search.options() }
+        Options { store, count, all, max_cost, derive, tables, spill: self.disk.spill(), ..self.search.options() }
     }
 
     pub(super) fn warn_if_not_kept(&self, tables: Option<&Tables>) {

@@ -78,11 +78,16 @@ pub(super) fn stop_of(answer: &Answer) -> Option<Reason> {
     if let Outcome::Stopped { reason, .. } = answer.outcome { Some(reason) } else { None }
 }
 
+/// The status of the search alone.
+pub(super) fn finding(answer: &Answer) -> Status {
+    let finished = if let Outcome::Unreachable = answer.outcome { Status::No } else { Status::Answered };
+    stop_of(answer).map_or(finished, Status::from)
+}
+
 /// The status of an answer that has been printed.
 pub(super) fn status_of(answer: &Answer, mut trouble: Trouble, out: &mut Out) -> Result<Status> {
     trouble.note(answer.outcome.found().and_then(|solution| solution.fault.clone()));
-    let finished = if let Outcome::Unreachable = answer.outcome { Status::No } else { Status::Answered };
-    status_after(trouble, stop_of(answer).map_or(finished, Status::from), out)
+    status_after(trouble, finding(answer), out)
 }
 
 /// Reports a fault in showing or spelling, after the report that stands without it.

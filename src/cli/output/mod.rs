@@ -53,6 +53,10 @@ pub(crate) fn warning(message: impl Display) {
     remark("warning", AnsiColor::Yellow, message);
 }
 
+pub(crate) fn note(message: impl Display) {
+    remark("note", AnsiColor::Cyan, message);
+}
+
 fn remark(kind: &str, colour: AnsiColor, message: impl Display) {
     let style = colour.on_default().bold();
     // There is nowhere left to report a failure of standard error.

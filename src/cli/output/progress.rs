@@ -27,14 +27,16 @@ pub(crate) fn watcher() -> Option<Arc<dyn Fn(Progress) + Send + Sync>> {
 }
 
 impl Line {
-    fn show(&self, Progress { depth, states, memory, filling, .. }: Progress) {
+    fn show(&self, Progress { depth, states, memory, filling, disk, .. }: Progress) {
         let elapsed = self.began.elapsed();
         if elapsed >= QUIET_FOR {
             self.is_shown.store(true, Relaxed);
             let rate = grouped((states as f64 / elapsed.as_secs_f64()) as u64);
             let work = filling
                 .map_or(format!("{rate}/s"), |entries| format!("filling a table of {} entries", grouped(entries)));
-            let line = format!("{ERASE}depth {depth}, {} states, {work}, {}", grouped(states), super::size(memory));
+            let disk = if disk > 0 { format!(", {} on disk", super::size(disk)) } else { String::new() };
+            let line =
+                format!("{ERASE}depth {depth}, {} states, {work}, {}{disk}", grouped(states), super::size(memory));
             let _ = std::io::stderr().write_all(line.as_bytes());
         }
     }

@@ -11,6 +11,8 @@ mod space;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
+#[cfg(feature = "spill")]
+use fewest_cluster::Spill;
 use fewest_search::parts::{Crew, lock};
 use fewest_search::{self as search, Engine, Graph, Milestone, Options, Outcome, Paths, Reason, Report, Stop, Store};
 
@@ -92,22 +94,51 @@ impl Guide {
         is_asked && !options.count && matches!(options.engine, Engine::Auto | Engine::AStar | Engine::Ida)
     }
 
-    pub(crate) fn solve(&self, rules: &Rules, options: &Options) -> Result<Solved, Failure> {
-        *lock(&self.derived) = Default::default();
-        let symmetry = match (!options.count).then(|| Symmetry::new(rules, self.backend)).transpose() {
-            Ok(symmetry) => symmetry.flatten(),
+    fn symmetry<'r>(&self, rules: &'r Rules, options: &Options) -> Result<Option<Symmetry<'r>>, Failure> {
+        match (!options.count).then(|| Symmetry::new(rules, self.backend)).transpose() {
+            Ok(symmetry) => Ok(symmetry.flatten()),
             // The search will stop in the same way, or else do without.
-            Err(error) if error.stopped().is_some() => None,
-            Err(error) => return Err(Failure::Space(error)),
-        };
-        let blind = Guided { rules, symmetry: symmetry.as_ref(), bound: None, may_go_on: &|_| true };
-        if !self.may_derive(rules, options) {
-            return blind.solve(options);
+            Err(error) if error.stopped().is_some() => Ok(None),
+            Err(error) => Err(Failure::Space(error)),
         }
-        self.informed(blind, options, |informed, crew| self.by_turns(blind, informed, crew))
     }
 
-    fn by_turns(&self, blind: Guided, informed: Informed, crew: &Crew) -> Result<Solved, Failure> {
+    pub(crate) fn solve(&self, rules: &Rules, options: &Options) -> Result<Solved, Failure> {
+        *lock(&self.derived) = Default::default();
+        let symmetry = self.symmetry(rules, options)?;
+        self.in_memory(Guided::blind(rules, symmetry.as_ref()), options, true)
+    }
+
+    /// The same, but a blind search that outgrows memory goes on in a folder.
+    #[cfg(feature = "spill")]
+    pub(crate) fn solve_spilling(
+        &self,
+        rules: &Rules,
+        spill: Spill,
+        options: &Options,
+    ) -> Result<Solved, fewest_cluster::Error<crate::lang::Error>> {
+        *lock(&self.derived) = Default::default();
+        let symmetry = self.symmetry(rules, options)?;
+        let (blind, spill) = (Guided::blind(rules, symmetry.as_ref()), spill.question([u8::from(symmetry.is_some())]));
+        let solved = fewest_cluster::solve_after(&blind, &spill, &blind.choices(options), || {
+            self.in_memory(blind, options, false)
+        })?;
+        if solved.store != Store::Disk {
+            return Ok(solved);
+        }
+        *lock(&self.derived) = Default::default();
+        Ok(blind.play(solved, options)?)
+    }
+
+    /// Unless derived bounds `may_take_over`, it ends when the blind search has outgrown memory.
+    fn in_memory(&self, blind: Guided, options: &Options, may_take_over: bool) -> Result<Solved, Failure> {
+        if !self.may_derive(blind.rules, options) {
+            return blind.solve(options);
+        }
+        self.informed(blind, options, |informed, crew| self.by_turns(blind, informed, crew, may_take_over))
+    }
+
+    fn by_turns(&self, blind: Guided, informed: Informed, crew: &Crew, may_take_over: bool) -> Result<Solved, Failure> {
         let (program, options) = (blind.rules.program, crew.options);
         let turns =
             Mutex::new((informed, Effort::new(program.layout.numbering().map(|numbering| numbering.size())), Ok(None)));
@@ -142,7 +173,7 @@ impl Guide {
             Some(solved) => return Ok(solved),
             None => None,
         };
-        if first.as_ref().is_some_and(|first| first.answer.reason == Reason::Memory) {
+        if may_take_over && first.as_ref().is_some_and(|first| first.answer.reason == Reason::Memory) {
             lock(&turns).0.take_over();
             take_turn(Work::MAX);
         }
@@ -184,8 +215,7 @@ impl Guide {
         cost: u64,
         options: &Options,
     ) -> Result<Result<Option<(Graph, Paths)>, Reason>, Failure> {
-        let (blind, work) =
-            (Guided { rules, symmetry: None, bound: None, may_go_on: &|_| true }, lock(&self.derived).1);
+        let (blind, work) = (Guided::blind(rules, None), lock(&self.derived).1);
         if work == 0 {
             return search::routes_of_cost(&blind, cost, options);
         }

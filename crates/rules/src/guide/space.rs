@@ -22,12 +22,23 @@ pub(super) struct Guided<'a> {
     pub(super) may_go_on: &'a (dyn Fn(Milestone) -> bool + Sync),
 }
 
-impl Guided<'_> {
+impl<'a> Guided<'a> {
+    pub(super) fn blind(rules: &'a Rules<'a>, symmetry: Option<&'a Symmetry<'a>>) -> Self {
+        Self { rules, symmetry, bound: None, may_go_on: &|_| true }
+    }
+
     /// One search, whose route is played on the real states.
     pub(super) fn solve(self, options: &Options) -> Result<Solved, Failure> {
-        let Some(symmetry) = self.symmetry else { return search::solve(&self, options) };
-        let mut solved = search::solve(&self, &options.clone().steps(true))?;
-        if let Outcome::Found(found) = &solved.answer {
+        self.play(search::solve(&self, &self.choices(options))?, options)
+    }
+
+    /// A route among least images is needed whole, to be played.
+    pub(super) fn choices(self, options: &Options) -> Options {
+        options.clone().steps(!options.no_steps || self.symmetry.is_some())
+    }
+
+    pub(super) fn play(self, mut solved: Solved, options: &Options) -> Result<Solved, Failure> {
+        if let (Outcome::Found(found), Some(symmetry)) = (&solved.answer, self.symmetry) {
             solved.answer = match symmetry.play(found) {
                 Ok(mut real) => {
                     real.steps.retain(|_| !options.no_steps);
@@ -93,6 +104,14 @@ impl Space for Guided<'_> {
 
     fn toggles(&self) -> Option<&[u64]> {
         self.rules.toggles().filter(|_| self.symmetry.is_none())
+    }
+
+    fn remarks(&self) -> Vec<(u64, String)> {
+        self.rules.remarks()
+    }
+
+    fn recall(&self, number: u64, remark: &str) {
+        self.rules.recall(number, remark);
     }
 
     fn stopped_by(&self, error: &Error) -> Option<Reason> {

@@ -12,7 +12,7 @@ pub(crate) fn solve<C: State, S: Space<C>>(
     run: &Run<C, S>,
     choice: &StoreChoice,
 ) -> RunResult<Option<Route<C>>, S::Error> {
-    let (starts, ends) = (run.starts()?, run.whole_states(run.features.ends.clone().unwrap_or_default())?);
+    let (starts, ends) = (run.starts()?, run.ends()?);
     let mut forward = Walk::begin(run, choice, &starts, Direction::Forward, History::Keep)?;
     let mut backward = Walk::begin(run, choice, &ends, Direction::Backward, History::Keep)?;
     if starts.is_empty() || ends.is_empty() {

@@ -20,7 +20,7 @@ type Side<'r, C, S> = Search<'r, C, S, HashedCosts<C>>;
 type Meeting<C> = Option<(u64, Vec<C>)>;
 
 pub(crate) fn solve<C: State, S: Space<C>>(run: &Run<C, S>) -> RunResult<Option<Route<C>>, S::Error> {
-    let (starts, ends) = (run.starts()?, run.whole_states(run.features.ends.clone().unwrap_or_default())?);
+    let (starts, ends) = (run.starts()?, run.ends()?);
     let side = |direction| {
         Search::new(run, HashedCosts::new(run.width(), &run.budget)?, Aim::Meeting(direction), true, &run.budget)
     };

@@ -41,25 +41,27 @@ pub(crate) struct Route<C> {
 }
 
 /// Reverses the order of the states, not of the cells in each.
-fn reverse_states<C>(cells: &mut [C], width: usize) {
+pub fn reverse_states<C>(cells: &mut [C], width: usize) {
     cells.reverse();
     cells.chunks_mut(width).for_each(<[C]>::reverse);
 }
 
-pub(crate) fn label<C: State, S: Space<C>>(
+/// Names the moves along the states of a route.
+pub fn label<C: State, S: Space<C>>(
     run: &Run<C, S>,
-    route: &Route<C>,
+    cost: u64,
+    states: &[C],
 ) -> RunResult<Solution<Vec<C>, S::Move>, S::Error> {
     let width = run.width();
-    let mut solution = Solution::new(route.cost, route.states[..width].to_vec(), Vec::new());
+    let mut solution = Solution::new(cost, states[..width].to_vec(), Vec::new());
     if run.options.no_steps {
         return Ok(solution);
     }
     let (mut steps, mut lease) = (List::new(&run.budget), run.budget.lease());
-    steps.reserve(route.states.len() / width - 1)?;
+    steps.reserve(states.len() / width - 1)?;
     // The moves are the answer, so their sum stands even if a false estimate has misled the search.
     solution.cost = 0;
-    for (from, to) in route.states.chunks(width).zip(route.states.chunks(width).skip(1)) {
+    for (from, to) in states.chunks(width).zip(states.chunks(width).skip(1)) {
         run.check()?;
         lease.grow(size_of_val(to) + LABEL_BYTES)?;
         let (label, cost) =

@@ -52,7 +52,8 @@ impl Numbering {
     }
 
     /// Replaces states of `width` words by their ranks. Returns whether all lay inside the numbering.
-    pub(crate) fn rank_all(&self, words: &mut Vec<u64>, width: usize) -> bool {
+    #[doc(hidden)]
+    pub fn rank_all(&self, words: &mut Vec<u64>, width: usize) -> bool {
         let count = words.len() / width;
         if self.is_quicker_one_by_one(count) {
             return self.rank_each(words, width);
@@ -139,7 +140,8 @@ impl Numbering {
     }
 
     /// Replaces ranks by their states, of `width` words.
-    pub(crate) fn unrank_all(&self, words: &mut Vec<u64>, width: usize) {
+    #[doc(hidden)]
+    pub fn unrank_all(&self, words: &mut Vec<u64>, width: usize) {
         if self.is_identity(width) {
             return;
         }

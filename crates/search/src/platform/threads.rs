@@ -13,7 +13,7 @@ const LINGERING: Duration = Duration::from_micros(200);
 const WAITING: Duration = Duration::from_micros(50);
 
 /// Room for deep recursion in a space's own functions. Only what is touched takes memory.
-const STACK: usize = 12 << 20;
+pub const STACK: usize = 12 << 20;
 
 pub(crate) fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)

@@ -20,7 +20,7 @@ const AHEAD: usize = 32;
 
 /// SplitMix64's finaliser. Every step can be undone, so different states stay different, and only 0 becomes 0.
 #[inline(always)]
-fn scramble(key: u64) -> u64 {
+pub fn scramble(key: u64) -> u64 {
     let key = (key ^ key >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     (key ^ key >> 27).wrapping_mul(0x94d0_49bb_1331_11eb)
 }

@@ -14,6 +14,7 @@ mod walk;
 
 pub(crate) use costs::{Costs, DenseCosts, HashedCosts, NO_PARENT, Node, Offer, Offers};
 pub(crate) use expander::Expander;
+pub use hashed::scramble;
 pub(crate) use index::{Id, Index};
 pub(crate) use moves::Moves;
 pub(crate) use walk::Walk;

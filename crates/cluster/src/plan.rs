@@ -1,0 +1,157 @@
+//! The front door: tries memory, goes on in the folder, and reports.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+
+use fewest_search::parts::Run;
+use fewest_search::{
+    self as search, End, Engine, Exploration, Features, Options, Outcome, Reason, Refusal, Report, Space, Stop, Store,
+};
+
+use crate::disk::Journal;
+use crate::engine::Task;
+use crate::error::{Error, SpillError, Trouble, Unsuited};
+use crate::process::{Answer, Process};
+use crate::spill::Spill;
+
+type Solved<S> = Outcome<Vec<u64>, <S as Space>::Move>;
+type Explored = Exploration<Vec<u64>>;
+type InMemory<T, S> = Result<Report<T>, search::Error<<S as Space>::Error>>;
+type Reported<T, S> = Result<Report<T>, Error<<S as Space>::Error>>;
+
+/// Finds the fewest moves from any start to any goal, as [`fewest_search::solve`] does, and with the same moves.
+///
+/// A stop leaves its layers in the folder, and the same call then goes on from the last of them.
+pub fn solve<S: Space>(space: &S, spill: &Spill, options: &Options) -> Reported<Solved<S>, S> {
+    solve_after(space, spill, options, || search::solve(space, options))
+}
+
+/// The same with another search to try in memory.
+#[doc(hidden)]
+pub fn solve_after<S: Space>(
+    space: &S,
+    spill: &Spill,
+    options: &Options,
+    in_memory: impl FnOnce() -> InMemory<Solved<S>, S>,
+) -> Reported<Solved<S>, S> {
+    let run = Run::of_words(space, options)?;
+    search_for(&run, spill, choose_task(&run.features, options)?, in_memory)
+}
+
+/// Counts the states at each least number of moves from the starts, as [`fewest_search::explore`] does.
+pub fn explore<S: Space>(space: &S, depth: Option<u64>, spill: &Spill, options: &Options) -> Reported<Explored, S> {
+    if !matches!(options.engine, Engine::Auto | Engine::BreadthFirst) {
+        return Err(search::Error::Refused(Refusal::ExploreIsBreadthFirst).into());
+    }
+    search_for(&Run::of_words(space, options)?, spill, Task::Explore(depth), || search::explore(space, depth, options))
+}
+
+/// The engine is the one that a search in memory would choose.
+fn choose_task<E>(features: &Features<u64>, options: &Options) -> Result<Task, Error<E>> {
+    let unsuited = match (options.engine, features.ends.is_some()) {
+        _ if features.weighted => Unsuited::Costs,
+        _ if options.count => Unsuited::Count,
+        (Engine::Auto, _) if features.estimated && options.store != Store::Dense => Unsuited::Estimate,
+        (Engine::Auto | Engine::Bidirectional, true) => return Ok(Task::FromBothEnds),
+        (Engine::Auto | Engine::BreadthFirst, _) => return Ok(Task::FromStart),
+        (Engine::Bidirectional, false) => return Err(search::Error::Refused(Refusal::OneWay).into()),
+        _ => Unsuited::Engine,
+    };
+    Err(SpillError::Refused(unsuited).into())
+}
+
+/// The answer of a public function.
+trait Reply<M>: Sized {
+    fn stop(&self) -> Option<Stop>;
+    fn stopped(stop: Stop) -> Self;
+    fn answered(answer: Answer<M>, layers: impl FnOnce() -> Result<Vec<u64>, Trouble>) -> Result<Self, Trouble>;
+}
+
+impl<M> Reply<M> for Outcome<Vec<u64>, M> {
+    fn stop(&self) -> Option<Stop> {
+        if let Self::Stopped(stop) = self { Some(stop.clone()) } else { None }
+    }
+
+    fn stopped(stop: Stop) -> Self {
+        Self::Stopped(stop)
+    }
+
+    fn answered(answer: Answer<M>, _: impl FnOnce() -> Result<Vec<u64>, Trouble>) -> Result<Self, Trouble> {
+        Ok(if let Answer::Found(solution) = answer { Self::Found(solution) } else { Self::Unreachable })
+    }
+}
+
+impl<M> Reply<M> for Explored {
+    fn stop(&self) -> Option<Stop> {
+        let End::Stopped(reason) = self.end else { return None };
+        let mut stop = Stop::new(reason, 0);
+        stop.layers.clone_from(&self.layers);
+        Some(stop)
+    }
+
+    fn stopped(stop: Stop) -> Self {
+        Self::new(stop.layers, None, End::Stopped(stop.reason))
+    }
+
+    fn answered(answer: Answer<M>, layers: impl FnOnce() -> Result<Vec<u64>, Trouble>) -> Result<Self, Trouble> {
+        let Answer::Explored(end, farthest) = answer else { unreachable!("only an exploration was asked for") };
+        Ok(Self::new(layers()?, farthest, end))
+    }
+}
+
+fn search_for<S: Space, T: Reply<S::Move>>(
+    run: &Run<u64, S>,
+    spill: &Spill,
+    task: Task,
+    in_memory: impl FnOnce() -> InMemory<T, S>,
+) -> Reported<T, S> {
+    if run.options.store == Store::Dense && run.features.numbering.is_none() {
+        return Err(search::Error::Refused(Refusal::NotNumbered).into());
+    }
+    let engine = if matches!(task, Task::FromBothEnds) { Engine::Bidirectional } else { Engine::BreadthFirst };
+    let report = |answer| Report::new(answer, engine, Store::Disk, run.states.load(Relaxed));
+    // The folder is taken first, so that what is wrong with it does not wait for memory to be outgrown.
+    let journal = match Journal::open(spill, run.width(), &run.disk) {
+        Ok(journal) => journal,
+        Err(trouble) => return stop_or_error(trouble, None).map(|reason| report(T::stopped(Stop::new(reason, 0)))),
+    };
+    let mut known = Stop::new(Reason::Memory, 0);
+    if journal.is_empty() && spill.hosts.is_none() && !spill.is_at_once {
+        let tried = in_memory();
+        match tried.as_ref().ok().and_then(|tried| tried.answer.stop()).filter(|stop| stop.reason == Reason::Memory) {
+            Some(stop) => known = stop,
+            None => {
+                journal.close(false);
+                return Ok(tried?);
+            }
+        }
+    }
+
+    let process = Process { run, spill, journal: &journal, task, resumed_from: OnceLock::new() };
+    let (ended, failure) = process.search();
+    let answer = ended.and_then(|answer| T::answered(answer, || process.layers())).or_else(|trouble| {
+        let reason = stop_or_error(trouble, failure)?;
+        let mut stop = Stop::new(reason, run.lower_bound.load(Relaxed).max(known.lower_bound));
+        stop.layers = std::cmp::max_by_key(known.layers, process.layers().unwrap_or_default(), Vec::len);
+        Ok(T::stopped(stop))
+    });
+    let resumed_from = process.resumed_from.get().copied();
+    // A space that has failed would only do so again.
+    journal
+        .close(answer.as_ref().map_or_else(|error| matches!(error, Error::Spill(_)), |answer| answer.stop().is_some()));
+    let mut report = report(answer?);
+    report.resumed_from = resumed_from;
+    Ok(report)
+}
+
+fn stop_or_error<E>(trouble: Trouble, failure: Option<search::Error<E>>) -> Result<Reason, Error<E>> {
+    match (trouble, failure) {
+        (Trouble::Stopped(reason), _) => Ok(reason),
+        (Trouble::Failed(error), _) => Err(error.into()),
+        (Trouble::Fault | Trouble::Broken(_), Some(failure)) => Err(failure.into()),
+        // Only if a host was lost while the workers were finding out what had happened.
+        (Trouble::Halted | Trouble::Fault | Trouble::Broken(_), _) => {
+            Err(SpillError::Setup("another host has failed, and has not said why".into()).into())
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Turns the flags for a search past memory, and the secret, into a [`Spill`].
+
+use super::args::SpillFlags;
+use super::{output, signals};
+use crate::{Hosts, Spill};
+
+impl SpillFlags {
+    pub(crate) fn spill(&self) -> Option<Spill> {
+        let spill = self.max_disk.into_iter().fold(Spill::in_folder(self.spill.as_ref()?), Spill::max_disk);
+        signals::survive_file_limit();
+        Some(self.hosts().into_iter().fold(spill, Spill::hosts))
+    }
+
+    fn hosts(&self) -> Option<Hosts> {
+        let hosts = Hosts::new(self.hosts.iter().map(|host| host.trim()), self.process?)
+            .secret(std::env::var_os("FEWEST_SECRET").unwrap_or_default().into_encoded_bytes())
+            .on_wait(|hosts| output::note(format_args!("waiting for {}", hosts.join(", "))));
+        Some(self.host_timeout.into_iter().fold(hosts, Hosts::timeout))
+    }
+
+    /// Whether it is for another process to print the answer.
+    pub(crate) fn is_silent(&self) -> bool {
+        self.process.is_some_and(|process| process > 0)
+    }
+}
