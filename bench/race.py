@@ -173,8 +173,20 @@ def hard(rival: str, flags: list[str]) -> Iterator[Figure]:
     yield "hanoi", race("hanoi, 16 discs", hanoi, [rival, "hanoi", "12", *pegs.split()], rounds=2), 2
 
 
+def spill(_rival: str, flags: list[str]) -> Iterator[Figure]:
+    """The rival is the same search with memory enough."""
+    for name, question, memory, goal in [
+        ("hashed, 11 pancakes in 32 MB", ["--set", "n=11", "--store", "hash"], "32M", 0.5),
+        ("numbered, 11 pancakes in 3 MB", ["--set", "n=11"], "3M", 0.25),
+        ("numbered, 12 pancakes in 64 MB", ["--set", "n=12"], "64M", 0.4),
+    ]:
+        explore = [FEWEST, "explore", "pancake", "--json", *question, *flags]
+        with tempfile.TemporaryDirectory() as folder:
+            yield name, race(name, [*explore, "--max-memory", memory, "--spill", folder], explore, rounds=2), goal
+
+
 RACES: dict[str, Callable[[str, list[str]], Iterator[Figure]]] = {
-    group.__name__: group for group in (judge, factors, engine, models, costs, hard)
+    group.__name__: group for group in (judge, factors, engine, models, costs, hard, spill)
 }
 
 

@@ -141,7 +141,13 @@ const MODELS: [(&str, usize, &str); 25] = [
 
 type Question = fn(&Solver, &Options, &Limits) -> Result<(), Error>;
 
-const QUESTIONS: [(&str, Question); 10] = [
+const QUESTIONS: &[(&str, Question)] = &[
+    #[cfg(feature = "spill")]
+    ("spill", |solver, options, limits| {
+        let (mut options, folder) = (options.clone(), tempfile::tempdir().unwrap());
+        options.spill = Some(fewest::Spill::in_folder(folder.path()).at_once());
+        solver.explore(None, &options, limits).map(drop)
+    }),
     ("derive", |solver, options, limits| {
         let mut options = options.clone();
         (options.derive, options.tables) = (Derive::Always, Some(Tables::default()));
@@ -178,7 +184,7 @@ fn no_question_takes_more_than_its_limit() {
     let (mut options, long_text, mut excesses) = (Options::default(), "a\n".repeat(1_000_000), Vec::new());
     options.threads = 8;
     for ((name, megabytes, text), (question, ask)) in
-        MODELS.into_iter().flat_map(|model| QUESTIONS.map(|question| (model, question)))
+        MODELS.into_iter().flat_map(|model| QUESTIONS.iter().map(move |&question| (model, question)))
     {
         let settings = Vec::from_iter(text.starts_with("param").then_some(("text", &*long_text)));
         for backend in [Backend::Interpreter, Backend::Native] {

@@ -8,15 +8,17 @@ mod docs;
 mod draw;
 mod files;
 mod hostile;
+mod hosts;
 mod models;
 mod questions;
+mod spill;
 mod stopping;
 mod stress;
 mod terminal;
 
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 const FEWEST: &str = env!("CARGO_BIN_EXE_fewest");
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
@@ -73,10 +75,15 @@ impl Folder {
     }
 
     fn run(&self, line: &str) -> Ran {
-        let output = self.command(line).output().unwrap();
+        self.command(line).output().unwrap().into()
+    }
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
         let status = output.status.code().or(output.status.signal().map(|signal| -signal)).unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Ran { status, out, err }
+        Self { status, out, err }
     }
 }
 

@@ -39,6 +39,10 @@ fn only_a_long_search_on_a_terminal_shows_progress() {
     let (progress, answer) = shown.rsplit_once("\r\x1b[K").unwrap();
     assert!(["depth ", " states, ", "/s, ", "iB"].iter().all(|part| progress.contains(part)), "{shown}");
     assert!(answer.contains("stopped at the time limit") && answer.contains('█'));
+    assert!(
+        !progress.contains("on disk")
+            && on_terminal(&format!("{long} --max-memory 1M --spill .")).contains("iB on disk")
+    );
     assert_eq!(run(long).err, "");
     assert!(!on_terminal("fewest explore switches --set n=2").contains("/s"));
 }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
 use fewest_search::memory::List;
-use fewest_search::{Direction, Error, Space, Store};
+use fewest_search::{Direction, Error, Reason, Space, Store};
 
 use crate::allowance::Allowance;
 use crate::buckets::{Keys, Layout, Means, Wanted};
@@ -16,6 +16,9 @@ use crate::worker::{Fate, Source, Worker, no_parcel};
 
 /// States are hashed until they may be one in this many of their numbering, whose bitmap is then no waste.
 const NUMBERED_FROM: u64 = 512;
+
+/// A report lists the size of every layer, once the buckets are gone. That may take this much whatever the limit.
+const SIZES_BYTES: u64 = 8 << 20;
 
 const DIRECTIONS: [Direction; 2] = [Direction::Forward, Direction::Backward];
 
@@ -157,7 +160,10 @@ impl<'a, 'w, 'p, S: Space> Walks<'a, 'w, 'p, S> {
 
     /// Adds the next layer, unless it is empty.
     pub(crate) fn advance(&mut self, direction: Direction) -> Result<bool> {
-        let Walk { last, before, .. } = self.walk(direction).clone();
+        let Walk { last, before, depth, .. } = self.walk(direction).clone();
+        if 8 * depth > self.worker.moves.run.options.limits.memory().max(SIZES_BYTES) {
+            return Err(Reason::Memory.into());
+        }
         self.prepare(last.size.saturating_mul(last.size / before))?;
         self.add(Source::After(&last), direction).map_err(|trouble| {
             self.worker.least_fault(trouble, &last, |moves, states| moves.expand(states, direction, |_, _| Ok(())))

@@ -54,6 +54,7 @@ pub(crate) fn warning(message: impl Display) {
 }
 
 pub(crate) fn note(message: impl Display) {
+    progress::erase();
     remark("note", AnsiColor::Cyan, message);
 }
 

@@ -18,11 +18,20 @@ struct Line {
     is_shown: AtomicBool,
 }
 
+fn is_watched() -> bool {
+    std::env::var_os("TERM").is_none_or(|term| term != "dumb") && std::io::stderr().is_terminal()
+}
+
+/// Makes way for a message in mid-search.
+pub(crate) fn erase() {
+    if is_watched() {
+        let _ = std::io::stderr().write_all(ERASE.as_bytes());
+    }
+}
+
 /// What shows the line, if someone is watching. It erases the line when it is dropped.
 pub(crate) fn watcher() -> Option<Arc<dyn Fn(Progress) + Send + Sync>> {
-    let can_erase = std::env::var_os("TERM").is_none_or(|term| term != "dumb");
-    let line = (can_erase && std::io::stderr().is_terminal())
-        .then(|| Line { began: Instant::now(), is_shown: false.into() })?;
+    let line = is_watched().then(|| Line { began: Instant::now(), is_shown: false.into() })?;
     Some(Arc::new(move |progress| line.show(progress)))
 }
 
@@ -45,7 +54,7 @@ impl Line {
 impl Drop for Line {
     fn drop(&mut self) {
         if *self.is_shown.get_mut() {
-            let _ = std::io::stderr().write_all(ERASE.as_bytes());
+            erase();
         }
     }
 }

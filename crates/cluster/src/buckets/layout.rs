@@ -57,7 +57,9 @@ fn power_of_two(wanted: usize, least: usize, most: usize) -> usize {
 
 impl Layout {
     pub(crate) fn hashed(means: Means, width: usize) -> Self {
-        let wanted = (means.memory / (32 << 10).max(64 * width)).min(MOST_BUCKETS);
+        // A worker has a buffer for every bucket, but an inbox only for its own.
+        let each = ((64 << 10) / means.workers).clamp(4 << 10, 32 << 10).max(64 * width);
+        let wanted = (means.memory / each).min(MOST_BUCKETS);
         Self { means, keys: Keys::Hashed(width), buckets: wanted.max(1).next_multiple_of(means.workers) }
     }
 

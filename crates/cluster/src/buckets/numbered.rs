@@ -6,6 +6,7 @@
 use fewest_search::Reason;
 use fewest_search::memory::{Budget, Zeroed};
 use fewest_search::parts::Cpu;
+use prefetch_index::prefetch_index;
 
 use super::inbox::Inbox;
 use super::layout::Layout;
@@ -46,17 +47,24 @@ pub(super) struct Numbered {
 
 /// Neighbours often share a word, and each write would wait for the one before. So four quarters take turns.
 fn mark(marks: &mut [u64], records: &[u8], cpu: Cpu) {
+    const AHEAD: usize = 16;
     let (offsets, last) = (bytemuck::cast_slice::<_, u32>(records), marks.len() - 1);
+    let word = |offset: u32| (offset as usize / 64) & last;
     cpu.run(
         #[inline(always)]
         || {
-            let mut set = |offset: u32| marks[(offset as usize / 64) & last] |= 1 << (offset % 64);
-            let length = offsets.len() / 4;
-            let [a, b, c, d] = [0, 1, 2, 3].map(|quarter| &offsets[quarter * length..][..length]);
+            let length = offsets.len().saturating_sub(AHEAD) / 4;
+            let [a, b, c, d] =
+                [0, 1, 2, 3].map(|quarter| &offsets[quarter * length..][..(length + AHEAD).min(offsets.len())]);
             for place in 0..length {
-                [a[place], b[place], c[place], d[place]].into_iter().for_each(&mut set);
+                for offset in [a[place + AHEAD], b[place + AHEAD], c[place + AHEAD], d[place + AHEAD]] {
+                    prefetch_index(&*marks, word(offset));
+                }
+                for offset in [a[place], b[place], c[place], d[place]] {
+                    marks[word(offset)] |= 1 << (offset % 64);
+                }
             }
-            offsets[4 * length..].iter().copied().for_each(set);
+            offsets[4 * length..].iter().for_each(|&offset| marks[word(offset)] |= 1 << (offset % 64));
         },
     );
 }

@@ -17,6 +17,9 @@ use xxhash_rust::xxh3::xxh3_64;
 const DATA: u32 = 0;
 const FAREWELL: u32 = 1;
 
+/// Well within the least timeout that a peer may have.
+const BEAT_EVERY: Duration = Duration::from_millis(200);
+
 const LONGEST_FRAME: usize = 256 << 10;
 
 /// What ends a stream of `timely`: the header of an empty message.
@@ -78,12 +81,13 @@ impl Link {
         alarm: &Alarm,
     ) -> io::Result<Self> {
         socket.set_read_timeout(Some(timeout))?;
+        socket.set_write_timeout(Some(timeout))?;
         let frame = Mutex::new(Some(Vec::new()));
         let shared = Arc::new(Shared { own, peer, timeout, alarm: Arc::clone(alarm), socket, frame });
-        let (beating, pause) = (Arc::downgrade(&shared), (timeout / 8).min(Duration::from_secs(1)));
+        let beating = Arc::downgrade(&shared);
         std::thread::Builder::new().spawn(move || {
             while Weak::upgrade(&beating).is_some_and(|shared| shared.send(&[])) {
-                std::thread::sleep(pause);
+                std::thread::sleep(BEAT_EVERY);
             }
         })?;
         Ok(Self::of(shared))
