@@ -96,7 +96,7 @@ fn a_missing_process_is_waited_for_and_named() {
     for ran in [0, 2].map(|process| cluster.start(process, "explore pancake --host-timeout 3s")).map(finish) {
         let missing = &cluster.addresses[1];
         ran.says(2, &format!("note: waiting for {missing}\n"))
-            .says(2, &format!("error: {missing} has not joined within 3s"));
+            .says(2, &format!("error: {missing} did not join within 3s"));
     }
     assert_eq!(finish(cluster.start(0, "explore pancake --timeout 200ms --json")).json(3)["reason"], "timeout");
 }

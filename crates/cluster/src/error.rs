@@ -97,7 +97,7 @@ pub enum HostError {
     #[error("is not a loopback address, so the hosts need a secret")]
     NoSecret,
     /// It has not joined in this time. The text is what was last heard of it.
-    #[error("has not joined within {0:?} ({1})")]
+    #[error("did not join within {0:?} ({1})")]
     Missing(Duration, String),
     /// It has proved the secret, but runs another version.
     #[error("is refused: it runs another version")]

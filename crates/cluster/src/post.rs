@@ -202,13 +202,13 @@ impl<'p> Post<'p> {
     }
 
     fn check_alarm(&self) -> Result<()> {
-        match self.site.alarm.get() {
-            None => Ok(()),
-            Some((lost, _)) if *lost == self.site.process => {
-                Err(self.site.crew.check().err().map_or(Trouble::Halted, Trouble::from))
-            }
-            Some((lost, cause)) => Err(self.blame(*lost, HostError::Lost(cause.clone()))),
-        }
+        let Some((lost, cause)) = self.site.alarm.get() else { return Ok(()) };
+        self.site.crew.check()?;
+        Err(if *lost == self.site.process {
+            Trouble::Halted
+        } else {
+            self.blame(*lost, HostError::Lost(cause.clone()))
+        })
     }
 
     fn blame(&self, process: usize, error: HostError) -> Trouble {
