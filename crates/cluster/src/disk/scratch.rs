@@ -1,6 +1,6 @@
 //! A worker's file of tables and inboxes. It has no name, so however a process ends, the system takes it back.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,6 +25,8 @@ pub(crate) struct Scratch<'d> {
     end: u64,
     /// The shortest first. Space is used again rather than given back, since it is still in the system's cache.
     free: BTreeSet<Extent>,
+    /// The same by their starts, so that neighbours can be joined.
+    free_at: BTreeMap<u64, Extent>,
 }
 
 /// It takes in the place, so that a page that lands in the wrong one is noticed too.
@@ -35,7 +37,7 @@ fn checksum(page: &[u64], at: u64) -> u64 {
 impl<'d> Scratch<'d> {
     pub(crate) fn new(disk: Disk<'d>) -> Result<Self> {
         let file = tempfile::tempfile_in(disk.folder).map_err(|error| Trouble::of_io(disk.folder, &error))?;
-        Ok(Self { disk, file: Some(file), end: 0, free: BTreeSet::new() })
+        Ok(Self { disk, file: Some(file), end: 0, free: BTreeSet::new(), free_at: BTreeMap::new() })
     }
 
     fn file(&self) -> &File {
@@ -48,15 +50,27 @@ impl<'d> Scratch<'d> {
             self.end += length;
             return Ok(Extent { length, start: self.end - length });
         };
-        self.free.remove(&found);
+        self.occupy(found);
         if found.length > length {
             self.release(Extent { length: found.length - length, start: found.start + length });
         }
         Ok(Extent { length, ..found })
     }
 
-    pub(crate) fn release(&mut self, extent: Extent) {
+    fn occupy(&mut self, extent: Extent) {
+        self.free.remove(&extent);
+        self.free_at.remove(&extent.start);
+    }
+
+    pub(crate) fn release(&mut self, mut extent: Extent) {
+        let before = self.free_at.range(..extent.start).next_back().map(|(_, &before)| before);
+        let after = self.free_at.get(&(extent.start + extent.length)).copied();
+        for other in before.filter(|before| before.start + before.length == extent.start).into_iter().chain(after) {
+            self.occupy(other);
+            extent = Extent { length: extent.length + other.length, start: extent.start.min(other.start) };
+        }
         self.free.insert(extent);
+        self.free_at.insert(extent.start, extent);
     }
 
     /// Writes pages of `page` words each, after filling in their checksums.
@@ -115,6 +129,9 @@ mod tests {
 
         assert_eq!(scratch.allocate(2 * PAGE as u64), Err(fewest_search::Reason::Disk.into()));
         scratch.release(extent);
-        assert_eq!([0; 3].map(|_| scratch.allocate(PAGE as u64).unwrap().start / PAGE as u64), [0, 1, 2]);
+        let pages = [0; 3].map(|_| scratch.allocate(PAGE as u64).unwrap());
+        assert_eq!(pages.map(|page| page.start / PAGE as u64), [0, 1, 2]);
+        [0, 2, 1].into_iter().for_each(|place| scratch.release(pages[place]));
+        assert_eq!(scratch.allocate(3 * PAGE as u64).map(|all| all.start), Ok(0));
     }
 }
