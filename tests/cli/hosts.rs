@@ -90,6 +90,25 @@ fn a_timeout_does_not_wait_for_a_frozen_process() {
     finish(second).says(2, "is lost");
 }
 
+/// Workers that spin take the cores from those they wait for.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_process_that_waits_for_another_sleeps() {
+    let cluster = Cluster::new();
+    let mut processes = [0, 1, 2].map(|process| cluster.start(process, "explore switches --set n=60 --threads 1"));
+    cluster.folder.await_bytes("disk2/fewest.journal", 1000, &mut processes[2]);
+    kill_process(Pid::from_child(&processes[2]), Signal::STOP).unwrap();
+    let stat = format!("/proc/{}/stat", processes[0].id());
+    let has_slept = (0..200).any(|_| {
+        std::thread::sleep(Duration::from_millis(50));
+        std::fs::read_to_string(&stat).unwrap().contains(") S ")
+    });
+    for mut process in processes {
+        process.kill().and_then(|()| process.wait()).unwrap();
+    }
+    assert!(has_slept);
+}
+
 #[test]
 fn a_missing_process_is_waited_for_and_named() {
     let cluster = Cluster::new();

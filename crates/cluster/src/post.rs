@@ -33,8 +33,8 @@ const LOOK_EVERY: Duration = Duration::from_micros(250);
 /// A worker that has little to send still ends its epoch after this long, so as to hold nobody up.
 const LONGEST_EPOCH: Duration = Duration::from_millis(2);
 
-/// How long a waiting worker spins, and then sleeps at a time.
-const SPIN: Duration = Duration::from_micros(30);
+/// How long a waiting worker stays awake, and then sleeps at a time.
+const AWAKE: Duration = Duration::from_millis(1);
 const SLEEP: Duration = Duration::from_millis(20);
 
 /// Once a limit has acted, so long is left for the other hosts to agree. A frozen one would keep this one waiting.
@@ -48,6 +48,15 @@ type Time = u128;
 
 fn round_of(time: Time) -> u64 {
     (time >> 64) as u64
+}
+
+/// How long to sleep next in a wait. Most are over sooner than a thread can be woken, so at first it only gives way.
+fn sleep_in(wait: Instant) -> Duration {
+    if wait.elapsed() >= AWAKE {
+        return SLEEP;
+    }
+    std::thread::yield_now();
+    Duration::ZERO
 }
 
 /// What a worker tells all the others at the end of a round.
@@ -108,9 +117,10 @@ pub(crate) struct Post<'p> {
 impl<'p> Post<'p> {
     pub(crate) fn new(allocator: Allocator, site: Site<'p>) -> Self {
         // A worker that has finished leaves at once, so it must not hold back any news of its progress.
-        let config = WorkerConfig::default().progress_mode(ProgressMode::Eager).idle_spin(SPIN);
-        let (mut worker, mut input, probe) =
-            (Worker::new(config, allocator, None), InputHandleVec::new(), ProbeHandle::new());
+        let config = WorkerConfig::default().progress_mode(ProgressMode::Eager).idle_spin(Duration::ZERO);
+        // Without a clock, a worker that waits never sleeps.
+        let mut worker = Worker::new(config, allocator, Some(Instant::now()));
+        let (mut input, probe) = (InputHandleVec::new(), ProbeHandle::new());
         let arrived = Rc::new(RefCell::new(Vec::new()));
         let queue = Rc::clone(&arrived);
         worker.dataflow::<Time, _, _>(|scope| {
@@ -171,7 +181,7 @@ impl<'p> Post<'p> {
         self.step(Duration::ZERO, take)?;
         while self.probe.less_than(&self.input.time().saturating_sub(EPOCHS_AHEAD)) {
             self.check()?;
-            self.step(SLEEP, take)?;
+            self.step(sleep_in(self.epoch_began), take)?;
         }
         Ok(())
     }
@@ -266,7 +276,7 @@ impl<'p> Post<'p> {
     }
 
     fn end_round(&mut self, note: Result<Note, Complaint>, take: Take) -> Result<Vec<Note>> {
-        let (round, mut taken, mut stopped) = (self.round(), Ok(()), None);
+        let (round, wait, mut taken, mut stopped) = (self.round(), Instant::now(), Ok(()), None);
         self.broadcast(&Message::Note(note));
         self.input.advance_to(Time::from(round + 1) << 64);
         while self.probe.less_than(self.input.time()) {
@@ -277,7 +287,7 @@ impl<'p> Post<'p> {
             {
                 let _ = self.site.alarm.set((self.site.process, String::new()));
             }
-            self.worker.step_or_park(Some(SLEEP));
+            self.worker.step_or_park(Some(sleep_in(wait)));
             self.sort(round, take, &mut taken);
         }
         (self.sent, self.is_paused) = (0, false);
