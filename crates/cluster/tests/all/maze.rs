@@ -48,7 +48,8 @@ impl Maze {
     /// The last word has the low bits, so that the order of states is not that of their ranks.
     fn words(&self, nodes: &[u64]) -> Vec<u64> {
         let last = self.width - 1;
-        let word = |node: u64, word| if last == 0 { node } else { [node >> 2, 0, node & 3][word * 2 / last] };
+        let word =
+            |node: u64, word: usize| (word * 2).checked_div(last).map_or(node, |part| [node >> 2, 0, node & 3][part]);
         nodes.iter().flat_map(|&node| (0..=last).map(move |place| word(node, place))).collect()
     }
 
