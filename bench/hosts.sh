@@ -7,7 +7,14 @@ set -euo pipefail
 fewest=${FEWEST:-$(dirname "$0")/../target/release/fewest}
 net=fewest$$
 folder=$(mktemp -d)
-trap 'for name in 0 1 2 switch; do ip netns delete "$net-$name" || true; done; rm -r "$folder"' EXIT
+
+clean_up() {
+  for name in 0 1 2 switch; do
+    ip netns delete "$net-$name" || true
+  done
+  rm -r "$folder"
+}
+trap clean_up EXIT
 
 ip netns add "$net-switch"
 ip -n "$net-switch" link add bridge up type bridge
