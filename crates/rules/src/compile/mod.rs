@@ -18,6 +18,10 @@ mod graph;
 #[cfg(not(target_family = "wasm"))]
 mod helper;
 #[cfg(not(target_family = "wasm"))]
+mod runtime;
+#[cfg(not(target_family = "wasm"))]
+mod scratch;
+#[cfg(not(target_family = "wasm"))]
 mod specialise;
 #[cfg(target_family = "wasm")]
 mod unavailable;
@@ -30,10 +34,10 @@ use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason};
 
 pub(crate) use condition::Condition;
-#[cfg(not(target_family = "wasm"))]
-pub(crate) use cranelift::{Native, Scratch};
 #[cfg(target_family = "wasm")]
 pub(crate) use unavailable::{Native, Scratch};
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use {runtime::Native, scratch::Scratch};
 
 use crate::lang::ir::Program;
 

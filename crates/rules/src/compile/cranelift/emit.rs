@@ -16,7 +16,7 @@ use crate::compile::graph::{Binary, Id, Node, Table, TableId, Unary};
 use crate::lang::value::{Integers, each_width};
 
 /// A module for this processor, unless Cranelift does not know it.
-pub(super) fn module() -> Option<JITModule> {
+pub(in crate::compile) fn module() -> Option<JITModule> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let general =
@@ -32,13 +32,13 @@ pub(super) fn module() -> Option<JITModule> {
 
 /// A table as native code reads it. A short one is padded to a power of two, so that a mask keeps every index inside.
 /// A long one is read where it lies.
-pub(super) struct Stored(Arc<Integers>);
+pub(in crate::compile) struct Stored(Arc<Integers>);
 
 impl Stored {
     const PADDED_UP_TO: usize = 1 << 12;
 
     /// What it takes beside the model.
-    pub(super) fn bytes(Table { values, is_the_models, .. }: &Table) -> usize {
+    pub(in crate::compile) fn bytes(Table { values, is_the_models, .. }: &Table) -> usize {
         match values.len() {
             length @ ..=Self::PADDED_UP_TO => length.next_power_of_two() * values.width(),
             _ if *is_the_models => 0,
@@ -55,17 +55,17 @@ impl Stored {
     }
 }
 
-pub(super) struct Defined {
-    pub(super) id: FuncId,
+pub(in crate::compile) struct Defined {
+    pub(in crate::compile) id: FuncId,
     /// The function reads these, so they must outlive it.
-    pub(super) tables: Vec<Stored>,
+    pub(in crate::compile) tables: Vec<Stored>,
     /// The stack that it takes.
-    pub(super) frame_bytes: usize,
+    pub(in crate::compile) frame_bytes: usize,
 }
 
 /// Defines a function of the scratch memory and a context, which it passes to `call_helper` with a helper's place and
 /// three arguments.
-pub(super) fn define(module: &mut JITModule, code: &Code, call_helper: usize) -> Option<Defined> {
+pub(in crate::compile) fn define(module: &mut JITModule, code: &Code, call_helper: usize) -> Option<Defined> {
     let (mut context, mut builder_context) = (module.make_context(), FunctionBuilderContext::new());
     context.func.signature.params = vec![AbiParam::new(I64); 2];
     let function = module.declare_anonymous_function(&context.func.signature).ok()?;

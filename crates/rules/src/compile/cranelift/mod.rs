@@ -1,8 +1,3 @@
 //! Machine code, through Cranelift.
 
-mod emit;
-mod runtime;
-mod scratch;
-
-pub(crate) use runtime::Native;
-pub(crate) use scratch::Scratch;
+pub(super) mod emit;

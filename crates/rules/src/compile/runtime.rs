@@ -9,7 +9,7 @@ use cranelift_jit::JITModule;
 use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason, Successors};
 
-use super::emit::{self, Defined, Stored};
+use super::cranelift::emit::{self, Defined, Stored};
 use super::scratch::Scratch;
 use crate::compile::code::{SURE_ROOM, header};
 use crate::compile::condition::Condition;
