@@ -1,4 +1,4 @@
-//! What the specialiser leaves: the few instructions whose order matters. Pure nodes are placed where first needed.
+//! What the specialiser leaves: the few instructions whose order matters. `schedule` adds the pure nodes.
 
 use fewest_search::memory::Lease;
 
@@ -17,7 +17,7 @@ pub(super) mod header {
     pub(crate) const OUT: usize = 3;
     /// The address of the successors' costs.
     pub(crate) const COSTS: usize = 4;
-    /// The address of the successors' ends.
+    /// The address of the successors' ends. Each is a `usize` but is written as a word, so one more must have room.
     pub(crate) const ENDS: usize = 5;
     /// How many successors there are already.
     pub(crate) const TOTAL: usize = 6;
@@ -71,6 +71,20 @@ pub(super) enum Inst {
     },
     /// Burns fuel, and bails if a limit has acted.
     Poll,
+}
+
+impl Inst {
+    /// The nodes that it reads.
+    pub(super) fn inputs(&self) -> impl Iterator<Item = Id> {
+        let (some, last): (&[Id], _) = match self {
+            Self::Nothing | Self::Label { .. } | Self::Poll => (&[], None),
+            Self::Jump { arguments, when, .. } => (arguments, Some(when)),
+            Self::Bail { when: only } | Self::Load { address: only, .. } => (&[], Some(only)),
+            Self::Store { address, value, .. } => (std::slice::from_ref(address), Some(value)),
+            Self::Call { arguments, .. } => (arguments, None),
+        };
+        some.iter().chain(last).copied()
+    }
 }
 
 /// A function of the address of its scratch memory.

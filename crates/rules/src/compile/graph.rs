@@ -164,6 +164,11 @@ impl Graph {
         if let Node::Const(value) = self.node(id) { Some(value) } else { None }
     }
 
+    /// Whether a condition is sure to hold.
+    pub(super) fn always(&self, condition: Id) -> bool {
+        self.constant(condition) == Some(1)
+    }
+
     /// `a op b` for a constant `b`.
     pub(super) fn with(&mut self, op: Binary, a: Val, b: i64) -> Val {
         let b = self.int(b);

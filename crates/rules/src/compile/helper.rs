@@ -17,6 +17,9 @@ pub(super) const FAULT: i64 = i64::MIN;
 /// Rounds of loops between two looks at the limits.
 pub(super) const FUEL: i64 = 1 << 12;
 
+/// How native code calls one: with the context that it was given, the helper's place, and three arguments.
+pub(super) type CallHelper = unsafe extern "C" fn(*const (), usize, i64, i64, i64) -> i64;
+
 /// Each comment names the arguments.
 #[derive(Clone, Debug)]
 pub(super) enum Helper {

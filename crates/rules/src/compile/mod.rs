@@ -1,30 +1,27 @@
 //! Compiles a model to native code, in the background, once it has shown that it is worth it.
 //!
-//! `specialise` runs the typed form on symbols and leaves straight-line `code` over a `graph` of pure operations;
-//! `cranelift` makes machine code of that, and calls it a batch of states at a time. A browser has none of these.
+//! `specialise` runs the typed form on symbols and leaves straight-line `code` over a `graph` of pure operations, which
+//! `schedule` puts in order. The target makes a function of that: `cranelift` machine code, or in a browser `wasm`.
+//! `runtime` calls it a batch of states at a time.
 
+mod binary;
+mod code;
 mod condition;
+mod graph;
+mod helper;
 pub(crate) mod referee;
+mod schedule;
+mod scratch;
+mod specialise;
+mod tables;
 
 // Not `cfg_select!`, which would hide these files from rustfmt.
 #[cfg(not(target_family = "wasm"))]
-mod binary;
-#[cfg(not(target_family = "wasm"))]
-mod code;
-#[cfg(not(target_family = "wasm"))]
 mod cranelift;
-#[cfg(not(target_family = "wasm"))]
-mod graph;
-#[cfg(not(target_family = "wasm"))]
-mod helper;
-#[cfg(not(target_family = "wasm"))]
-mod runtime;
-#[cfg(not(target_family = "wasm"))]
-mod scratch;
-#[cfg(not(target_family = "wasm"))]
-mod specialise;
 #[cfg(target_family = "wasm")]
-mod unavailable;
+mod wasm;
+
+mod runtime;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
@@ -34,15 +31,22 @@ use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason};
 
 pub(crate) use condition::Condition;
-#[cfg(target_family = "wasm")]
-pub(crate) use unavailable::{Native, Scratch};
 #[cfg(not(target_family = "wasm"))]
-pub(crate) use {runtime::Native, scratch::Scratch};
+use cranelift as target;
+pub(crate) use runtime::Native;
+pub(crate) use scratch::Scratch;
+#[cfg(target_family = "wasm")]
+use wasm as target;
 
+use crate::lang::budget;
 use crate::lang::ir::Program;
 
-/// Compiling begins after this many steps of the interpreter, about half a millisecond. Nothing waits for it.
-const WORTH_COMPILING: u64 = 30_000;
+/// A browser has one thread, so there the search waits for the compiler.
+const IS_IN_BACKGROUND: bool = cfg!(not(target_family = "wasm"));
+
+/// Compiling begins after this many steps of the interpreter: about half a millisecond, or where the search waits,
+/// about as long as compiling takes.
+const WORTH_COMPILING: u64 = if IS_IN_BACKGROUND { 30_000 } else { 120_000 };
 
 /// The specialiser recurses as deeply as a model nests.
 const STACK: usize = 64 << 20;
@@ -131,14 +135,16 @@ impl Compiler {
         }
         let (program, cache, result) = (Arc::clone(&self.program), Arc::clone(&self.cache), Arc::clone(&self.result));
         let (limits, waiter) = (self.limits.clone(), std::thread::current());
-        let spawned = std::thread::Builder::new().stack_size(STACK).spawn(move || {
+        let work = move || {
             // The interpreter can do all that native code can, so even a broken compiler costs no answer.
             let compile = std::panic::AssertUnwindSafe(|| Native::compile(program, &limits, &mut lease));
             let native = std::panic::catch_unwind(compile).ok().flatten();
             result.get_or_init(|| native.map(|native| (Arc::clone(cache.get_or_init(|| Arc::new(native))), lease)));
             waiter.unpark();
-        });
-        if spawned.is_err() {
+        };
+        if !IS_IN_BACKGROUND {
+            budget::with_deepest_stack(work);
+        } else if std::thread::Builder::new().stack_size(STACK).spawn(work).is_err() {
             self.result.get_or_init(|| None);
         }
     }

@@ -1,35 +1,32 @@
-//! Owns native code, and calls it. All of the crate's `unsafe` is here.
+//! Owns native code, and calls it.
 
 use std::cell::Cell;
-use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use cranelift_jit::JITModule;
 use fewest_search::memory::Lease;
 use fewest_search::{Limits, Reason, Successors};
 
-use super::cranelift::emit::{self, Defined, Stored};
+use super::code::{SURE_ROOM, header};
+use super::condition::Condition;
+use super::helper::{FUEL, Helper};
+use super::referee::Work;
 use super::scratch::Scratch;
-use crate::compile::code::{SURE_ROOM, header};
-use crate::compile::condition::Condition;
-use crate::compile::helper::{FUEL, Helper};
-use crate::compile::referee::Work;
-use crate::compile::specialise;
+use super::specialise;
+use super::tables::Tables;
+use super::target::{BYTES_PER_OPERATION, Entry, Module};
+use crate::lang::bounds;
 use crate::lang::ir::Program;
-use crate::lang::{bounds, budget};
 
-/// What Cranelift takes for each operation while it works. The first ones count as a part of the program itself.
-const BYTES_PER_OPERATION: usize = 1 << 10;
+/// Compiling so many operations counts as a part of the program itself.
 const UNLEASED_OPERATIONS: usize = 12_000;
 
 struct Function {
-    entry: unsafe extern "C" fn(*mut i64, *const Context),
+    entry: Entry,
     scratch_words: usize,
-    frame_bytes: usize,
     helpers: Vec<Helper>,
     toggles: Option<Vec<u64>>,
-    _tables: Vec<Stored>,
+    _tables: Tables,
 }
 
 /// What a helper may use during one call of native code.
@@ -46,7 +43,8 @@ struct Context<'a> {
 ///
 /// # Safety
 /// `context` must be the one that the running native code was called with.
-unsafe extern "C" fn call_helper(context: *const Context, helper: usize, a: i64, b: i64, c: i64) -> i64 {
+unsafe extern "C" fn call_helper(context: *const (), helper: usize, a: i64, b: i64, c: i64) -> i64 {
+    let context = context.cast::<Context>();
     // SAFETY: `Native::call` keeps the context, and this much scratch memory, alive and otherwise untouched.
     let (context, scratch) =
         unsafe { (&*context, std::slice::from_raw_parts_mut((*context).scratch, (*context).function.scratch_words)) };
@@ -61,64 +59,34 @@ unsafe extern "C" fn call_helper(context: *const Context, helper: usize, a: i64,
     1
 }
 
-/// Frees its code when it is dropped.
-struct Memory(ManuallyDrop<JITModule>);
-
-impl Drop for Memory {
-    fn drop(&mut self) {
-        // SAFETY: the only pointers into the module belong to the `Native` that is being dropped with it.
-        unsafe { ManuallyDrop::take(&mut self.0).free_memory() }
-    }
-}
-
-// SAFETY: once its code is final, the module is not touched again until it is dropped.
-unsafe impl Sync for Memory {}
-
-// Nothing in it changes, so a panic can leave nothing half done.
-impl std::panic::RefUnwindSafe for Memory {}
-
 pub(crate) struct Native {
     program: Arc<Program>,
     expand: Function,
     goal: Option<Function>,
     estimate: Option<Function>,
     bytes: usize,
-    _memory: Memory,
+    _module: Module,
 }
 
 impl Native {
     /// `kept` grows by the memory that outlasts compiling. `None` also if a limit acts.
     pub(crate) fn compile(program: Arc<Program>, limits: &Limits, kept: &mut Lease) -> Option<Self> {
-        let (mut memory, mut bytes) = (Memory(ManuallyDrop::new(emit::module()?)), 0);
+        let (mut module, mut bytes) = (Module::new()?, 0);
         let mut function = |condition| {
             let mut code = specialise::specialise(&program, condition, limits)?;
             let operations = (code.graph.size() + code.insts.len()).saturating_sub(UNLEASED_OPERATIONS);
             code.lease.grow(operations * BYTES_PER_OPERATION).ok()?;
-            let table_bytes = code.graph.tables.iter().map(Stored::bytes).sum();
+            let (mut tables, table_bytes) = (Tables::default(), Tables::bytes(&code.graph));
             kept.grow(table_bytes).ok()?;
             bytes += table_bytes;
-            let Defined { id, tables, frame_bytes } =
-                emit::define(&mut memory.0, &code, call_helper as *const () as usize)?;
-            memory.0.finalize_definitions().ok()?;
-            // SAFETY: `emit::define` has given it two word-sized parameters, no result, and the C calling convention.
-            let entry = unsafe {
-                std::mem::transmute::<*const u8, unsafe extern "C" fn(*mut i64, *const Context)>(
-                    memory.0.get_finalized_function(id),
-                )
-            };
-            Some(Function {
-                entry,
-                scratch_words: code.scratch_words,
-                frame_bytes,
-                helpers: code.helpers,
-                toggles: code.toggles,
-                _tables: tables,
-            })
+            let entry = module.define(&code, &mut tables, call_helper)?;
+            let (scratch_words, helpers, toggles) = (code.scratch_words, code.helpers, code.toggles);
+            Some(Function { entry, scratch_words, helpers, toggles, _tables: tables })
         };
         let expand = function(None)?;
         let [goal, estimate] =
             [Condition::Goal, Condition::Estimate].map(|condition| function(Some(condition.of(&program)?)));
-        Some(Self { program, expand, goal, estimate, bytes, _memory: memory })
+        Some(Self { program, expand, goal, estimate, bytes, _module: module })
     }
 
     pub(crate) fn toggles(&self) -> Option<&[u64]> {
@@ -158,7 +126,7 @@ impl Native {
             // SAFETY: the code reads only the counted states and its tables, with a bounded index, and checks every
             // index into its scratch memory. Every state is one that the model has made, or that `State` has checked.
             // The caller answers for the rest.
-            budget::with_stack_bytes(function.frame_bytes, || unsafe { (function.entry)(context.scratch, &context) });
+            unsafe { function.entry.call(context.scratch, (&raw const context).cast()) };
             let fuel = scratch[header::BURNT] + FUEL - scratch[header::FUEL];
             Work { states: scratch[header::DONE] as usize - done, fuel: fuel as u64 }
         })
@@ -179,7 +147,7 @@ impl Native {
         let most = out.cells.capacity() / width;
         let room = (most - batch.div_ceil(width) - 1).min(bounds::SUCCESSOR_WORDS / width);
         out.costs.reserve(if self.program.is_weighted { most } else { 0 });
-        out.ends.reserve(states.len() / width);
+        out.ends.reserve(states.len() / width + 1);
         assert!(out.costs.len() == total || !self.program.is_weighted, "each successor has a cost");
         let prepare = |scratch: &mut [i64]| {
             scratch[header::OUT] = out.cells.as_mut_ptr() as i64;
@@ -249,19 +217,5 @@ mod tests {
         assert_eq!(verdict(&native), Ok(1));
         native.goal.as_mut().unwrap().helpers.truncate(1);
         assert_eq!(verdict(&native), Ok(0));
-    }
-
-    #[test]
-    fn a_frame_larger_than_a_page_is_probed() {
-        use cranelift_module::Module;
-        assert!(emit::module().unwrap().isa().flags().enable_probestack());
-        // Each call's result lives across all the later calls.
-        let lets = String::from_iter((0..900).map(|k| format!("let v{k} = gcd(n, {k})\n")));
-        let sum = Vec::from_iter((0..900).map(|k| format!("v{k}"))).join(" ^ ");
-        let native = compiled(&format!("state n: 0..1000 = 0\nfn f() {{ {lets} return {sum} }}\nestimate f()"));
-        assert!(native.estimate.as_ref().unwrap().frame_bytes > 4096);
-        let mut found = [0];
-        native.evaluate(Condition::Estimate, &[0], &mut found, &Scratch::new(&Limits::default())).unwrap();
-        assert_eq!(found, [(0..900).fold(0, |all, k| all ^ k)]);
     }
 }

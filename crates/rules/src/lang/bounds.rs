@@ -9,8 +9,9 @@ pub(crate) const DATA_BYTES: usize = 256 << 20;
 /// Words and symbols of a model or a value. A text or block of text is one, however long.
 pub(crate) const TOKENS: u64 = 2_000_000;
 
-/// Levels of brackets, blocks, chained operators and calls, which every pass walks by recursion.
-pub(crate) const NESTING: u32 = 1000;
+/// Levels of brackets, blocks, chained operators and calls, which every pass walks by recursion. A browser's
+/// stack is small, and cannot be replaced.
+pub(crate) const NESTING: u32 = if cfg!(target_family = "wasm") { 100 } else { 1000 };
 
 /// Levels of arrays within arrays.
 pub(crate) const DIMENSIONS: usize = 32;

@@ -166,7 +166,6 @@ impl Layout {
         self.fields.iter().chain(self.fields.iter().flat_map(|field| &field.lengths))
     }
 
-    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn part(&self, index: usize) -> &Field {
         self.parts().nth(index).expect("it is the place of a part")
     }

@@ -69,7 +69,7 @@ fn overestimate(puzzle: &Puzzle, cases: &Cases, tally: &mut Tally) -> Option<Str
 }
 
 #[test]
-fn no_bound_exceeds_the_true_distance_in_any_state() {
+pub(super) fn no_bound_exceeds_the_true_distance_in_any_state() {
     let mut tally = Tally::new();
     for puzzle in seeds(500).filter_map(Puzzle::random) {
         if let Some(found) = overestimate(&puzzle, &cases(&puzzle), &mut tally) {
@@ -97,7 +97,7 @@ fn a_bound_that_is_broken_on_purpose_is_caught() {
 }
 
 #[test]
-fn every_engine_agrees_with_a_naive_search() {
+pub(super) fn every_engine_agrees_with_a_naive_search() {
     let mut tally = BTreeMap::<_, u32>::new();
     for puzzle in seeds(500).filter_map(Puzzle::random) {
         let solver =
@@ -131,7 +131,7 @@ fn every_engine_agrees_with_a_naive_search() {
 
 /// Each move here carries one piece, so that one table of a sum is read alone.
 #[test]
-fn sliding_on_any_graph_agrees_with_a_naive_search() {
+pub(super) fn sliding_on_any_graph_agrees_with_a_naive_search() {
     let mut summed = 0;
     for seed in seeds(60) {
         let (mut random, mut start) = (fastrand::Rng::with_seed(seed), Vec::from_iter(0..6));

@@ -2,6 +2,8 @@
 //! `FEWEST_SEEDS=0..100000` tries other models than the usual.
 
 mod bounds;
+#[cfg(target_family = "wasm")]
+mod browser;
 mod cases;
 mod cliffs;
 mod generator;
@@ -24,7 +26,10 @@ use crate::{Backend, Model, Solver};
 const ONCE_WRONG: [u64; 5] = [279, 952, 1907, 5422, 6072];
 
 fn seeds(usual: u64) -> std::ops::Range<u64> {
-    let seeds = std::env::var("FEWEST_SEEDS").unwrap_or(format!("0..{usual}"));
+    let seeds = std::env::var("FEWEST_SEEDS").ok();
+    #[cfg(target_family = "wasm")]
+    let seeds = seeds.or_else(browser::seeds);
+    let seeds = seeds.unwrap_or(format!("0..{usual}"));
     seeds.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap()
 }
 

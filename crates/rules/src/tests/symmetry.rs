@@ -46,7 +46,7 @@ fn symmetric(seed: u64) -> String {
 }
 
 #[test]
-fn least_images_give_the_same_cost_and_real_moves_from_fewer_states() {
+pub(super) fn least_images_give_the_same_cost_and_real_moves_from_fewer_states() {
     let (mut with, mut without) = (0, 0);
     for puzzle in seeds(150).filter_map(|seed| Puzzle::new(symmetric(seed))) {
         let plain =

@@ -29,7 +29,7 @@ fn written(value: View) -> String {
 }
 
 #[test]
-fn a_flat_array_is_read_searched_and_written_like_a_list() {
+pub(super) fn a_flat_array_is_read_searched_and_written_like_a_list() {
     for seed in 0..300 {
         let mut random = Rng::with_seed(seed);
         let rows = (0..seed % 4).map(|_| random.choice([0..1, 2..3, 0..3, 1..4]).unwrap());
@@ -66,7 +66,7 @@ fn constant(expr: &str, text: &str) -> String {
 }
 
 #[test]
-fn data_is_read_and_grouped_as_by_hand() {
+pub(super) fn data_is_read_and_grouped_as_by_hand() {
     for seed in 0..60 {
         let mut random = Rng::with_seed(seed);
         let (lengths, edge) =

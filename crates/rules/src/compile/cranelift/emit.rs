@@ -1,7 +1,5 @@
 //! Hands specialised code to Cranelift.
 
-use std::sync::Arc;
-
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{AbiParam, Block, BlockArg, InstBuilder, MemFlagsData, SigRef, Value};
@@ -12,11 +10,12 @@ use cranelift_module::{FuncId, Module};
 use foldhash::HashMap;
 
 use crate::compile::code::{Code, Inst, LabelId, header};
-use crate::compile::graph::{Binary, Id, Node, Table, TableId, Unary};
-use crate::lang::value::{Integers, each_width};
+use crate::compile::graph::{Binary, Id, Node, TableId, Unary};
+use crate::compile::schedule::{Step, schedule};
+use crate::compile::tables::{Stored, Tables};
 
 /// A module for this processor, unless Cranelift does not know it.
-pub(in crate::compile) fn module() -> Option<JITModule> {
+pub(super) fn module() -> Option<JITModule> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };
     let general =
@@ -30,42 +29,14 @@ pub(in crate::compile) fn module() -> Option<JITModule> {
         .then(|| JITModule::new(JITBuilder::with_isa(isa, cranelift_module::default_libcall_names())))
 }
 
-/// A table as native code reads it. A short one is padded to a power of two, so that a mask keeps every index inside.
-/// A long one is read where it lies.
-pub(in crate::compile) struct Stored(Arc<Integers>);
-
-impl Stored {
-    const PADDED_UP_TO: usize = 1 << 12;
-
-    /// What it takes beside the model.
-    pub(in crate::compile) fn bytes(Table { values, is_the_models, .. }: &Table) -> usize {
-        match values.len() {
-            length @ ..=Self::PADDED_UP_TO => length.next_power_of_two() * values.width(),
-            _ if *is_the_models => 0,
-            _ => values.bytes(),
-        }
-    }
-
-    fn new(Table { values, .. }: &Table) -> Self {
-        if values.len() > Self::PADDED_UP_TO {
-            return Self(Arc::clone(values));
-        }
-        let padded = Vec::from_iter(values.iter().chain(std::iter::repeat(0)).take(values.len().next_power_of_two()));
-        Self(Arc::new(padded[..].into()))
-    }
-}
-
-pub(in crate::compile) struct Defined {
-    pub(in crate::compile) id: FuncId,
-    /// The function reads these, so they must outlive it.
-    pub(in crate::compile) tables: Vec<Stored>,
-    /// The stack that it takes.
-    pub(in crate::compile) frame_bytes: usize,
-}
-
 /// Defines a function of the scratch memory and a context, which it passes to `call_helper` with a helper's place and
-/// three arguments.
-pub(in crate::compile) fn define(module: &mut JITModule, code: &Code, call_helper: usize) -> Option<Defined> {
+/// three arguments. Returns it with the stack that it takes.
+pub(super) fn define(
+    module: &mut JITModule,
+    code: &Code,
+    tables: &mut Tables,
+    call_helper: usize,
+) -> Option<(FuncId, usize)> {
     let (mut context, mut builder_context) = (module.make_context(), FunctionBuilderContext::new());
     context.func.signature.params = vec![AbiParam::new(I64); 2];
     let function = module.declare_anonymous_function(&context.func.signature).ok()?;
@@ -80,12 +51,17 @@ pub(in crate::compile) fn define(module: &mut JITModule, code: &Code, call_helpe
     let &[scratch, helper_context] = builder.block_params(entry) else { return None };
     let helper = (builder.import_signature(helper_signature), call_helper as i64, helper_context);
     let values = vec![None; code.graph.next_id().0 as usize];
-    let (placed, labels, tables) = Default::default();
-    let mut emitter = Emitter { builder, code, values, placed, clock: 0, labels, tables, bail, helper, is_open: true };
+    let labels = HashMap::default();
+    let mut emitter = Emitter { builder, code, values, labels, tables, bail, helper, is_open: true };
     emitter.define(code.scratch, scratch);
-    code.insts.iter().for_each(|inst| emitter.inst(inst));
+    for step in schedule(code) {
+        match step {
+            Step::Compute(id) => emitter.compute(id),
+            Step::Run(inst) => emitter.inst(inst),
+        }
+    }
 
-    let Emitter { mut builder, tables, is_open, .. } = emitter;
+    let Emitter { mut builder, is_open, .. } = emitter;
     if is_open {
         builder.ins().return_(&[]);
     }
@@ -95,20 +71,16 @@ pub(in crate::compile) fn define(module: &mut JITModule, code: &Code, call_helpe
     builder.finalize(module.target_config());
     module.define_function(function, &mut context).ok()?;
     let frame_bytes = context.compiled_code()?.buffer.frame_layout()?.frame_to_fp_offset as usize;
-    Some(Defined { id: function, tables: tables.into_values().collect(), frame_bytes })
+    Some((function, frame_bytes))
 }
 
 struct Emitter<'a> {
     builder: FunctionBuilder<'a>,
     code: &'a Code,
-    /// The nodes that have been computed on every path to here.
+    /// The latest of each node.
     values: Vec<Option<Value>>,
-    /// The pure ones among them in order, each with the time of its placing.
-    placed: Vec<(Id, usize)>,
-    clock: usize,
-    /// Each with the time of the first jump to it.
-    labels: HashMap<LabelId, (Block, usize)>,
-    tables: HashMap<TableId, Stored>,
+    labels: HashMap<LabelId, Block>,
+    tables: &'a mut Tables,
     bail: Block,
     helper: (SigRef, i64, Value),
     /// Whether the current block still lacks its last instruction.
@@ -117,41 +89,34 @@ struct Emitter<'a> {
 
 impl Emitter<'_> {
     fn define(&mut self, id: Id, value: Value) {
-        self.clock += 1;
         self.values[id.0 as usize] = Some(value);
-        // A pinned node cannot be computed again, and the specialiser uses one only where it dominates.
-        if !matches!(self.code.graph.node(id), Node::Pinned(_)) {
-            self.placed.push((id, self.clock));
-        }
     }
 
-    fn label(&mut self, label: LabelId) -> (Block, usize) {
-        *self.labels.entry(label).or_insert_with(|| (self.builder.create_block(), self.clock))
+    fn value(&self, id: Id) -> Value {
+        self.values[id.0 as usize].expect("the schedule has placed it")
+    }
+
+    fn label(&mut self, label: LabelId) -> Block {
+        *self.labels.entry(label).or_insert_with(|| self.builder.create_block())
     }
 
     fn inst(&mut self, inst: &Inst) {
         let trusted = MemFlagsData::trusted();
         match inst {
             Inst::Label { label, parameters } => {
-                let (block, first_jump) = self.label(*label);
+                let block = self.label(*label);
                 self.builder.switch_to_block(block);
                 self.is_open = true;
-                // Control is structured, so what was placed before the first jump here is sure to dominate.
-                while let Some((id, _)) = self.placed.pop_if(|&mut (_, time)| time > first_jump) {
-                    self.values[id.0 as usize] = None;
-                }
                 for &parameter in parameters {
                     let value = self.builder.append_block_param(block, I64);
                     self.define(parameter, value);
                 }
             }
             Inst::Nothing => {}
-            _ if !self.is_open => {}
-            &Inst::Bail { when } if self.code.graph.constant(when) == Some(0) => {}
             Inst::Jump { label, when, arguments } => {
                 let arguments: Vec<BlockArg> = arguments.iter().map(|&argument| self.value(argument).into()).collect();
                 let truth = self.truth(*when);
-                let (block, _) = self.label(*label);
+                let block = self.label(*label);
                 self.branch(truth, block, &arguments);
             }
             &Inst::Bail { when } => {
@@ -177,8 +142,8 @@ impl Emitter<'_> {
     }
 
     /// `None` if it always holds.
-    fn truth(&mut self, when: Id) -> Option<Value> {
-        (self.code.graph.constant(when) != Some(1)).then(|| self.value(when))
+    fn truth(&self, when: Id) -> Option<Value> {
+        (!self.code.graph.always(when)).then(|| self.value(when))
     }
 
     fn branch(&mut self, truth: Option<Value>, block: Block, arguments: &[BlockArg]) {
@@ -216,29 +181,10 @@ impl Emitter<'_> {
         self.builder.switch_to_block(onward);
     }
 
-    /// Places a node and whatever it needs, without recursion, since chains may be long.
-    fn value(&mut self, id: Id) -> Value {
-        let mut wanted = Vec::new();
-        loop {
-            let next = wanted.last().copied().unwrap_or(id);
-            let node = self.code.graph.node(next);
-            if let Some(value) = self.values[next.0 as usize] {
-                if wanted.pop().is_none() {
-                    return value;
-                }
-            } else if let Some(missing) = node.inputs().find(|input| self.values[input.0 as usize].is_none()) {
-                wanted.push(missing);
-            } else {
-                let value = self.compute(node);
-                self.define(next, value);
-            }
-        }
-    }
-
-    fn compute(&mut self, node: Node) -> Value {
-        match node {
+    fn compute(&mut self, id: Id) {
+        let value = match self.code.graph.node(id) {
             Node::Const(value) => self.builder.ins().iconst(I64, value),
-            Node::Pinned(_) => unreachable!("an instruction's result is used only where it dominates"),
+            Node::Pinned(_) => unreachable!("an instruction gives it"),
             Node::Unary(op, a) => {
                 let (a, ins) = (self.value(a), self.builder.ins());
                 match op {
@@ -259,7 +205,8 @@ impl Emitter<'_> {
                 let index = self.value(index);
                 self.lookup(table, index)
             }
-        }
+        };
+        self.define(id, value);
     }
 
     fn binary(&mut self, op: Binary, a: Value, mut b: Value) -> Value {
@@ -294,11 +241,9 @@ impl Emitter<'_> {
     }
 
     fn lookup(&mut self, table: TableId, index: Value) -> Value {
-        let values = &self.tables.entry(table).or_insert_with(|| Stored::new(self.code.graph.table(table))).0;
-        let (address, length, width) =
-            (each_width!(&**values, vector => vector.as_ptr() as i64), values.len(), values.width());
-        let [address, last, shift] =
-            [address, length as i64 - 1, width.ilog2().into()].map(|value| self.builder.ins().iconst(I64, value));
+        let Stored { address, length, width } = self.tables.store(&self.code.graph, table);
+        let [address, last, shift] = [address as i64, length as i64 - 1, width.ilog2().into()]
+            .map(|value| self.builder.ins().iconst(I64, value));
         let index = if length.is_power_of_two() {
             self.binary(Binary::And, index, last)
         } else {

@@ -88,7 +88,9 @@ impl Specialiser<'_> {
                     let made = this.get(made)?;
                     this.toggles = this.toggles_in(&this.insts[before..], &words, made);
                     let written = this.op(Binary::Add, written, made);
-                    this.store(ends, 0, place, written, false);
+                    let (offset, zero) = (this.with(Binary::Mul, place, size_of::<usize>() as i64), this.int(0));
+                    let end = this.op(Binary::Add, ends, offset);
+                    this.store(end, 0, zero, written, false);
                     let written = this.graph.within(written, MANY.0, MANY.1);
                     this.set(total, written);
                 }

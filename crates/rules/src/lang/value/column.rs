@@ -68,7 +68,6 @@ impl Column {
     }
 
     /// This column, and those below it.
-    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn levels(self: &Arc<Self>) -> impl Iterator<Item = &Arc<Self>> {
         std::iter::successors(Some(self), |column| match &column.elements {
             Elements::Rows(_, below) => Some(below),

@@ -99,7 +99,6 @@ impl Integers {
         each_width!(self, vector => vector[place].wide())
     }
 
-    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = i64> + ExactSizeIterator + Clone {
         (0..self.len()).map(|place| self.get(place))
     }

@@ -20,9 +20,7 @@ use fewest_search::{Limits, Reason};
 pub(crate) use build::Builder;
 pub(crate) use column::{Column, Elements, Starts};
 pub(crate) use group::{Ungrouped, group};
-#[cfg(not(target_family = "wasm"))]
-pub(crate) use index::Key;
-pub(crate) use index::{INDEXED_FROM, find};
+pub(crate) use index::{INDEXED_FROM, Key, find};
 pub(crate) use integers::{Integers, Narrow, each_width};
 pub(crate) use live::live_bytes;
 pub(crate) use view::{Address, View, letter};
