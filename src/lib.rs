@@ -23,6 +23,7 @@
 
 #![deny(unsafe_code)]
 
+mod decode;
 mod words;
 
 mod error;

@@ -1,6 +1,5 @@
 //! The one reader of users' files. Whatever way a file was saved, it comes out as UTF-8 with LF line ends.
 
-mod decode;
 mod source;
 
 use std::io::{self, BufRead};
@@ -9,8 +8,8 @@ use std::path::Path;
 use fewest_search::memory::{Lease, List};
 
 use crate::cli::exit::{Error, Result};
+use crate::decode::Text;
 use crate::{Limits, Reason, options};
-use decode::Text;
 use source::Source;
 
 /// The largest file that is read whole, in bytes of UTF-8.

@@ -65,7 +65,7 @@ pub(crate) struct Text<R> {
 }
 
 impl<R: Read> Text<R> {
-    pub(super) fn new(mut bytes: R) -> io::Result<Self> {
+    pub(crate) fn new(mut bytes: R) -> io::Result<Self> {
         let mut head = Vec::new();
         bytes.by_ref().take(2).read_to_end(&mut head)?;
         // UTF-16 shows by its byte-order mark, or by the zero half of a first ASCII character.
