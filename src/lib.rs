@@ -39,6 +39,9 @@ mod moves_file;
 
 mod question;
 
+#[doc(hidden)]
+pub mod parts;
+
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;

@@ -277,7 +277,7 @@ pub(crate) struct SearchFlags {
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(Target::new))]
     pub(crate) draw: Option<Target>,
     /// The order in which states are visited; one that could be wrong is refused
-    #[arg(long, default_value = "auto", value_parser = one_of([Engine::ALL, &[Engine::Ida]].concat(), Engine::name))]
+    #[arg(long, default_value = "auto", value_parser = one_of(engines(), Engine::name))]
     pub(crate) engine: Engine,
     #[command(flatten)]
     pub(crate) limits: LimitFlags,
@@ -344,9 +344,9 @@ impl From<ProblemName> for Problem {
     }
 }
 
-/// The command on this process's arguments. If they are wrong, or ask for help, it says so and exits.
-pub(crate) fn parse() -> Command {
-    Cli::try_parse().unwrap_or_else(|error| without_controls(error).exit()).command
+/// The command on these arguments. If they are wrong, or ask for help, it says so and exits.
+pub(crate) fn parse(arguments: impl IntoIterator<Item = OsString>) -> Command {
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| without_controls(error).exit()).command
 }
 
 /// An error quotes the faulty argument, on its own and inside tips, and that must not steer the terminal.
@@ -370,6 +370,10 @@ fn without_controls(mut error: clap::Error) -> clap::Error {
     error
 }
 
+pub(super) fn engines() -> Vec<Engine> {
+    [Engine::ALL, &[Engine::Ida]].concat()
+}
+
 /// One of the library's choices, by the name that the library gives it.
 fn one_of<T: Copy + Send + Sync + 'static>(
     all: impl Into<Vec<T>>,
@@ -391,11 +395,11 @@ fn whole_number(text: &str) -> Result<u64, String> {
 }
 
 /// A bare number is in seconds.
-fn duration(text: &str) -> Result<Duration, &'static str> {
+pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.or_else(|| humantime::parse_duration(text).ok()).ok_or("expected a time such as 500ms, 10s or 2m")
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub(super) fn size(text: &str) -> Result<u64, &'static str> {
     parse_size::Config::new().with_binary().parse_size(text).map_err(|_| "expected a size such as 512M or 2G")
 }

@@ -26,10 +26,14 @@ impl LimitFlags {
     }
 
     pub(crate) fn untimed(&self, bytes: u64) -> Limits {
+        self.of_memory(bytes).cancel_with(signals::on_ctrl_c())
+    }
+
+    pub(crate) fn of_memory(&self, bytes: u64) -> Limits {
         // Past the address space, an allocation that we do not count could fail and abort, so a flag cannot lift that.
         let default = || if bytes <= ALWAYS_FREE { ALWAYS_FREE } else { most_of_free_memory() };
         let memory = self.max_memory.unwrap_or_else(default).min(self.most_of_address_space());
-        Limits::default().max_memory(memory).cancel_with(signals::on_ctrl_c()).shared()
+        Limits::default().max_memory(memory).shared()
     }
 
     pub(crate) fn threads(&self) -> usize {

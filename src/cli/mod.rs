@@ -12,21 +12,30 @@ mod args;
 
 mod limits;
 mod manual;
+mod source;
 mod spill;
 mod stress;
 
 mod commands;
 
+pub mod parts;
+
+use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
 /// Runs the command on this process's arguments.
 pub fn main() -> ExitCode {
-    let command = args::parse();
+    main_on(std::env::args_os()).into()
+}
+
+/// Runs it on these, of which the first is the program. Returns the exit status.
+pub fn main_on(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = args::parse(arguments);
     let mut out = output::stdout();
     let ran = commands::run(&command, &mut out);
     // What was answered before an error goes out first.
     let flushed = out.flush();
     let status = ran.and_then(|status| Ok(flushed.map(|()| status)?)).unwrap_or_else(output::report);
-    ExitCode::from(status as u8)
+    status as u8
 }

@@ -4,6 +4,11 @@ use super::args::SpillFlags;
 use super::{output, signals};
 use crate::{Hosts, Spill};
 
+pub(super) fn hosts(addresses: &[String], process: usize) -> Hosts {
+    let secret = std::env::var_os("FEWEST_SECRET").unwrap_or_default().into_encoded_bytes();
+    Hosts::new(addresses.iter().map(|host| host.trim()), process).secret(secret)
+}
+
 impl SpillFlags {
     pub(crate) fn spill(&self) -> Option<Spill> {
         let spill = self.max_disk.into_iter().fold(Spill::in_folder(self.spill.as_ref()?), Spill::max_disk);
@@ -12,8 +17,7 @@ impl SpillFlags {
     }
 
     fn hosts(&self) -> Option<Hosts> {
-        let hosts = Hosts::new(self.hosts.iter().map(|host| host.trim()), self.process?)
-            .secret(std::env::var_os("FEWEST_SECRET").unwrap_or_default().into_encoded_bytes())
+        let hosts = hosts(&self.hosts, self.process?)
             .on_wait(|hosts| output::note(format_args!("waiting for {}", hosts.join(", "))));
         Some(self.host_timeout.into_iter().fold(hosts, Hosts::timeout))
     }

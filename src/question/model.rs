@@ -23,12 +23,24 @@ const STEP_BYTES: usize = 192;
 pub struct Solver {
     model: Model,
     backend: Backend,
+    /// Stands in for the model's own starts.
+    start: Option<rules::State>,
 }
 
 impl Solver {
     /// A solver that runs the model's moves on `backend`.
     pub fn new(model: Model, backend: Backend) -> Self {
-        Self { model, backend }
+        Self { model, backend, start: None }
+    }
+
+    /// The same from a state that can be reached.
+    pub(crate) fn starting_at(&self, start: rules::State) -> Self {
+        Self { start: Some(start), ..self.clone() }
+    }
+
+    pub(crate) fn on<'m>(&'m self, backend: Backend, limits: &Limits) -> Result<rules::Solver<'m>, Error> {
+        let solver = rules::Solver::new(&self.model, backend, limits)?;
+        Ok(self.start.iter().try_fold(solver, rules::Solver::starting_at)?)
     }
 
     /// Finds the cheapest moves from any start to any goal.
@@ -108,7 +120,7 @@ impl Solver {
 
     /// Looks for faults and broken promises in about `most_states` states, or as many as fit the memory limit.
     pub fn check(&self, most_states: u64, options: &Options, limits: &Limits) -> Result<Check, Error> {
-        let solver = rules::Solver::new(&self.model, self.backend, limits)?;
+        let solver = self.on(self.backend, limits)?;
         let rules::Audit { promises, states, is_complete, counterexamples, .. } =
             solver.audit_with(most_states, &options.for_search(limits))?;
         let mut is_first = true;
@@ -128,7 +140,7 @@ impl Solver {
     pub fn replay(&self, name: &str, text: &str, limits: &Limits) -> Result<Replay, Error> {
         let limits = &limits.clone().shared();
         let script = moves_file::parse(name, text, &self.model, limits)?;
-        let solver = rules::Solver::new(&self.model, Backend::Interpreter, limits)?;
+        let solver = self.on(Backend::Interpreter, limits)?;
         let (mut best, mut has_starts) = (None::<rules::Replay>, false);
         solver.each_start(|start| {
             has_starts = true;
@@ -180,7 +192,7 @@ impl Solver {
     }
 
     fn drawn<'m>(&'m self, limits: &'m Limits) -> Result<Drawn<'m>, Error> {
-        Ok(Drawn { solver: rules::Solver::new(&self.model, Backend::Interpreter, limits)?, limits })
+        Ok(Drawn { solver: self.on(Backend::Interpreter, limits)?, limits })
     }
 
     /// Asks for a report that can also say that nothing is known.
@@ -189,7 +201,7 @@ impl Solver {
         limits: &Limits,
         ask: impl FnOnce(rules::Solver) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        match rules::Solver::new(&self.model, self.backend, limits).map_err(Error::from).and_then(ask) {
+        match self.on(self.backend, limits).and_then(ask) {
             Err(Error::Stopped(reason)) => Ok(reason.into()),
             report => report,
         }

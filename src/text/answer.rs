@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fewest_search::{Limits, Paths};
+use fewest_search::{Limits, Paths, Reason};
 use serde::Serialize;
 
 use super::columns::Columns;
@@ -27,11 +27,7 @@ impl Stream for Answer {
             (Some(solution), None) => write_solution(solution, out, style)?,
             (None, _) => {}
         }
-        remark(self, style).into_iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
-        trouble.stop.iter().try_for_each(|&reason| writeln!(out, "the list was {}", style.stopped_by(reason)))?;
-        self.alphabet.iter().try_for_each(|alphabet| style.footnote(out, &format!("alphabet: {alphabet}")))?;
-        self.search.iter().try_for_each(|search| write_search(search, out, style))?;
-        Ok(trouble)
+        write_notes(self, trouble.stop, out, style).map(|()| trouble)
     }
 
     fn stream_json(&self, out: &mut dyn Write, case: impl Serialize, limits: &Limits) -> io::Result<Trouble> {
@@ -46,7 +42,15 @@ impl Stream for Answer {
     }
 }
 
-pub(super) fn headline(answer: &Answer, style: Style) -> String {
+/// What follows the moves. `stop` is the limit that cut a list of solutions short.
+pub(crate) fn write_notes(answer: &Answer, stop: Option<Reason>, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    remark(answer, style).into_iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
+    stop.iter().try_for_each(|&reason| writeln!(out, "the list was {}", style.stopped_by(reason)))?;
+    answer.alphabet.iter().try_for_each(|alphabet| style.footnote(out, &format!("alphabet: {alphabet}")))?;
+    answer.search.iter().try_for_each(|search| write_search(search, out, style))
+}
+
+pub(crate) fn headline(answer: &Answer, style: Style) -> String {
     match (answer.outcome.found(), &answer.outcome) {
         (Some(solution), _) if !answer.weighted => counted(solution.cost, "move"),
         (Some(Solution { cost, steps: Some(steps), .. }), _) if answer.solutions.is_none() => {
@@ -129,7 +133,7 @@ fn write_steps(start: &State, steps: &Steps, columns: &Columns, out: &mut dyn Wr
     Ok(())
 }
 
-fn lines(shown: &State) -> Vec<String> {
+pub(crate) fn lines(shown: &State) -> Vec<String> {
     match shown {
         State::Number(number) => vec![number.to_string()],
         State::Text(text) => vec![text.clone()],
@@ -148,7 +152,7 @@ pub(super) fn write_bounds(bounds: &[Bound], out: &mut dyn Write, style: Style) 
 }
 
 /// The back end depends on timing, so only JSON has it.
-pub(super) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -> io::Result<()> {
+pub(crate) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -> io::Result<()> {
     search.model.iter().try_for_each(|model| write_bounds(&model.bounded_by, out, style))?;
     let derived = search.model.iter().flat_map(|model| &model.derived).filter(|derived| !derived.is_empty());
     derived.into_iter().try_for_each(|derived| style.footnote(out, &format!("bounds: {}", derived.join("; "))))?;

@@ -14,17 +14,20 @@ const BAR: u64 = 48;
 const MOST_ROWS: usize = 200;
 
 pub(super) fn write(explored: &Exploration, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    style.headline(out, &headline(explored, style))?;
+    histogram(&explored.layers, out, style)?;
+    explored.farthest.iter().try_for_each(|farthest| state::write("a farthest state:", farthest, out, style))?;
+    explored.search.iter().try_for_each(|search| answer::write_search(search, out, style))
+}
+
+pub(crate) fn headline(explored: &Exploration, style: Style) -> String {
     let reach = explored.reach();
-    let headline = match explored.ending {
+    match explored.ending {
         Ending::Explored if explored.complete => format!("{reach}, and no more"),
         Ending::Explored => format!("{reach}, and more beyond"),
         Ending::Stopped { reason } if explored.search.is_none() => style.stopped_by(reason),
         Ending::Stopped { reason } => format!("{}; {reach}", style.stopped_by(reason)),
-    };
-    style.headline(out, &headline)?;
-    histogram(&explored.layers, out, style)?;
-    explored.farthest.iter().try_for_each(|farthest| state::write("a farthest state:", farthest, out, style))?;
-    explored.search.iter().try_for_each(|search| answer::write_search(search, out, style))
+    }
 }
 
 fn histogram(layers: &[u64], out: &mut dyn Write, style: Style) -> io::Result<()> {

@@ -1,10 +1,10 @@
 //! Reports as text, for people, and as JSON.
 
-mod answer;
+pub(crate) mod answer;
 pub(crate) mod brief;
 mod check;
 pub(crate) mod columns;
-mod exploration;
+pub(crate) mod exploration;
 mod replay;
 pub(crate) mod state;
 pub(crate) mod stream;

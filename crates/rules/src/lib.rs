@@ -9,6 +9,7 @@ mod lang;
 mod model;
 mod notation;
 mod origin;
+mod parameters;
 mod query;
 mod replay;
 mod routes;
@@ -34,3 +35,10 @@ pub use routes::Routes;
 pub use solver::Solver;
 pub use state::State;
 pub use table::Table;
+
+/// What the Python package and the playground need besides. None of this is promised.
+#[doc(hidden)]
+pub mod parts {
+    pub use crate::lang::load::Given;
+    pub use crate::parameters::{Parameter, parameters};
+}

@@ -9,7 +9,7 @@ use crate::compile::Cache;
 use crate::error::Error;
 use crate::lang::ir::Program;
 use crate::lang::literal::Literal;
-use crate::lang::load::Query;
+use crate::lang::load::{Given, Query};
 use crate::lang::source::Sources;
 use crate::lang::types::Type;
 use crate::lang::{self, load};
@@ -40,27 +40,44 @@ pub struct Model {
 
 /// Neither the order of the settings counts, nor one that a later one replaces.
 #[cfg(feature = "spill")]
-fn digest(text: &str, settings: &[(&str, &str)]) -> u128 {
+fn digest(text: &str, settings: &[(&str, Given)]) -> u128 {
+    let written = |given| match given {
+        Given::Written(text) => std::borrow::Cow::from(text),
+        Given::Value(Literal::Text(text)) => text.into(),
+        // A parameter that takes a text gets another from an array than from the same written out.
+        Given::Value(array @ Literal::Array(_)) => format!("\0{array}").into(),
+        Given::Value(value) => value.to_string().into(),
+    };
     let (mut hasher, settings) =
         (xxhash_rust::xxh3::Xxh3::new(), std::collections::BTreeMap::from_iter(settings.iter().copied()));
-    for part in settings.into_iter().flat_map(<[&str; 2]>::from).chain([text]) {
+    for part in settings.into_iter().flat_map(|(name, given)| [name.into(), written(given)]).chain([text.into()]) {
         hasher.update(&(part.len() as u64).to_le_bytes());
         hasher.update(part.as_bytes());
     }
     hasher.digest128()
 }
 
+pub(crate) fn written<'s>(settings: &[(&'s str, &'s str)]) -> Vec<(&'s str, Given<'s>)> {
+    settings.iter().map(|&(name, text)| (name, Given::Written(text))).collect()
+}
+
 impl Model {
     /// Loads `text`, which errors call `name`. Each setting is a parameter's name, and its value: the text
     /// itself if the parameter's default is a text, and otherwise an expression.
     pub fn load(name: &str, text: &str, settings: &[(&str, &str)], limits: &Limits) -> Result<Self, Error> {
+        Self::load_given(name, text, &written(settings), limits)
+    }
+
+    /// The same, with settings that may also be values.
+    #[doc(hidden)]
+    pub fn load_given(name: &str, text: &str, settings: &[(&str, Given)], limits: &Limits) -> Result<Self, Error> {
         Self::load_with(name, text, settings, None, limits)
     }
 
     pub(crate) fn load_with(
         name: &str,
         text: &str,
-        settings: &[(&str, &str)],
+        settings: &[(&str, Given)],
         query: Option<Query>,
         limits: &Limits,
     ) -> Result<Self, Error> {

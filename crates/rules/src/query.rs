@@ -8,8 +8,8 @@ use crate::lang;
 use crate::lang::interpret::Machine;
 use crate::lang::ir::{Expr, Sequence};
 use crate::lang::literal::Literal;
-use crate::lang::load::Query;
-use crate::model::Model;
+use crate::lang::load::{Given, Query};
+use crate::model::{Model, written};
 use crate::solver::Solver;
 
 impl Model {
@@ -27,6 +27,18 @@ impl Model {
         name: &str,
         text: &str,
         settings: &[(&str, &str)],
+        expression: &str,
+        limits: &Limits,
+    ) -> Result<Literal, Error> {
+        Self::evaluate_given(name, text, &written(settings), expression, limits)
+    }
+
+    /// The same, with settings that may also be values.
+    #[doc(hidden)]
+    pub fn evaluate_given(
+        name: &str,
+        text: &str,
+        settings: &[(&str, Given)],
         expression: &str,
         limits: &Limits,
     ) -> Result<Literal, Error> {
@@ -64,7 +76,7 @@ impl Model {
         limits: &Limits,
     ) -> Result<impl Iterator<Item = String> + use<>, Error> {
         let query = Query { text: sequence, parameter: Some(parameter) };
-        let model = Self::load_with(name, text, settings, Some(query), limits)?;
+        let model = Self::load_with(name, text, &written(settings), Some(query), limits)?;
         let value = |expr: &Expr| expr.value().cloned().expect("loading has worked it out");
         let mut lease = limits.budget().lease();
         let cases: Box<dyn Iterator<Item = String> + Send> = match &model.program.query {

@@ -49,6 +49,13 @@ impl<'m> Solver<'m> {
         Self { guide: Guide { derive, tables, ..self.guide }, ..self }
     }
 
+    /// Begins every search in this state instead. It must be reachable, since a model promises nothing of others.
+    #[doc(hidden)]
+    pub fn starting_at(mut self, state: &State) -> Result<Self, Error> {
+        self.rules.start = Some(self.words(state)?.into_owned());
+        Ok(self)
+    }
+
     /// The derived bounds that the last answer rests on, in the model's own terms.
     pub fn derived(&self) -> Vec<String> {
         search::parts::lock(&self.guide.derived).0.clone()

@@ -25,6 +25,8 @@ pub(crate) struct Rules<'m> {
     pub(crate) limits: Limits,
     pub(crate) compiler: Compiler,
     pub(crate) scratch: Scratch,
+    /// A state that stands in for the model's own starts.
+    pub(crate) start: Option<Vec<u64>>,
     /// For the moves, and then for each condition.
     pub(crate) referees: [Referee; 3],
     /// For the moves that have been named for the latest answer, which may have large arguments.
@@ -40,12 +42,13 @@ impl<'m> Rules<'m> {
         let dropped = (0..program.layout.fields.len().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         let (scratch, labels) = (Scratch::new(&limits), Mutex::new(limits.budget().lease()));
         let dropped_moves = vec![OnceLock::new(); program.layout.fields.len()];
-        Self { program, limits, compiler, scratch, referees: Default::default(), labels, dropped, dropped_moves }
+        let (start, referees) = Default::default();
+        Self { program, limits, compiler, scratch, start, referees, labels, dropped, dropped_moves }
     }
 
     /// The same rules on the interpreter, for states that no search has met: what they drop is not noted here.
     pub(crate) fn apart(&self) -> Self {
-        Self::new(self.program, self.limits.clone(), self.compiler.idle())
+        Self { start: self.start.clone(), ..Self::new(self.program, self.limits.clone(), self.compiler.idle()) }
     }
 
     /// The moves of an earlier answer are the caller's now.
@@ -154,6 +157,9 @@ impl<'m> Rules<'m> {
 
     /// Shows `visit` each start, with any repeats.
     pub(crate) fn each_start(&self, mut visit: impl FnMut(&[u64]) -> lang::Result<()>) -> lang::Result<()> {
+        if let Some(start) = &self.start {
+            return visit(start);
+        }
         Machine::new(&self.limits).starts(self.program, |attempt| match attempt {
             Attempt::Made { words, .. } => visit(words),
             Attempt::Outside(variable, value) => {

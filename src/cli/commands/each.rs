@@ -37,7 +37,7 @@ pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Resu
     let (files, path) = (args.model.read(&first)?, values.strip_prefix('@'));
     // For a file this only checks the name, and the model as far as that.
     let sequence = path.map_or(values, |_| "[]");
-    let listed = Model::cases(&files.name, files.text(), &files.settings(), name, sequence, &first)?;
+    let listed = Model::cases(&files.source.name, files.source.text(), &files.settings(), name, sequence, &first)?;
     let values: Box<dyn Iterator<Item = Result<String>>> = match path {
         Some(path) => Box::new(lines(path.as_ref(), &limits)?),
         None => Box::new(listed.map(Ok)),

@@ -75,7 +75,7 @@ pub(super) fn check(args: &Check, out: &mut Out) -> Result<Status> {
     let limits = args.limits.begin();
     if let Some(expression) = &args.print {
         let files = args.model.read(&limits)?;
-        let value = Model::evaluate(&files.name, files.text(), &files.settings(), expression, &limits)?;
+        let value = Model::evaluate(&files.source.name, files.source.text(), &files.settings(), expression, &limits)?;
         if args.json { json_line(&Printed { status: "printed", value }, out) } else { writeln!(out, "{value}") }?;
         return Ok(Status::Answered);
     }

@@ -7,6 +7,7 @@ use serde_json::json;
 use crate::cli::args::Models;
 use crate::cli::exit::{Error, Result, Status};
 use crate::cli::output::Out;
+use crate::cli::source::advice;
 use crate::gallery::{self, Entry};
 use crate::text::json_line;
 
@@ -28,9 +29,4 @@ pub(super) fn run(args: &Models, out: &mut Out) -> Result<Status> {
         }
     }
     Ok(Status::Answered)
-}
-
-/// For someone who asked for a model that is not here.
-pub(super) fn advice(name: &str) -> String {
-    gallery::suggestion(name).unwrap_or_else(|| "`fewest models` lists the built-in ones".into())
 }

@@ -58,21 +58,24 @@ pub(crate) fn read_whole(path: &Path, limits: &Limits) -> Result<Whole> {
     Ok(Whole { text, _lease: lease })
 }
 
-/// An argument as typed, or for `@FILE` the file less its final line breaks. `@@` is a leading `@`.
+/// A file less its final line breaks.
+pub(crate) fn read_value(path: &Path, limits: &Limits) -> Result<Whole> {
+    let mut file = read_whole(path, limits)?;
+    file.text.truncate(file.text.trim_end_matches('\n').len());
+    Ok(file)
+}
+
+/// An argument as typed, or for `@FILE` the value in that file. `@@` is a leading `@`.
 pub(crate) fn value(argument: &str, limits: &Limits) -> Result<Whole> {
     let typed = |text: &str| Ok(Whole { text: text.into(), _lease: limits.budget().lease() });
     match argument.strip_prefix('@') {
         None => typed(argument),
         Some(escaped) if escaped.starts_with('@') => typed(escaped),
-        Some(path) => {
-            let mut file = read_whole(path.as_ref(), limits).map_err(|error| match error {
-                Error::Input(message) if !Path::new(path).exists() => {
-                    Error::Input(format!("{message}; a value that begins with @ is written @@"))
-                }
-                other => other,
-            })?;
-            file.text.truncate(file.text.trim_end_matches('\n').len());
-            Ok(file)
-        }
+        Some(path) => read_value(path.as_ref(), limits).map_err(|error| match error {
+            Error::Input(message) if !Path::new(path).exists() => {
+                Error::Input(format!("{message}; a value that begins with @ is written @@"))
+            }
+            other => other,
+        }),
     }
 }

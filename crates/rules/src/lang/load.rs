@@ -24,6 +24,15 @@ fn is_plainly_text(parameter: &str, items: &[Item]) -> bool {
     defaults.filter(|(name, _)| name.text == parameter).all(|(_, default)| matches!(default.form, Form::Text(_)))
 }
 
+/// What a parameter is given.
+#[derive(Clone, Copy, Debug)]
+pub enum Given<'g> {
+    /// The text itself if the parameter takes a text, and otherwise an expression.
+    Written(&'g str),
+    /// A value, which is never parsed.
+    Value(&'g Literal),
+}
+
 /// An expression to be checked along with a model.
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'q> {
@@ -36,7 +45,7 @@ pub(crate) struct Query<'q> {
 pub(crate) fn load(
     name: &str,
     text: &str,
-    settings: &[(&str, &str)],
+    settings: &[(&str, Given)],
     query: Option<Query>,
     sources: &mut Sources,
     limits: &Limits,
@@ -48,24 +57,28 @@ pub(crate) fn load(
         let items = parse_model(&model, meter)?;
 
         let (mut values, mut errors) = (HashMap::default(), Errors::default());
-        for &(name, text) in settings {
+        for &(name, given) in settings {
             errors.keep(declare::refuse_unknown_parameter(name, &items))?;
             // A later setting replaces an earlier one.
-            let source = match is_plainly_text(name, &items) {
-                true => Err(Error::already_reported()),
-                false => meter.add_source(sources, &format!("the value of {name}"), text),
+            let source = match given {
+                Given::Written(text) if !is_plainly_text(name, &items) => {
+                    meter.add_source(sources, &format!("the value of {name}"), text)
+                }
+                _ => Err(Error::already_reported()),
             };
-            values.insert(name, (text, source));
+            values.insert(name, (given, source));
         }
         if let Some(name) = query.and_then(|query| query.parameter) {
             errors.keep(declare::refuse_unknown_parameter(name, &items))?;
         }
         let values = errors.finish(&values)?.iter();
-        let settings = values.map(|(&name, (text, source))| {
+        let settings = values.map(|(&name, (given, source))| {
             let expr = source.as_ref().map_err(Error::clone).and_then(|source| parse_expression(source, meter));
-            (name, Setting { text, expr })
+            match *given {
+                Given::Written(text) => (name, Setting::Written(text, expr)),
+                Given::Value(value) => (name, Setting::Value(value)),
+            }
         });
-
         let settings = settings.collect();
 
         let Some(Query { text, parameter }) = query else { return declare::program(&items, &settings, None, limits) };

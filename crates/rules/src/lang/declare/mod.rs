@@ -1,6 +1,7 @@
 //! What declarations mean. Each is checked and folded in turn, since it may depend on the values of those before.
 
 mod domain;
+mod parameter;
 mod symmetry;
 
 use std::sync::Arc;
@@ -10,25 +11,18 @@ use fewest_search::memory::Lease;
 use foldhash::HashMap;
 
 use super::bounds::{self, grouped};
-use super::budget::refuse_large;
 use super::check::{Checker, Global, Owner, refuse_unknown, unpacked};
 use super::diagnostic::{Error, Errors, Result, brief};
 use super::domain::Domain;
 use super::fold::Folder;
 use super::interpret::wrong_pattern;
-use super::ir::{Builtin, Expr, Op, Pattern, Program, Rule, Sequence};
+use super::ir::{Expr, Op, Pattern, Program, Rule, Sequence};
 use super::literal::Literal;
 use super::source::Span;
 use super::syntax::ast::{self, Item, Name};
 use super::types::{Enumeration, Length, Type};
 use super::value::Value;
-
-/// A value given for a parameter.
-pub(super) struct Setting<'s> {
-    pub(super) text: &'s str,
-    /// The text as an expression. It need not be one if the parameter takes a text.
-    pub(super) expr: Result<ast::Expr<'s>>,
-}
+pub(super) use parameter::{Setting, refuse_unknown_parameter};
 
 pub(super) type Settings<'s> = HashMap<&'s str, Setting<'s>>;
 
@@ -64,18 +58,6 @@ pub(super) fn program<'s>(
     errors.finish((declarer.program, declarer.folder.operations()))
 }
 
-pub(super) fn refuse_unknown_parameter(name: &str, items: &[Item]) -> Result<()> {
-    let known: Vec<&str> =
-        items.iter().filter_map(|item| if let Item::Param(name, _) = item { Some(name.text) } else { None }).collect();
-    if known.contains(&name) {
-        return Ok(());
-    }
-    let note =
-        if known.is_empty() { "it has no parameters".into() } else { format!("it has: {}", brief(known.join(", "))) };
-    let error = Error::plain(format!("the model has no parameter `{}` to set", brief(name)));
-    Err(error.note(note).suggest(name, known.into_iter()))
-}
-
 struct Declarer<'s> {
     checker: Checker<'s>,
     folder: Folder<'s>,
@@ -88,12 +70,6 @@ struct Declarer<'s> {
     limits: &'s Limits,
     /// For the values of domains.
     lease: Lease,
-}
-
-/// Whether a text is several integers without the brackets of an array, as a board is kept in a file.
-fn is_bare_numbers(text: &str) -> bool {
-    let mut words = text.split(|letter: char| letter.is_whitespace() || letter == ',').filter(|word| !word.is_empty());
-    words.clone().nth(1).is_some() && words.all(|word| word.parse::<i64>().is_ok())
 }
 
 fn refuse_second(what: &str, first: Option<Span>, second: Span) -> Result<()> {
@@ -202,30 +178,6 @@ impl<'s> Declarer<'s> {
         self.checker.declare(name, Global::Constant(values().collect(), ty.array()))?;
         let mut named = names.iter().zip(values());
         named.try_for_each(|(&name, value)| self.checker.declare(name, Global::Constant(value, ty.clone())))
-    }
-
-    fn parameter(&mut self, name: Name<'s>, default: &'s ast::Expr<'s>) -> Result<()> {
-        let default = self.checker.typed(default, &Type::Unknown)?;
-        refuse_unknown(&default)?;
-        let ty = &default.ty;
-        let value = match self.settings.get(name.text) {
-            None => self.folder.constant(&default)?,
-            Some(setting) if ty.is_text() => {
-                refuse_large(&format!("the value of {}", name.text), setting.text, bounds::DATA_BYTES)?;
-                self.checker.text(setting.text)?
-            }
-            Some(setting) if *ty == Type::Int.array() && is_bare_numbers(setting.text) => {
-                let text = Expr::new(Op::Constant(self.checker.text(setting.text)?), Type::text(), default.span);
-                let numbers = Op::Builtin(Box::new(Builtin::Numbers { text }));
-                self.folder.constant(&Expr::new(numbers, ty.clone(), default.span))?
-            }
-            Some(setting) => {
-                let takes = format!("the parameter `{}` takes {ty}", brief(name.text));
-                let value = setting.expr.as_ref().map_err(Error::clone).and_then(|expr| self.constant(expr, ty));
-                value.map_err(|error| error.related(name.span, takes))?
-            }
-        };
-        self.checker.declare(name, Global::Constant(value, default.ty))
     }
 
     fn constants(&mut self, pattern: &'s ast::Pattern<'s>, value: &'s ast::Expr<'s>) -> Result<()> {

@@ -1,0 +1,66 @@
+//! The command's way with names, files and defaults, which the Python package shares.
+
+use std::path::Path;
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+use super::args::{self, LimitFlags, ProblemName};
+use super::source::Source;
+use super::{exit, input, spill};
+use crate::judge::Problem;
+use crate::{Engine, Error, Hosts, Limits};
+
+impl From<exit::Error> for Error {
+    fn from(error: exit::Error) -> Self {
+        match error {
+            exit::Error::Input(message) => Self::input(message),
+            exit::Error::Model(error) => Self::Model(error),
+            exit::Error::Stopped(reason) => Self::Stopped(reason),
+            exit::Error::Output(error) => Self::input(error),
+        }
+    }
+}
+
+/// The name and the text of a file, or else of a built-in model.
+pub fn find_model(path: &Path, limits: &Limits) -> Result<(String, String), Error> {
+    let source = Source::find(path, limits)?;
+    Ok((source.name.clone(), source.text().into()))
+}
+
+/// What `@FILE` stands for.
+pub fn read_value(path: &Path, limits: &Limits) -> Result<String, Error> {
+    Ok(input::read_value(path, limits)?.text)
+}
+
+/// The limits and the number of threads, with the defaults for this machine. The clock starts now.
+pub fn limits(timeout: Option<Duration>, max_memory: Option<u64>, threads: Option<u16>) -> (Limits, usize) {
+    let flags = LimitFlags { timeout, max_memory, threads };
+    (flags.timed(&flags.of_memory(u64::MAX)), flags.threads())
+}
+
+/// A time such as `500ms`, or else what was expected.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
+    args::duration(text)
+}
+
+/// A size such as `2G`, or else what was expected.
+pub fn size(text: &str) -> Result<u64, &'static str> {
+    args::size(text)
+}
+
+/// Every engine that can be asked for.
+pub fn engines() -> Vec<Engine> {
+    args::engines()
+}
+
+/// The contest problem of this name or alias, or else the names.
+pub fn problem(name: &str) -> Result<Problem, Vec<String>> {
+    let names = || ProblemName::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    ProblemName::from_str(name, false).map(Problem::from).map_err(|_| names().map(|it| it.get_name().into()).collect())
+}
+
+/// The processes of a search, with the secret from the environment.
+pub fn hosts(addresses: &[String], process: usize) -> Hosts {
+    spill::hosts(addresses, process)
+}

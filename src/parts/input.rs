@@ -1,0 +1,45 @@
+//! Files and judges' inputs that are in memory already.
+
+use fewest_search::Limits;
+
+use crate::Error;
+use crate::decode::Text;
+use crate::judge::{self, Judge, Problem};
+
+/// The text of a file that messages call `name`, however it was saved.
+pub fn decode(name: &str, bytes: &[u8]) -> Result<String, Error> {
+    Text::new(bytes).and_then(std::io::read_to_string).map_err(|error| Error::input(format!("{name}, {error}")))
+}
+
+/// What came of a judge's input.
+#[derive(Debug)]
+pub struct Judged {
+    /// The lines of all the cases that were answered.
+    pub output: String,
+    /// What was odd about the input.
+    pub warning: Option<String>,
+    /// Why the other cases were not: bad input, or a limit. It has their first line.
+    pub error: Option<Error>,
+}
+
+/// Answers as `fewest judge` does, and shows `watch` the output after each case.
+pub fn judge(problem: Problem, input: &str, strict: bool, limits: &Limits, mut watch: impl FnMut(&[u8])) -> Judged {
+    let text = Text::new(input.as_bytes()).expect("memory can be read");
+    let mut judge = Judge::new(problem, text).strict(strict).any_number_of_cases(true).limits(limits.clone());
+    let mut output = Vec::new();
+    let ending = judge.try_for_each(|answer| {
+        answer?.append_line(&mut output);
+        watch(&output);
+        Ok(())
+    });
+    let error = ending.err().map(|error| match error {
+        judge::Error::Stopped { line, reason, .. } => (format!("line {line}: {reason}"), Some(line)),
+        judge::Error::BadInput { line, .. } => (error.to_string(), Some(line)),
+        _ => (error.to_string(), None),
+    });
+    Judged {
+        output: String::from_utf8(output).expect("answers are text"),
+        warning: judge.warning().map(ToString::to_string),
+        error: error.map(|(message, line)| Error::Input { message, line: line.map(|line| line as usize) }),
+    }
+}
