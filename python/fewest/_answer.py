@@ -1,0 +1,86 @@
+"""The cheapest moves."""
+
+import math
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from fewest import _notebook
+from fewest._options import State
+from fewest._report import Searched
+
+
+class Step(NamedTuple):
+    """A move, and the state after it.
+
+    Attributes:
+        move, args: The move's name, and its arguments.
+        state: The value of each variable. Rainy Day leaves it out for texts of more than 1,000 letters.
+        shown: The rows of text that the model's `show` makes of it.
+    """
+
+    move: str
+    args: list[Any]
+    state: State | None = None
+    shown: list[str] | None = None
+
+
+class Solution(NamedTuple):
+    """One of the cheapest sequences. Its attributes are as for `Answer`."""
+
+    cost: int
+    start: State
+    steps: list[Step]
+    start_shown: list[str] | None = None
+
+
+class Answer(Searched):
+    """The cheapest moves. The status is "found", "unreachable", which is a proof, or "stopped", which is none.
+
+    Attributes:
+        cost: The least cost. Unless moves have costs of their own, it is the number of moves.
+        paths: With `count` or `all`, how many sequences are as cheap: an int, or `math.inf`.
+        start, start_shown: Where the moves begin, and that state as the model's `show` has it.
+        steps: The moves, unless `no_steps` left them out.
+        solutions: With `all`, the sequences themselves.
+        lower_bound: After a stop, no solution costs less. If only counting was stopped, the solution is there too.
+        engine, store, backend, derived: How it was searched.
+        states: How many states were visited.
+        bounded_by: The variables whose domains dropped a move. The answer holds within those domains.
+        resumed_from: The layer from which a search on disk went on.
+        alphabet: The letters that Rainy Day could use.
+        memory_needed: The bytes that Number Transformation needs, if it was stopped for lack of them.
+    """
+
+    cost: int | None
+    paths: int | float | None
+    start: State | None
+    start_shown: list[str] | None
+    steps: list[Step] | None
+    solutions: list[Solution] | None
+    lower_bound: int | None
+    derived: list[str] | None
+    alphabet: str | None
+    memory_needed: int | None
+
+    _HEADLINE = ("cost", "lower_bound")
+
+    def _read(self, fields: dict[str, Any]) -> None:
+        super()._read(fields)
+        if "paths" in fields:
+            # `int` refuses a text of more than 4,300 digits.
+            self.paths = int(Decimal(fields["paths"])) if fields["paths"].isdigit() else math.inf
+        if "steps" in fields:
+            self.steps = _steps(fields)
+        if "solutions" in fields:
+            self.solutions = [Solution(x["cost"], x["start"], _steps(x), x.get("start_shown")) for x in fields["solutions"]]
+
+    def brief(self) -> str:
+        """What --brief prints: the cost, -1 or ?, and the moves as they `spell` themselves."""
+        return self._search().brief().rstrip("\n")
+
+    def _html(self) -> str:
+        return _notebook.answer(self._story())
+
+
+def _steps(solution: dict[str, Any]) -> list[Step]:
+    return [Step(**step) for step in solution["steps"]]

@@ -1,0 +1,56 @@
+"""The values that go in and come out, and the options that several questions share."""
+
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+from os import PathLike
+from typing import Any, Literal, NamedTuple, TypeAlias, TypedDict
+
+Value: TypeAlias = "int | bool | str | Sequence[Value]"
+Setting: TypeAlias = "Value | PathLike[str]"
+State: TypeAlias = dict[str, Any]
+Engine: TypeAlias = Literal["auto", "bfs", "bidirectional", "dijkstra", "astar", "ida"]
+Store: TypeAlias = Literal["auto", "hash", "dense"]
+
+
+class Progress(NamedTuple):
+    """How far a search has come.
+
+    Attributes:
+        depth: The depth, or the cost, that has been reached.
+        states: The states visited.
+        memory: The bytes in use.
+        filling: While a table of lower bounds is being filled, how many entries that has.
+        disk: The bytes in use on disk.
+    """
+
+    depth: int
+    states: int
+    memory: int
+    filling: int | None
+    disk: int
+
+
+class Limits(TypedDict, total=False):
+    """The options of every question. `Model` describes them."""
+
+    timeout: float | timedelta | str | None
+    max_memory: int | str | None
+    threads: int | None
+    progress: Callable[[Progress], object] | None
+
+
+class ModelOptions(Limits, total=False):
+    """Those of every question about a model."""
+
+    interpret: bool
+    native: bool
+
+
+class SearchOptions(ModelOptions, total=False):
+    """Those of `solve` and `explore`."""
+
+    spill: str | PathLike[str] | None
+    max_disk: int | str | None
+    hosts: Sequence[str] | None
+    process: int | None
+    host_timeout: float | timedelta | str | None

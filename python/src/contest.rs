@@ -1,0 +1,62 @@
+//! The contest problems.
+
+use fewest::parts::{self, Judged, Question};
+use fewest::{Factors, Relabel};
+use pyo3::exceptions::PyBaseException;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::choices::Choices;
+use crate::error::{Error, raised};
+use crate::report::Report;
+use crate::setting::Text;
+use crate::watched::Watched;
+
+#[pyfunction]
+pub(crate) fn factors(
+    start: Bound<'_, PyAny>,
+    target: Bound<'_, PyAny>,
+    choices: Bound<'_, PyDict>,
+) -> PyResult<Report> {
+    let (py, choices) = (choices.py(), Choices(choices));
+    let number = |value: &Bound<'_, PyAny>| {
+        let value = py.import("operator")?.call_method1("index", (value,))?;
+        value.extract().map_err(|_| Error::new_err(format!("expected a whole number from 0 to {}", u64::MAX)))
+    };
+    let (factors, options) = (Factors::new(number(&start)?, number(&target)?).map_err(raised)?, choices.options()?);
+    Report::of(py, &Watched::new(choices)?, options, |options, limits| {
+        Ok((Question::Factors(factors), factors.solve(options, limits).map(parts::Report::from)))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn relabel(
+    source: Bound<'_, PyAny>,
+    target: Bound<'_, PyAny>,
+    alphabet: Option<&str>,
+    choices: Bound<'_, PyDict>,
+) -> PyResult<Report> {
+    let (py, choices) = (choices.py(), Choices(choices));
+    let (from, to, options) = (Text::new(&source)?, Text::new(&target)?, choices.options()?);
+    Report::of(py, &Watched::new(choices)?, options, |options, limits| {
+        let relabel = Relabel::new(from.read(limits)?, to.read(limits)?, alphabet)?;
+        let answer = relabel.solve(options, limits);
+        Ok((Question::Relabel(relabel), answer.map(parts::Report::from)))
+    })
+}
+
+/// The output so far, a warning, and the error that ended it.
+#[pyfunction]
+pub(crate) fn judge(
+    problem: &str,
+    input: Bound<'_, PyAny>,
+    choices: Bound<'_, PyDict>,
+) -> PyResult<(String, Option<String>, Option<Py<PyBaseException>>)> {
+    let (py, choices, input) = (choices.py(), Choices(choices), Text::new(&input)?);
+    let unknown =
+        |names: Vec<String>| Error::new_err(format!("there is no problem {problem:?}; try {}", names.join(", ")));
+    let (problem, strict) = (fewest::cli::parts::problem(problem).map_err(unknown)?, choices.flag("strict")?);
+    let Judged { output, warning, error } = Watched::new(choices)?
+        .run(py, |limits| Ok(parts::judge(problem, &input.read(limits)?, strict, limits, |_| ())))?;
+    Ok((output, warning, error.map(|error| raised(error).into_value(py))))
+}

@@ -1,0 +1,91 @@
+//! Does work on a thread of its own, without the GIL. The calling thread heeds Ctrl-C and reports progress meanwhile.
+
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use fewest::{Cancel, Limits, Options, Progress};
+use pyo3::prelude::*;
+
+use crate::choices::{Allowance, Choices};
+use crate::error::raised;
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// What the command's main thread has.
+const STACK: usize = 8 << 20;
+
+#[derive(Default)]
+pub(crate) struct Watched {
+    pub(crate) allowance: Allowance,
+    progress: Option<Py<PyAny>>,
+}
+
+impl Watched {
+    /// Takes the last of the choices.
+    pub(crate) fn new(choices: Choices<'_>) -> PyResult<Self> {
+        let watched = Self { allowance: choices.allowance()?, progress: choices.progress()? };
+        choices.finish().map(|()| watched)
+    }
+
+    pub(crate) fn within(allowance: Allowance) -> Self {
+        Self { allowance, progress: None }
+    }
+
+    pub(crate) fn run<T: Send>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&Limits) -> Result<T, fewest::Error> + Send,
+    ) -> PyResult<T> {
+        self.search(py, Options::default(), |_, limits| work(limits))
+    }
+
+    /// An exception in a signal's handler or in the watcher cancels the work, and is raised once that has ended.
+    pub(crate) fn search<T: Send>(
+        &self,
+        py: Python<'_>,
+        mut options: Options,
+        work: impl FnOnce(&Options, &Limits) -> Result<T, fewest::Error> + Send,
+    ) -> PyResult<T> {
+        py.detach(|| {
+            let (cancel, (limits, threads)) = (Cancel::default(), self.allowance.begin());
+            // The work alone holds the sender, so its end, even by a panic, ends the wait. A slow watcher misses some.
+            let (sender, reports) = sync_channel(1);
+            let sender = Arc::new(sender);
+            let reporter = Arc::downgrade(&sender);
+            options.threads = threads;
+            options.on_progress =
+                Some(Arc::new(move |now| _ = Weak::upgrade(&reporter).map(|sender| sender.try_send(now))));
+            let limits = limits.cancel_with(cancel.clone());
+            std::thread::scope(|scope| {
+                let worker = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || {
+                    let _held = sender;
+                    work(&options, &limits)
+                })?;
+                let waited = loop {
+                    match reports.recv_timeout(POLL) {
+                        Err(RecvTimeoutError::Disconnected) => break Ok(()),
+                        report if let Some(Err(error)) = Python::try_attach(|py| self.attend(py, report.ok())) => {
+                            break Err(error);
+                        }
+                        _ => {}
+                    }
+                };
+                cancel.cancel();
+                let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+                waited.and_then(|()| result.map_err(raised))
+            })
+        })
+    }
+
+    fn attend(&self, py: Python<'_>, report: Option<Progress>) -> PyResult<()> {
+        py.check_signals()?;
+        if let Some((watch, Progress { depth, states, memory, filling, disk, .. })) = self.progress.as_ref().zip(report)
+        {
+            let progress =
+                py.import("fewest._options")?.call_method1("Progress", (depth, states, memory, filling, disk))?;
+            watch.call1(py, (progress,))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+"""Options, limits, threads and Ctrl-C."""
+
+import signal
+import threading
+from datetime import timedelta
+
+import pytest
+
+import fewest
+
+ENDLESS = "state n: 0..9 = 0\nmove spin { while n < 5 { n = 0 } }\ngoal n == 8"
+
+
+@pytest.mark.parametrize("timeout", [0.05, "50ms", timedelta(milliseconds=50)])
+def test_a_stop_is_an_answer(timeout):
+    model = fewest.Model(ENDLESS)
+    for ask in (model.solve, model.explore, model.states, model.check, lambda **limits: model.replay("spin", **limits)):
+        report = ask(timeout=timeout)
+        assert (report.status, report.reason) == ("stopped", "timeout")
+        assert "time limit" in str(report) and "time" in report._repr_html_()
+
+
+@pytest.mark.parametrize("size", [8 << 20, "8M"])
+def test_memory_is_limited(size):
+    explored = fewest.load("cube").explore(max_memory=size)
+    assert (explored.reason, explored.layers[:3], explored.complete) == ("memory", [1, 18, 243], False)
+
+
+def test_options_reach_the_search(tmp_path):
+    model = fewest.load("pancake")
+    assert [model.solve(**{flag: True}).backend for flag in ("native", "interpret")] == ["native", "interpreter"]
+    answer = model.solve(engine="dijkstra", store="hash", no_steps=True, threads=1)
+    assert (answer.engine, answer.store, answer.steps) == ("dijkstra", "hash", None)
+    assert fewest.load("sliding").solve(derive="always", tables=tmp_path).derived and list(tmp_path.iterdir())
+    spilt = fewest.load("pancake", n=9).explore(store="hash", max_memory="4M", spill=tmp_path / "spill")
+    assert (spilt.store, sum(spilt.layers)) == ("disk", 362_880)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"timeout": -1},
+        {"timeout": float("nan")},
+        {"max_memory": "lots"},
+        {"threads": 0},
+        {"engine": "magic"},
+        {"count": "no"},
+        {"max_cost": True},
+        {"progress": True},
+        {"native": True, "interpret": True},
+        {"all": True, "no_steps": True},
+        {"max_disk": "1G"},
+        {"process": 0},
+    ],
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        fewest.load("pancake").solve(**options)
+
+
+def test_an_unknown_option_is_refused():
+    with pytest.raises(TypeError, match="timout"):
+        fewest.load("pancake").solve(timout=1)
+    with pytest.raises(TypeError, match="count"):
+        fewest.load("pancake").explore(count=True)
+
+
+def test_progress_is_watched_on_the_calling_thread_and_can_end_the_search():
+    seen = []
+
+    def watch(progress):
+        seen.append((threading.current_thread(), progress))
+        if len(seen) == 3:
+            raise TimeoutError
+
+    with pytest.raises(TimeoutError):
+        fewest.load("cube").explore(progress=watch)
+    assert [thread for thread, _ in seen] == [threading.current_thread()] * 3
+    assert seen[-1][1].depth >= 3 and seen[-1][1].states > 1000 and seen[-1][1].memory > 0
+
+
+@pytest.mark.parametrize("ask", [fewest.Model(ENDLESS).solve, fewest.load("cube").explore])
+def test_other_threads_run_meanwhile_and_ctrl_c_interrupts(ask):
+    # The timer is Python code, so it fires only if the search has let go of the GIL.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    reports = []
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+            reports.append(ask())
+    finally:
+        signal.signal(signal.SIGINT, earlier)
+    assert not reports and fewest.factors(6, 12).cost == 2

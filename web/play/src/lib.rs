@@ -1,0 +1,151 @@
+//! The library `fewest` for the playground's workers: requests and replies in JSON.
+
+mod reply;
+mod request;
+
+use std::sync::Arc;
+
+use fewest::judge::Problem;
+use fewest::parts::{self, Asked, Position, Question, Report};
+use fewest::{Error, Factors, Limits, Model, Options, Progress, Relabel, Solver, gallery};
+use js_sys::Function;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+use reply::Failure;
+use request::{Ask, Request, Source};
+
+/// What messages call the model.
+const NAME: &str = "model";
+
+/// Answers requests, and keeps the last model with its native code, and the last report.
+#[wasm_bindgen]
+pub struct Session {
+    watch: Function,
+    model: Option<(Source, Model)>,
+    asked: Option<Asked>,
+}
+
+#[wasm_bindgen]
+impl Session {
+    /// `watch` gets the progress of a request, in JSON.
+    #[wasm_bindgen(constructor)]
+    pub fn new(watch: Function) -> Self {
+        // Otherwise all that is heard of a panic is `unreachable`.
+        std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+        Self { watch, model: None, asked: None }
+    }
+
+    /// The JSON of `{ value }` or `{ error }`. If it throws instead, this instance is of no more use.
+    pub fn ask(&mut self, request: &str) -> String {
+        let request = serde_json::from_str(request).map_err(|error| Failure::Request(error.to_string()));
+        wrapped(request.and_then(|request| self.answer(request)))
+    }
+
+    /// The same for the text of a file, however it was saved.
+    pub fn decode(&self, name: &str, bytes: &[u8]) -> String {
+        wrapped(parts::decode(name, bytes).map(Value::from).map_err(Failure::from))
+    }
+}
+
+impl Session {
+    fn answer(&mut self, request: Request) -> Result<Value, Failure> {
+        let limits = &request.limits();
+        if !matches!(request.ask, Ask::Picture | Ask::Json) {
+            self.asked = None;
+        }
+        let mut options = self.options();
+        let (question, report) = match request.ask {
+            Ask::Gallery => return Ok(json!(Vec::from_iter(gallery::all()))),
+            Ask::Parameters { text } => return Ok(json!(parts::parameters(&text))),
+            Ask::Load { model } => return Ok(json!({ "has_goal": self.load(model, limits)?.has_goal() })),
+            Ask::Judge { problem, input } => return Ok(self.judge(problem, &input, limits)),
+            Ask::Picture => return Ok(self.last()?.picture(limits)?.0.into()),
+            Ask::Json => return Ok(self.last()?.json(limits).0.into()),
+            Ask::Position { model, trail } => {
+                let solver = self.solver(model, limits)?;
+                return Ok(json!(Position::new(&solver, trail.start.as_deref(), &trail.moves, limits)?));
+            }
+            Ask::Solve { model, trail, count } => {
+                let mut solver = self.solver(model, limits)?;
+                if let Some(trail) = trail {
+                    solver = Position::new(&solver, trail.start.as_deref(), &trail.moves, limits)?.solver;
+                }
+                options.count = count;
+                let answer = solver.solve(&options, limits);
+                (Question::Model(solver), answer.map(Report::from))
+            }
+            Ask::Explore { model, depth } => {
+                let solver = self.solver(model, limits)?;
+                let explored = solver.explore(depth, &options, limits);
+                (Question::Model(solver), explored.map(Report::Exploration))
+            }
+            Ask::Factors { from, to } => {
+                let factors = Factors::new(number("the start", &from)?, number("the target", &to)?)?;
+                (Question::Factors(factors), factors.solve(&options, limits).map(Report::from))
+            }
+            Ask::Relabel { from, to, alphabet } => {
+                let relabel = Relabel::new(from, to, alphabet.as_deref())?;
+                let answer = relabel.solve(&options, limits);
+                (Question::Relabel(relabel), answer.map(Report::from))
+            }
+        };
+        Ok(reply::report(self.asked.insert(Asked::new(question, report)?), limits))
+    }
+
+    fn load(&mut self, source: Source, limits: &Limits) -> Result<&Model, Error> {
+        let kept = self.model.take().filter(|(kept, _)| *kept == source).map(|(_, model)| model);
+        let settings = Vec::from_iter(source.settings.iter().map(|(name, value)| (&**name, &**value)));
+        let model = kept.map_or_else(|| Model::load(NAME, &source.text, &settings, limits), Ok)?;
+        Ok(&self.model.insert((source, model)).1)
+    }
+
+    fn solver(&mut self, source: Source, limits: &Limits) -> Result<Solver, Error> {
+        let backend = source.backend;
+        Ok(Solver::new(self.load(source, limits)?.clone(), backend))
+    }
+
+    fn last(&self) -> Result<&Asked, Failure> {
+        self.asked.as_ref().ok_or_else(|| Failure::Request("there is no report yet".into()))
+    }
+
+    fn options(&self) -> Options {
+        let (mut options, watch) = (Options::default(), self.watch.clone());
+        options.threads = 1;
+        options.on_progress = Some(Arc::new(move |Progress { depth, states, memory, filling, .. }| {
+            tell(
+                &watch,
+                &json!({ "depth": depth.to_string(), "states": states, "memory": memory, "filling": filling }),
+            );
+        }));
+        options
+    }
+
+    /// The output goes out as it comes, so that none is lost if the worker is ended.
+    fn judge(&self, problem: Problem, input: &str, limits: &Limits) -> Value {
+        let (mut told, mut due) = (0, 0.0);
+        let judged = parts::judge(problem, input, false, limits, |output| {
+            if js_sys::Date::now() >= due {
+                tell(&self.watch, &json!({ "output": String::from_utf8_lossy(&output[told..]) }));
+                (told, due) = (output.len(), js_sys::Date::now() + 1.0);
+            }
+        });
+        json!({ "output": judged.output, "warning": judged.warning, "error": judged.error.map(|it| it.to_string()) })
+    }
+}
+
+fn tell(watch: &Function, progress: &Value) {
+    // A search does not depend on being watched.
+    let _ = watch.call1(&JsValue::UNDEFINED, &progress.to_string().into());
+}
+
+fn number(what: &str, digits: &str) -> Result<u64, Failure> {
+    let wrong = |_| Failure::Request(format!("{what} must be a whole number of at most {}, in digits", u64::MAX));
+    digits.trim().parse().map_err(wrong)
+}
+
+fn wrapped(result: Result<Value, Failure>) -> String {
+    result
+        .map_or_else(|failure| json!({ "error": reply::failure(&failure) }), |value| json!({ "value": value }))
+        .to_string()
+}

@@ -1,0 +1,64 @@
+//! Reports and errors as the page gets them.
+
+use fewest::parts::{Asked, Report};
+use fewest::report::{Ending, Outcome};
+use fewest::{Error, Limits, Mistake, Place};
+use serde_json::{Value, json};
+
+/// The page steps through no more of a solution.
+const MOST_STEPS: usize = 10_000;
+
+/// Why there is no reply.
+pub(crate) enum Failure {
+    Library(Error),
+    Request(String),
+}
+
+impl<E: Into<Error>> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::Library(error.into())
+    }
+}
+
+pub(crate) fn report(asked: &Asked, limits: &Limits) -> Value {
+    let (mut status, mut found, mut layers, mut stop) = ("explored", None, None, None);
+    match &asked.report {
+        Report::Answer(answer) => match &answer.outcome {
+            Outcome::Found(solution) => (status, found) = ("found", Some(solution)),
+            Outcome::Unreachable => status = "unreachable",
+            Outcome::Stopped { reason, found: solution, .. } => (stop, found) = (Some(*reason), solution.as_ref()),
+        },
+        Report::Exploration(explored) => {
+            layers = Some(&explored.layers);
+            if let Ending::Stopped { reason, .. } = explored.ending {
+                stop = Some(reason);
+            }
+        }
+        Report::Table(_) | Report::Check(_) | Report::Replay(_) => unreachable!("the page asks for none"),
+    }
+    json!({
+        "status": stop.map_or(status, |_| "stopped"),
+        "reason": stop.map(|reason| reason.name()),
+        "cost": found.map(|solution| solution.cost.to_string()),
+        "fault": found.and_then(|solution| solution.fault.as_ref()).map(Error::to_string),
+        "layers": layers,
+        "story": asked.story(MOST_STEPS, limits),
+    })
+}
+
+pub(crate) fn failure(failure: &Failure) -> Value {
+    let (message, mistakes, stop) = match failure {
+        Failure::Library(Error::Model(error)) => (error.to_string(), error.mistakes(), None),
+        Failure::Library(Error::Stopped(reason)) => (reason.to_string(), Vec::new(), Some(reason.name())),
+        Failure::Library(error) => (error.to_string(), Vec::new(), None),
+        Failure::Request(message) => (message.clone(), Vec::new(), None),
+    };
+    json!({ "message": message, "mistakes": Vec::from_iter(mistakes.iter().map(mistake)), "reason": stop })
+}
+
+fn mistake(Mistake { message, place, notes, help, .. }: &Mistake) -> Value {
+    let place = place.as_ref().map(|Place { source, line, column, end_line, end_column, .. }| {
+        json!({ "source": source, "from": [line, column], "to": [end_line, end_column] })
+    });
+    json!({ "message": message, "place": place, "notes": Vec::from_iter(notes.iter().chain(help)) })
+}
