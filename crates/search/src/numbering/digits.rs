@@ -12,7 +12,7 @@ pub(super) fn whole_part(fraction: u64, radix: u64) -> u64 {
 #[inline(always)]
 pub(super) fn add_scaled(ranks: &mut [u64], digits: &[u64], weight: u64, radix: u64) {
     // All vector units multiply 32 bits by 32.
-    if weight.max(radix) <= u32::MAX.into() {
+    if weight.max(radix) <= u64::from(u32::MAX) {
         for (rank, &digit) in ranks.iter_mut().zip(digits) {
             *rank = rank.wrapping_add(u64::from(digit as u32) * u64::from(weight as u32));
         }

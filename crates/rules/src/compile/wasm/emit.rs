@@ -53,8 +53,9 @@ fn entry(code: &Code, tables: &mut Tables) -> Option<Function> {
     let scopes = scopes(&steps)?;
     let Locals { given, count, parameters } = Some(locals(code, &steps, &scopes)).filter(|l| l.count <= MOST_VALUES)?;
     let mut function = Function::new([(FIRST_VALUE - TEMPORARY + count, I64)]);
-    // Only the scratch memory is read without being given.
-    let locals = vec![SCRATCH_AS_WORD; code.graph.next_id().0 as usize];
+    // No function has this local, so a node that is read before it is given would make the module invalid.
+    let mut locals = vec![u32::MAX; code.graph.next_id().0 as usize];
+    locals[code.scratch.0 as usize] = SCRATCH_AS_WORD;
     let mut emitter =
         Emitter { out: function.instructions(), graph: &code.graph, tables, locals, parameters, open: Vec::new() };
     emitter.out.local_get(SCRATCH).i64_extend_i32_u().local_set(SCRATCH_AS_WORD);

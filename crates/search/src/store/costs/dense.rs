@@ -56,7 +56,7 @@ impl Table<'_> {
 impl<'r, C> DenseCosts<'r, C> {
     /// What it takes for a numbering, unless that has too many states for their ids.
     pub(crate) fn bytes(numbering: &Numbering, has_parents: bool) -> Option<u64> {
-        (numbering.size() <= NO_PARENT.into()).then(|| numbering.size() * if has_parents { 8 } else { 4 })
+        (numbering.size() <= u64::from(NO_PARENT)).then(|| numbering.size() * if has_parents { 8 } else { 4 })
     }
 
     pub(crate) fn new(
@@ -82,7 +82,7 @@ impl<'r, C> DenseCosts<'r, C> {
         // Without parents, the cost overwrites this.
         self.cells[place + self.stride - 1] = parent;
         self.cells[place] = cost as u32 | REACHED;
-        if cost >= REACHED.into() && self.high.is_none() {
+        if cost >= u64::from(REACHED) && self.high.is_none() {
             self.high = Some(Zeroed::new(self.numbering.size() as usize, &self.budget)?);
         }
         if let Some(high) = &mut self.high {
