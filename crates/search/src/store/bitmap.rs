@@ -117,27 +117,30 @@ impl Bitmap {
     }
 
     /// Makes one piece the ranks that differ from one of `sources` by one of `toggles`, 64 at a time. The domain must
-    /// be a power of two, and whole pieces.
+    /// be a power of two, and whole pieces. It is quickest if toggles with like low bits stand together.
     pub(super) fn mark_toggled(&self, sources: &Self, toggles: &[u64], piece: usize) {
         /// For each bit of a rank that names a place in a word, the places where it is 0.
         const LOWER: [u64; 6] = [!0 / 3, !0 / 5, !0 / 0x11, !0 / 0x101, !0 / 0x1_0001, !0 / 0x1_0000_0001];
-        let (mut marked, mut moved) = ([0; PIECE], [0; PIECE]);
+        let mut marked = [0; PIECE];
         self.cpu.run(
             #[inline(always)]
             || {
-                for &toggle in toggles {
-                    let (other, within) = (toggle as usize / 64 / PIECE, toggle as usize / 64 % PIECE);
-                    let source = &sources.words.as_chunks::<PIECE>().0[piece ^ other];
-                    for (place, word) in moved.iter_mut().enumerate() {
-                        *word = source[place ^ within].load(Relaxed);
+                // What is marked so far is kept flipped within each word as the toggle at hand flips it. So only the
+                // bits in which two neighbours differ cost a pass, and the last pass leaves it upright.
+                for (&toggle, next) in toggles.iter().zip(toggles.iter().skip(1).chain([&0])) {
+                    let (other, within) = ((toggle / 64) as usize / PIECE, (toggle / 64) as usize % PIECE);
+                    let source = sources.words.as_chunks::<PIECE>().0[piece ^ other].as_chunks::<4>().0;
+                    // Atomic loads are not vectorised, so they go four to a round.
+                    for (place, [a, b, c, d]) in marked.as_chunks_mut().0.iter_mut().enumerate() {
+                        let word = |lane: usize| source[place ^ (within / 4)][lane ^ (within % 4)].load(Relaxed);
+                        (*a, *b, *c, *d) = (*a | word(0), *b | word(1), *c | word(2), *d | word(3));
                     }
-                    for (bit, lower) in LOWER.into_iter().enumerate().filter(|(bit, _)| toggle >> bit & 1 == 1) {
-                        for word in &mut moved {
-                            *word = (*word & lower) << (1 << bit) | *word >> (1 << bit) & lower;
+                    for (bit, lower) in LOWER.into_iter().enumerate().filter(|(bit, _)| (toggle ^ next) >> bit & 1 == 1)
+                    {
+                        let flip = |word: u64| (word & lower) << (1 << bit) | word >> (1 << bit) & lower;
+                        for words in marked.as_chunks_mut::<8>().0 {
+                            words.iter_mut().for_each(|word| *word = flip(*word));
                         }
-                    }
-                    for (marked, moved) in marked.iter_mut().zip(&moved) {
-                        *marked |= moved;
                     }
                 }
             },

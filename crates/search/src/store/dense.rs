@@ -125,7 +125,9 @@ impl<'r, C: State, S: Space<C>> Dense<'r, C, S> {
     fn advance_by_marking(&mut self) -> RunResult<(u64, Option<Bitmap>), S::Error> {
         match self.toggled() {
             Some((last, toggles)) => {
-                self.run.share_checked(last.pieces(), &|piece| self.marks[0].mark_toggled(last, toggles, piece))
+                let mut toggles = toggles.to_vec();
+                toggles.sort_by_key(|toggle| toggle % 64);
+                self.run.share_checked(last.pieces(), &|piece| self.marks[0].mark_toggled(last, &toggles, piece))
             }
             None => self.expand(|ranks, thread, _| {
                 self.marks[thread].mark(ranks);

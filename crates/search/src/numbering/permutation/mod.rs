@@ -1,12 +1,19 @@
 //! Short permutations, by their Lehmer code, with the last lane most significant.
 //!
-//! A lane's digit is how many earlier lanes hold less. Each lane of a stretch of states is moved to a row of bytes, so
-//! that one vector instruction compares two lanes in a whole block. Every pass is a plain loop over the states, which
-//! compilers are sure to vectorise.
+//! A lane's digit is how many earlier lanes hold less. Each lane of many states is moved to a row of bytes, so that one
+//! vector instruction compares two lanes in all of them.
+
+#[cfg(not(target_feature = "simd128"))]
+mod portable;
+#[cfg(target_feature = "simd128")]
+mod simd128;
 
 use std::ops::Range;
 
-use super::{BLOCK, Part, STRETCH};
+#[cfg(not(target_feature = "simd128"))]
+pub(super) use portable::Rows;
+#[cfg(target_feature = "simd128")]
+pub(super) use simd128::Rows;
 
 pub(super) const LONGEST: usize = 13;
 
@@ -16,120 +23,20 @@ const RUNS: [Range<usize>; 3] = [0..7, 7..10, 10..LONGEST];
 const FACTORIALS: [u32; LONGEST] =
     [1, 1, 2, 6, 24, 120, 720, 5040, 40_320, 362_880, 3_628_800, 39_916_800, 479_001_600];
 
-/// Room to work on a stretch of states.
-#[repr(align(64))]
-pub(super) struct Rows {
-    /// Signed bytes are what every vector unit compares.
-    lanes: [[i8; STRETCH]; LONGEST],
-    digits: [i8; STRETCH],
-    eights: [u32; STRETCH],
-    fours: [u16; STRETCH],
-}
+/// A fraction gives up so many bits, to hold a run's number above it.
+const WHOLE: u32 = 13;
 
+/// Takes the number of the most significant run that is left from a fraction.
 #[inline(always)]
-fn runs(length: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
-    RUNS.into_iter().map(move |run| run.start..run.end.min(length)).filter(|run| !run.is_empty())
+fn take_run(fraction: &mut u64, run: &Range<usize>) -> u16 {
+    let size = (FACTORIALS[run.end - 1] / FACTORIALS[run.start] * run.end as u32) as u16;
+    let scaled = *fraction * u64::from(size);
+    *fraction = scaled & u64::MAX >> WHOLE;
+    (scaled >> (64 - WHOLE)) as u16
 }
 
-/// Sets each of `into` from the same place of `from`, as far as both go.
+/// The upper half of a run's number times this is that number divided by `radix`.
 #[inline(always)]
-fn pass<A: Copy, B: Copy>(into: &mut [A], from: &[B], value: impl Fn(A, B) -> A) {
-    for (into, &from) in into.iter_mut().zip(from) {
-        *into = value(*into, from);
-    }
-}
-
-impl Rows {
-    pub(super) fn new() -> Self {
-        Self { lanes: [[0; _]; _], digits: [0; _], eights: [0; _], fours: [0; _] }
-    }
-
-    /// Replaces whole blocks of words by their ranks. Returns whether all hold a permutation.
-    #[inline(always)]
-    pub(super) fn rank(&mut self, part: &Part, words: &mut [u64]) -> bool {
-        let (Self { lanes, digits, eights, fours }, count) = (self, words.len());
-        let (length, bits, mask) = (part.places.len(), part.mask.count_ones() as usize, part.mask as u8);
-        // Halving the words until they are bytes takes far fewer instructions than a shift for each lane.
-        for (lane, &(_, shift)) in part.places.iter().enumerate() {
-            if lane % 8 == 0 {
-                pass(eights, words, |_, word| (word >> (shift % 64)) as u32);
-            }
-            if lane % 4 == 0 {
-                pass(fours, &eights[..count], |_, eight| (eight >> (lane % 8 * bits % 32)) as u16);
-            }
-            pass(&mut lanes[lane], &fours[..count], |_, four| ((four >> (lane % 4 * bits % 16)) as u8 & mask) as i8);
-        }
-        let mut is_wrong = [0i8; BLOCK];
-        for run in runs(length) {
-            fours[..count].fill(0);
-            for lane in run.clone().rev() {
-                for (block, digits) in digits[..count].as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-                    let (row, mut less) = (lanes[lane].as_chunks::<BLOCK>().0[block], [0; BLOCK]);
-                    pass(&mut is_wrong, &row, |is_wrong, value| is_wrong | -i8::from(value >= length as i8));
-                    for earlier in &lanes[..lane] {
-                        let earlier = &earlier.as_chunks::<BLOCK>().0[block];
-                        for state in 0..BLOCK {
-                            less[state] += i8::from(earlier[state] < row[state]);
-                            is_wrong[state] |= -i8::from(earlier[state] == row[state]);
-                        }
-                    }
-                    *digits = less;
-                }
-                pass(fours, &digits[..count], |number, digit| number * (lane as u16 + 1) + u16::from(digit as u8));
-            }
-            if run.start == 0 {
-                pass(words, fours, |_, number| number.into());
-            } else {
-                let weight = FACTORIALS[run.start];
-                pass(words, fours, |rank, number| rank + u64::from(number) * u64::from(weight));
-            }
-        }
-        is_wrong == [0; BLOCK]
-    }
-
-    /// Replaces whole blocks of ranks, as fractions of all permutations, by their words.
-    #[inline(always)]
-    pub(super) fn unrank(&mut self, part: &Part, words: &mut [u64]) {
-        /// A fraction gives up so many bits, to hold a run's number above it.
-        const WHOLE: u32 = 13;
-        let (Self { lanes, fours, .. }, count) = (self, words.len());
-        let (length, bits) = (part.places.len(), part.mask.count_ones() as usize);
-        words.iter_mut().for_each(|fraction| *fraction >>= WHOLE);
-        for run in runs(length).rev() {
-            let size = (FACTORIALS[run.end - 1] / FACTORIALS[run.start] * run.end as u32) as u16;
-            for (fraction, number) in words.iter_mut().zip(&mut *fours) {
-                let scaled = *fraction * u64::from(size);
-                (*fraction, *number) = (scaled & u64::MAX >> WHOLE, (scaled >> (64 - WHOLE)) as u16);
-            }
-            for lane in run.filter(|&lane| lane > 0) {
-                let (radix, reciprocal) = (lane as u16 + 1, (1u32 << 16).div_ceil(lane as u32 + 1) as u16);
-                for (digit, number) in lanes[lane].iter_mut().zip(&mut fours[..count]) {
-                    let rest = ((u32::from(*number) * u32::from(reciprocal)) >> 16) as u16;
-                    (*digit, *number) = ((*number - rest * radix) as i8, rest);
-                }
-            }
-        }
-        // A lane begins as its digit, and makes room for each later one whose digit it has reached.
-        lanes[0].fill(0);
-        for lane in 0..length {
-            let (earlier, later) = lanes[..length].split_at_mut(lane + 1);
-            for (block, values) in earlier[lane][..count].as_chunks_mut::<BLOCK>().0.iter_mut().enumerate() {
-                let mut row = *values;
-                for later in &*later {
-                    pass(&mut row, &later.as_chunks::<BLOCK>().0[block], |value, digit| {
-                        value + i8::from(value >= digit)
-                    });
-                }
-                *values = row;
-            }
-        }
-        words.fill(0);
-        for (rows, places) in lanes[..length].chunks(4).zip(part.places.chunks(4)) {
-            fours[..count].fill(0);
-            for (lane, row) in rows.iter().enumerate() {
-                pass(fours, &row[..count], |four, value| four | u16::from(value as u8) << (lane * bits % 16));
-            }
-            pass(words, fours, |word, four| word | u64::from(four) << (places[0].1 % 64));
-        }
-    }
+fn reciprocal(radix: u16) -> u16 {
+    (1u32 << 16).div_ceil(radix.into()) as u16
 }

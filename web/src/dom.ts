@@ -1,0 +1,54 @@
+// Making and finding elements. Text only ever goes in as text: nothing on these pages parses HTML.
+
+export function make<Tag extends keyof HTMLElementTagNameMap>(
+  tag: Tag,
+  properties: Partial<Omit<HTMLElementTagNameMap[Tag], "innerHTML" | "outerHTML">> = {},
+  ...children: (Node | string)[]
+): HTMLElementTagNameMap[Tag] {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+export function button(label: string, onclick: () => void, className = ""): HTMLButtonElement {
+  return make("button", { type: "button", onclick, className }, label);
+}
+
+export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
+  const element = document.getElementById(id);
+  if (!(element instanceof kind)) throw new Error(`the page lacks #${id}`);
+  return element;
+}
+
+/** Shows a text in an element, or hides that if there is none. */
+export function say(element: HTMLElement, text: string | null | undefined): void {
+  element.textContent = text ?? "";
+  element.hidden = !text;
+}
+
+/** Scrolls a box, and not the page, until a part of it is in the middle. */
+export function centre(part: Element, box: Element): void {
+  const [inner, outer] = [part.getBoundingClientRect(), box.getBoundingClientRect()];
+  box.scrollBy(
+    inner.x + inner.width / 2 - outer.x - outer.width / 2,
+    inner.y + inner.height / 2 - outer.y - outer.height / 2,
+  );
+}
+
+/** A button that asks for a file. */
+export function fileButton(label: string, take: (file: File) => void): HTMLLabelElement {
+  const input = make("input", { type: "file", ariaLabel: label, className: "unseen" });
+  input.onchange = () => {
+    const file = input.files?.[0];
+    if (file) take(file);
+    // The same file may be chosen again once it has been edited.
+    input.value = "";
+  };
+  return make("label", { className: "button small" }, "Open a file", input);
+}
+
+export const grouped = (number: number | bigint): string => number.toLocaleString("en");
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,57 @@
+// The model's text, in CodeMirror.
+
+import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
+import { EditorState, type Extension, Prec } from "@codemirror/state";
+import { EditorView, keymap } from "@codemirror/view";
+import { basicSetup } from "codemirror";
+import { few } from "./language.js";
+import type { Mistake, Point } from "./protocol.js";
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #extensions: Extension;
+
+  constructor(parent: HTMLElement, onChange: () => void) {
+    this.#extensions = [
+      basicSetup,
+      few,
+      // That is the page's key for solving.
+      Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => true }])),
+      EditorView.contentAttributes.of({ "aria-label": "The model" }),
+      EditorView.updateListener.of((update) => update.docChanged && onChange()),
+    ];
+    this.#view = new EditorView({ parent });
+  }
+
+  get text(): string {
+    return this.#view.state.doc.toString();
+  }
+
+  /** Begins anew, with nothing to undo. It is no change. */
+  open(doc: string): void {
+    this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
+  }
+
+  /** Underlines the mistakes that lie in the model, unless that is no longer `text`. */
+  underline(text: string, mistakes: Mistake[]): void {
+    if (text !== this.text) return;
+    const { state } = this.#view;
+    const offset = ([line, column]: Point): number => {
+      const { from, text } = state.doc.line(Math.min(line, state.doc.lines));
+      return from + [...text].slice(0, column - 1).join("").length;
+    };
+    const diagnostics = mistakes.flatMap(({ message, notes, place }): Diagnostic[] =>
+      place?.source === "model"
+        ? [
+            {
+              from: offset(place.from),
+              to: offset(place.to),
+              severity: "error",
+              message: [message, ...notes].join("\n"),
+            },
+          ]
+        : [],
+    );
+    this.#view.dispatch(setDiagnostics(state, diagnostics));
+  }
+}

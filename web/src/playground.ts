@@ -1,0 +1,171 @@
+// The page for models.
+
+import { byId, messageOf, say } from "./dom.js";
+import { type Draft, fromFragment, toFragment } from "./draft.js";
+import { Editor } from "./editor.js";
+import { Fields } from "./fields.js";
+import { Hand } from "./hand.js";
+import { Outcome } from "./outcome.js";
+import type { Source } from "./protocol.js";
+import { type Ask, Runner } from "./runner.js";
+import { Shelf } from "./shelf.js";
+import { Dropped, Failure, Solver } from "./solver.js";
+
+/** Milliseconds after a key until the model is checked. */
+const PAUSE = 250;
+
+const CHECKING = { seconds: 10, megabytes: 1024 };
+
+const element = (id: string): HTMLElement => byId(id, HTMLElement);
+const [picker, notice, mistakes] = [byId("picker", HTMLSelectElement), element("notice"), element("mistakes")];
+
+const runner = new Runner();
+const outcome = new Outcome(runner);
+const hand = new Hand(runner, outcome.stepper);
+const editor = new Editor(element("editor"), onChange);
+const fields = new Fields(element("fields"), onChange);
+const checker = new Solver();
+element("actions").append(runner.stop, runner.settings);
+element("result").append(runner.messages, outcome.element);
+
+const gallery = await checker.ask("gallery", {}, CHECKING).catch((error) => {
+  runner.warn(messageOf(error));
+  throw error;
+});
+const shelf = new Shelf(picker, gallery);
+let checking: ReturnType<typeof setTimeout> | undefined;
+
+const draft = (): Draft => ({ text: editor.text, settings: fields.settings });
+
+/** Loads the model as it stands, and shows its parameters. */
+async function load(ask: Ask): Promise<{ model: Source; hasGoal: boolean }> {
+  const { text } = editor;
+  const parameters = await ask("parameters", { text });
+  if (parameters && text === editor.text) fields.show(parameters);
+  const model = { text, settings: fields.settingsFor(parameters) };
+  return { model, hasGoal: (await ask("load", { model })).has_goal };
+}
+
+/** Runs `work` on the model as it stands, and underlines whatever mistake or fault it meets. */
+async function underlining(work: () => Promise<unknown>): Promise<void> {
+  const { text } = editor;
+  try {
+    await work();
+  } catch (error) {
+    if (error instanceof Failure) editor.underline(text, error.mistakes);
+    throw error;
+  }
+}
+
+async function check(): Promise<void> {
+  try {
+    await underlining(() => load((name, request) => checker.ask(name, request, CHECKING)));
+    editor.underline(editor.text, []);
+    say(mistakes, null);
+  } catch (error) {
+    const isSlow = error instanceof Failure && error.reason !== null;
+    if (!(error instanceof Dropped)) say(mistakes, `${isSlow ? "Checking the model was " : ""}${messageOf(error)}`);
+  }
+  checker.release();
+}
+
+function onChange(): void {
+  save();
+  element("stale").hidden = false;
+  clearTimeout(checking);
+  checking = setTimeout(check, PAUSE);
+}
+
+/** From now on a reload shows what is stored, and not what a link in the address holds. */
+function save(): void {
+  say(notice, shelf.save(draft()));
+  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+  element("reset").hidden = !shelf.isChanged;
+  element("link").hidden = true;
+}
+
+const DOING = { solve: "Solving", explore: "Exploring", play: "Loading", either: "Solving" };
+
+/** `either` solves a model that has a goal, and explores any other. */
+function run(job: keyof typeof DOING): void {
+  // What is still to be said of the text would wipe out the underlining of a fault.
+  clearTimeout(checking);
+  const checked = check();
+  element("stale").hidden = true;
+  outcome.clear();
+  runner.run(DOING[job], (ask) =>
+    underlining(async () => {
+      const [{ model, hasGoal }] = await Promise.all([load(ask), checked]);
+      if (job === "play") {
+        hand.begin(model, hasGoal);
+        outcome.clear("By hand");
+        return hand.showStart();
+      }
+      if (job === "explore" || (job === "either" && !hasGoal))
+        return outcome.show(await ask("explore", { model }), ask);
+      const answer = await ask("solve", { model, count: false });
+      hand.begin(model, hasGoal, answer);
+      await outcome.show(answer, ask);
+    }),
+  );
+}
+
+function open(): void {
+  const { text, settings } = shelf.draft;
+  editor.open(text);
+  fields.open(settings);
+  element("summary").textContent = shelf.summary;
+  element("reset").hidden = !shelf.isChanged;
+  element("link").hidden = true;
+  run("either");
+}
+
+async function openAddress(): Promise<void> {
+  try {
+    say(notice, null);
+    if (location.hash) shelf.adopt(await fromFragment(location.hash));
+  } catch (error) {
+    say(notice, messageOf(error));
+  }
+  open();
+}
+
+async function share(): Promise<void> {
+  const link = byId("link", HTMLInputElement);
+  try {
+    link.value = new URL(await toFragment(draft()), location.href).href;
+  } catch (error) {
+    return say(notice, messageOf(error));
+  }
+  link.hidden = false;
+  link.select();
+  // There is no clipboard on a page that is not served securely.
+  const copied = await navigator.clipboard?.writeText(link.value).then(
+    () => true,
+    () => false,
+  );
+  say(notice, `This link holds the model and its parameters.${copied ? " It has been copied." : ""}`);
+}
+
+for (const job of ["solve", "explore", "play"] as const) {
+  element(job).onclick = () => {
+    run(job);
+    // On a phone the result stands above the model.
+    if (element("result").getBoundingClientRect().top < 0) element("result").scrollIntoView();
+  };
+}
+element("share").onclick = share;
+element("reset").onclick = () => {
+  if (!confirm("Discard your changes to this model?")) return;
+  shelf.reset();
+  open();
+};
+picker.onchange = () => {
+  open();
+  save();
+};
+document.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey)) element("solve").click();
+});
+addEventListener("hashchange", openAddress);
+await openAddress();

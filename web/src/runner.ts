@@ -1,0 +1,136 @@
+// Runs one job at a time, with its limits, its progress and Stop, and says how it went wrong if it did.
+
+import { button, capitalised, grouped, make, messageOf, say } from "./dom.js";
+import type { Limits, Progress, Requests } from "./protocol.js";
+import { Dropped, Failure, Solver } from "./solver.js";
+
+/** A search tells its progress ten times a second, unless it is stuck in one state. In milliseconds. */
+const SILENCE = 2000;
+
+const STUCK = "The search was not getting anywhere: a loop in the model may never end.";
+
+export type Ask = <Name extends keyof Requests>(
+  name: Name,
+  fields: Requests[Name][0],
+  watch?: (progress: Progress) => void,
+) => Promise<Requests[Name][1]>;
+
+function limit(label: string, value: number, max: number): [HTMLLabelElement, () => number] {
+  const input = make("input", { type: "number", min: "1", max: String(max), value: String(value), required: true });
+  const read = (): number => {
+    if (input.validity.valid) return input.valueAsNumber;
+    throw new Failure(`Under Limits, “${label}” must be a whole number from 1 to ${grouped(max)}.`);
+  };
+  return [make("label", {}, label, input), read];
+}
+
+export class Runner {
+  readonly stop = Object.assign(
+    button("Stop", () => this.#interrupt()),
+    { disabled: true, title: "Stop (Escape)" },
+  );
+  readonly settings: HTMLDetailsElement;
+  readonly messages: HTMLElement;
+  readonly limits: () => Limits;
+
+  readonly #status = make("p", { className: "status" });
+  readonly #error = make("pre", { className: "error", role: "alert", hidden: true });
+  readonly #solver = new Solver();
+  #job: { doing: string; began: number; heard: number; reached: string } | undefined;
+
+  constructor() {
+    const [time, seconds] = limit("Seconds", 30, 86_400);
+    const [memory, megabytes] = limit("Megabytes", 1024, 4000);
+    this.limits = () => ({ seconds: seconds(), megabytes: megabytes() });
+    this.settings = make(
+      "details",
+      { className: "limits" },
+      make("summary", {}, "Limits"),
+      make("div", {}, time, memory),
+    );
+    this.messages = make("div", {}, this.#status, this.#error);
+    document.addEventListener("keydown", ({ key, defaultPrevented }) => {
+      if (key === "Escape" && !defaultPrevented) this.#interrupt();
+    });
+  }
+
+  /** Ends any earlier job. `doing` is a word such as "Solving". */
+  async run(doing: string, work: (ask: Ask) => Promise<void>): Promise<void> {
+    this.#solver.stop();
+    const job = { doing, began: performance.now(), heard: performance.now(), reached: "" };
+    const ticker = setInterval(() => this.#tick(), 200);
+    this.#job = job;
+    this.stop.disabled = false;
+    this.#tick();
+    say(this.#error, null);
+    const ask: Ask = (name, fields, watch) => {
+      if (this.#job !== job) throw new Dropped();
+      job.heard = performance.now();
+      return this.#solver.ask(name, fields, this.limits(), (progress) => {
+        job.heard = performance.now();
+        job.reached = "depth" in progress ? reached(progress) : "";
+        watch?.(progress);
+      });
+    };
+    try {
+      await work(ask);
+      if (this.#job === job) this.#finish(`Took ${since(job.began)}.`);
+    } catch (error) {
+      if (this.#job !== job) return;
+      const reason = error instanceof Failure ? error.reason : null;
+      this.warn(reason ? `${capitalised(messageOf(error))}. ${this.advice(reason)}` : messageOf(error));
+      this.#finish("");
+    } finally {
+      clearInterval(ticker);
+    }
+  }
+
+  warn(message: string): void {
+    say(this.#error, message);
+  }
+
+  /** What to do about a limit that has just acted. */
+  advice(reason: string): string {
+    if (reason === "timeout") return this.#isStuck ? STUCK : "You can allow more time under Limits.";
+    return "You can allow more memory under Limits. The fewest command can use all that your machine has, and its disk.";
+  }
+
+  get #isStuck(): boolean {
+    const job = this.#job;
+    return job !== undefined && performance.now() - job.heard > Math.min(SILENCE, 900 * this.limits().seconds);
+  }
+
+  #tick(): void {
+    const job = this.#job;
+    if (!job) return;
+    const silence = performance.now() - job.heard > SILENCE ? ` No progress for ${since(job.heard)}.` : "";
+    this.#status.textContent = `${job.doing} for ${since(job.began)}${job.reached}.${silence}`;
+    this.#status.ariaBusy = "true";
+  }
+
+  #interrupt(): void {
+    const job = this.#job;
+    if (!job) return;
+    const hint = performance.now() - job.heard > SILENCE ? ` ${STUCK}` : "";
+    this.#solver.stop();
+    this.#finish(`Stopped after ${since(job.began)}${job.reached}.${hint}`);
+  }
+
+  #finish(status: string): void {
+    this.#job = undefined;
+    this.#solver.release();
+    this.stop.disabled = true;
+    this.#status.textContent = status;
+    this.#status.ariaBusy = "false";
+  }
+}
+
+function since(time: number): string {
+  const seconds = (performance.now() - time) / 1000;
+  return `${seconds.toFixed(seconds < 1 ? 2 : 1)} s`;
+}
+
+function reached({ depth, states, memory, filling }: Extract<Progress, { depth: string }>): string {
+  const table = filling ? `, filling a table of ${grouped(filling)} entries` : "";
+  return `: depth ${depth}, ${grouped(states)} states, ${grouped(Math.round(memory / 2 ** 20))} MB${table}`;
+}
