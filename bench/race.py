@@ -185,8 +185,21 @@ def spill(_rival: str, flags: list[str]) -> Iterator[Figure]:
             yield name, race(name, [*explore, "--max-memory", memory, "--spill", folder], explore, rounds=2), goal
 
 
+def browser(_rival: str, _flags: list[str]) -> Iterator[Figure]:
+    """WebAssembly in Node, by its own clock, against the whole command on one thread."""
+    subprocess.run([ROOT / "web/build"], check=True, stdout=subprocess.DEVNULL)
+    for space, model in SPACES.items():
+        node, command = ["node", str(ROOT / "web/explore.js"), *model], [FEWEST, "explore", *model, "--json"]
+        runs = [(json.loads(subprocess.check_output(node)), timed([*command, "--threads", "1"], "")) for _ in range(7)]
+        if any(found["layers"] != run.answers for found, run in runs):
+            sys.exit(f"{space}: the answers differ")
+        ours, theirs = min(found["seconds"] for found, _ in runs), min(run.seconds for _, run in runs)
+        print(f"{space:34} {ours:8.4f} s   the command {theirs:8.4f} s {ours / theirs:8.1f} times as long", flush=True)
+        yield space, theirs / ours, 0.25
+
+
 RACES: dict[str, Callable[[str, list[str]], Iterator[Figure]]] = {
-    group.__name__: group for group in (judge, factors, engine, models, costs, hard, spill)
+    group.__name__: group for group in (judge, factors, engine, models, costs, hard, spill, browser)
 }
 
 
@@ -212,7 +225,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         figures = [figure for name in arguments.races for figure in RACES[name](build_rival(name, scratch), flags)]
     for name, ratio, goal in figures:
-        print(f"{name}: {ratio:.1f}x (goal {goal}x)")
+        print(f"{name}: {ratio:.2f}x (goal {goal}x)")
     return int(any(ratio < goal for _, ratio, goal in figures))
 
 

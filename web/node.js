@@ -14,7 +14,9 @@ const session = new Session(() => {});
  * @returns {import("./src/protocol.js").Requests[Name][1]}
  */
 export function ask(name, fields) {
-  const { value, error } = JSON.parse(session.ask(JSON.stringify({ ask: name, seconds: 600, megabytes: 2048, ...fields })));
+  const { value, error } = JSON.parse(
+    session.ask(JSON.stringify({ ask: name, seconds: 600, megabytes: 2048, ...fields })),
+  );
   if (error) throw new Error(error.message, { cause: error });
   return value;
 }

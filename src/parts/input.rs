@@ -22,14 +22,17 @@ pub struct Judged {
     pub error: Option<Error>,
 }
 
-/// Answers as `fewest judge` does, and shows `watch` the output after each case.
-pub fn judge(problem: Problem, input: &str, strict: bool, limits: &Limits, mut watch: impl FnMut(&[u8])) -> Judged {
+/// Answers as `fewest judge` does, and shows `watch` each line as it comes.
+pub fn judge(problem: Problem, input: &str, strict: bool, limits: &Limits, mut watch: impl FnMut(&str)) -> Judged {
     let text = Text::new(input.as_bytes()).expect("memory can be read");
     let mut judge = Judge::new(problem, text).strict(strict).any_number_of_cases(true).limits(limits.clone());
-    let mut output = Vec::new();
+    let (mut output, mut line) = (String::new(), Vec::new());
     let ending = judge.try_for_each(|answer| {
-        answer?.append_line(&mut output);
-        watch(&output);
+        line.clear();
+        answer?.append_line(&mut line);
+        let line = str::from_utf8(&line).expect("answers are text");
+        watch(line);
+        output += line;
         Ok(())
     });
     let error = ending.err().map(|error| match error {
@@ -38,7 +41,7 @@ pub fn judge(problem: Problem, input: &str, strict: bool, limits: &Limits, mut w
         _ => (error.to_string(), None),
     });
     Judged {
-        output: String::from_utf8(output).expect("answers are text"),
+        output,
         warning: judge.warning().map(ToString::to_string),
         error: error.map(|(message, line)| Error::Input { message, line: line.map(|line| line as usize) }),
     }

@@ -15,6 +15,7 @@ export class Editor {
     this.#extensions = [
       basicSetup,
       few,
+      EditorView.lineWrapping,
       // That is the page's key for solving.
       Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => true }])),
       EditorView.contentAttributes.of({ "aria-label": "The model" }),

@@ -56,7 +56,7 @@ export const press = (page, name) => page.getByRole("button", { name, exact: tru
 
 /** Replaces the model. */
 export async function write(page, text) {
-  await sees(page, ".status", /Took|Stopped|^$/);
+  await page.locator(".status[aria-busy=false]").waitFor();
   await page.locator(".cm-content").click();
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.insertText(text);

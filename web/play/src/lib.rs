@@ -18,6 +18,9 @@ use request::{Ask, Request, Source};
 /// What messages call the model.
 const NAME: &str = "model";
 
+/// Enough for most questions.
+const FIRST_MEMORY: usize = 48 << 20;
+
 /// Answers requests, and keeps the last model with its native code, and the last report.
 #[wasm_bindgen]
 pub struct Session {
@@ -33,6 +36,8 @@ impl Session {
     pub fn new(watch: Function) -> Self {
         // Otherwise all that is heard of a panic is `unreachable`.
         std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+        // Each growth of the memory takes milliseconds, and the allocator keeps what it has had. Untouched, it is free.
+        drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_MEMORY)));
         Self { watch, model: None, asked: None }
     }
 
@@ -123,13 +128,7 @@ impl Session {
 
     /// The output goes out as it comes, so that none is lost if the worker is ended.
     fn judge(&self, problem: Problem, input: &str, limits: &Limits) -> Value {
-        let (mut told, mut due) = (0, 0.0);
-        let judged = parts::judge(problem, input, false, limits, |output| {
-            if js_sys::Date::now() >= due {
-                tell(&self.watch, &json!({ "output": String::from_utf8_lossy(&output[told..]) }));
-                (told, due) = (output.len(), js_sys::Date::now() + 1.0);
-            }
-        });
+        let judged = parts::judge(problem, input, false, limits, |line| tell(&self.watch, &json!({ "output": line })));
         json!({ "output": judged.output, "warning": judged.warning, "error": judged.error.map(|it| it.to_string()) })
     }
 }

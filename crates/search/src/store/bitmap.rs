@@ -46,6 +46,35 @@ fn list_bits<const AT_ONCE: usize>(words: &[AtomicU64], places: &[u16], first: u
     }
 }
 
+/// Adds to each word that of each source whose place differs by the bits beside it.
+#[inline(always)]
+fn gather<const SOURCES: usize>(words: &mut [u64; PIECE], sources: [(&[AtomicU64; PIECE], usize); SOURCES]) {
+    for (place, word) in words.iter_mut().enumerate() {
+        *word = sources.iter().fold(*word, |word, (source, bits)| word | source[place ^ bits].load(Relaxed));
+    }
+}
+
+/// Moves each bit of each word to the place that differs by the six lowest of `toggle`.
+#[inline(always)]
+fn toggle_places(words: &mut [u64], toggle: u64) {
+    /// Shifts by a constant are twice as quick in a browser.
+    #[inline(always)]
+    fn by<const DISTANCE: u32>(words: &mut [u64], toggle: u64) {
+        let lower = u64::MAX / ((1 << DISTANCE) + 1);
+        if toggle & u64::from(DISTANCE) != 0 {
+            for word in words {
+                *word = (*word & lower) << DISTANCE | *word >> DISTANCE & lower;
+            }
+        }
+    }
+    by::<1>(words, toggle);
+    by::<2>(words, toggle);
+    by::<4>(words, toggle);
+    by::<8>(words, toggle);
+    by::<16>(words, toggle);
+    by::<32>(words, toggle);
+}
+
 impl Bitmap {
     pub(super) fn new(ranks: u64, budget: &Budget) -> Result<Self, Reason> {
         let length = usize::try_from(ranks.div_ceil(64)).map_err(|_| Reason::Memory)?;
@@ -117,31 +146,25 @@ impl Bitmap {
     }
 
     /// Makes one piece the ranks that differ from one of `sources` by one of `toggles`, 64 at a time. The domain must
-    /// be a power of two, and whole pieces. It is quickest if toggles with like low bits stand together.
+    /// be a power of two, and whole pieces. It is quickest if the toggles are sorted by their six lowest bits.
     pub(super) fn mark_toggled(&self, sources: &Self, toggles: &[u64], piece: usize) {
-        /// For each bit of a rank that names a place in a word, the places where it is 0.
-        const LOWER: [u64; 6] = [!0 / 3, !0 / 5, !0 / 0x11, !0 / 0x101, !0 / 0x1_0001, !0 / 0x1_0000_0001];
-        let mut marked = [0; PIECE];
+        let (mut marked, pieces) = ([0; PIECE], sources.words.as_chunks::<PIECE>().0);
+        let source = |toggle: u64| (&pieces[piece ^ ((toggle / 64) as usize / PIECE)], (toggle / 64) as usize % PIECE);
         self.cpu.run(
             #[inline(always)]
             || {
-                // What is marked so far is kept flipped within each word as the toggle at hand flips it. So only the
-                // bits in which two neighbours differ cost a pass, and the last pass leaves it upright.
-                for (&toggle, next) in toggles.iter().zip(toggles.iter().skip(1).chain([&0])) {
-                    let (other, within) = ((toggle / 64) as usize / PIECE, (toggle / 64) as usize % PIECE);
-                    let source = sources.words.as_chunks::<PIECE>().0[piece ^ other].as_chunks::<4>().0;
-                    // Atomic loads are not vectorised, so they go four to a round.
-                    for (place, [a, b, c, d]) in marked.as_chunks_mut().0.iter_mut().enumerate() {
-                        let word = |lane: usize| source[place ^ (within / 4)][lane ^ (within % 4)].load(Relaxed);
-                        (*a, *b, *c, *d) = (*a | word(0), *b | word(1), *c | word(2), *d | word(3));
+                // What is marked so far is kept with its bits in the order that the toggles at hand give them. So only
+                // the low bits in which one group differs from the next cost a pass, and the last leaves it upright.
+                let mut groups = toggles.chunk_by(|a, b| a % 64 == b % 64).peekable();
+                while let Some(group) = groups.next() {
+                    let (fours, rest) = group.as_chunks::<4>();
+                    for four in fours {
+                        gather(&mut marked, four.map(source));
                     }
-                    for (bit, lower) in LOWER.into_iter().enumerate().filter(|(bit, _)| (toggle ^ next) >> bit & 1 == 1)
-                    {
-                        let flip = |word: u64| (word & lower) << (1 << bit) | word >> (1 << bit) & lower;
-                        for words in marked.as_chunks_mut::<8>().0 {
-                            words.iter_mut().for_each(|word| *word = flip(*word));
-                        }
+                    for &toggle in rest {
+                        gather(&mut marked, [source(toggle)]);
                     }
+                    toggle_places(&mut marked, group[0] ^ groups.peek().map_or(0, |next| next[0]));
                 }
             },
         );

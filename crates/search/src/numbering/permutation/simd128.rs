@@ -98,7 +98,7 @@ fn rank<const LENGTH: usize>(part: &Part, words: &mut [u64]) -> bool {
             *number = from_fn(|half| i16x8_add(i16x8_mul(number[half], u16x8_splat(lane as u16 + 1)), digits[half]));
         });
         each!(quarter in 0..4 => {
-            let widened = |half| if quarter % 2 == 0 { u32x4_extend_low_u16x8(half) } else { u32x4_extend_high_u16x8(half) };
+            let widened = |half| if quarter.is_multiple_of(2) { u32x4_extend_low_u16x8(half) } else { u32x4_extend_high_u16x8(half) };
             let [low, middle, high] = numbers.map(|number| widened(number[quarter / 2]));
             let low = i32x4_add(low, i32x4_mul(middle, u32x4_splat(FACTORIALS[RUNS[1].start])));
             let weight = u32x4_splat(FACTORIALS[RUNS[2].start]);
