@@ -19,7 +19,7 @@
 //! ```
 //!
 //! The default feature `cli` adds the command, and brings `spill`, which searches on disk and on several machines.
-//! Without them, the library also builds for a browser.
+//! Without them, the library also builds for a browser, where models are compiled to WebAssembly.
 
 #![deny(unsafe_code)]
 

@@ -5,7 +5,7 @@
 >>> answer.status, answer.cost, answer.paths
 ('found', 4, 2)
 >>> answer.steps[0].move, answer.steps[0].args, answer.steps[0].state
-('flip', [3], {'pile': [4, 1, 3, 2]})
+('flip', [2], {'pile': [1, 3, 4, 2]})
 
 A mistake or a fault raises `Error`. A limit that acts does not: the report then has the status "stopped".
 """

@@ -72,7 +72,9 @@ class Answer(Searched):
         if "steps" in fields:
             self.steps = _steps(fields)
         if "solutions" in fields:
-            self.solutions = [Solution(x["cost"], x["start"], _steps(x), x.get("start_shown")) for x in fields["solutions"]]
+            self.solutions = [
+                Solution(x["cost"], x["start"], _steps(x), x.get("start_shown")) for x in fields["solutions"]
+            ]
 
     def brief(self) -> str:
         """What --brief prints: the cost, -1 or ?, and the moves as they `spell` themselves."""

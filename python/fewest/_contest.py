@@ -25,7 +25,7 @@ def relabel(
     that holds every letter, or else the letters that occur. A `Path` is read. The limits are as for `Model`.
 
     >>> relabel("abababab", "babababa").brief()
-    "3 replace('a', 'c') replace('b', 'a') replace('c', 'b')"
+    "3 replace('b', 'c') replace('a', 'b') replace('c', 'a')"
     """
     return Answer(_native.relabel(source, target, alphabet, {"no_steps": no_steps, "engine": engine, **limits}))
 

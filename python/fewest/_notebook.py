@@ -43,4 +43,6 @@ def exploration(story: dict[str, Any], layers: list[int]) -> str:
     largest = max(layers, default=1)
     rows = ([str(moves), f"{size:,}", bar(size, largest)] for moves, size in enumerate(layers[:MOST_ROWS]))
     farthest = "".join(f"<p>a farthest state:</p>{lines(frame['rows'])}" for frame in story["frames"])
-    return page(story["headline"], table(["moves", "states", ""], rows, len(layers) - MOST_ROWS) + farthest, story["notes"])
+    return page(
+        story["headline"], table(["moves", "states", ""], rows, len(layers) - MOST_ROWS) + farthest, story["notes"]
+    )

@@ -102,11 +102,22 @@ impl<'py> Choices<'py> {
         }
     }
 
-    /// Those of any search.
-    pub(crate) fn options(&self) -> PyResult<Options> {
+    /// Takes only the engine, which every search has a choice of.
+    pub(crate) fn for_any_search(&self) -> PyResult<Options> {
         let mut options = Options::default();
         options.engine = self.one_of("engine", &command::engines(), fewest::Engine::name)?.unwrap_or(options.engine);
+        Ok(options)
+    }
+
+    pub(crate) fn for_exploring(&self) -> PyResult<Options> {
+        let mut options = self.for_any_search()?;
         options.store = self.one_of("store", Store::ALL, Store::name)?.unwrap_or(options.store);
+        options.spill = self.spill()?;
+        Ok(options)
+    }
+
+    pub(crate) fn for_solving(&self) -> PyResult<Options> {
+        let mut options = self.for_exploring()?;
         options.derive = self.one_of("derive", Derive::ALL, Derive::name)?.unwrap_or(options.derive);
         options.tables = self.path("tables")?.map(Tables::in_folder);
         options.steps = !self.flag("no_steps")?;
@@ -123,7 +134,7 @@ impl<'py> Choices<'py> {
         Ok(options)
     }
 
-    pub(crate) fn spill(&self) -> PyResult<Option<Spill>> {
+    fn spill(&self) -> PyResult<Option<Spill>> {
         let (folder, max_disk, timeout) = (self.path("spill")?, self.size("max_disk")?, self.duration("host_timeout")?);
         let addresses: Option<Vec<String>> =
             self.take("hosts", "a list of 'HOST:PORT'", |value| value.extract().ok())?;

@@ -23,7 +23,9 @@ pub(crate) fn factors(
         let value = py.import("operator")?.call_method1("index", (value,))?;
         value.extract().map_err(|_| Error::new_err(format!("expected a whole number from 0 to {}", u64::MAX)))
     };
-    let (factors, options) = (Factors::new(number(&start)?, number(&target)?).map_err(raised)?, choices.options()?);
+    let (factors, mut options) =
+        (Factors::new(number(&start)?, number(&target)?).map_err(raised)?, choices.for_any_search()?);
+    (options.count, options.steps) = (choices.flag("count")?, !choices.flag("no_steps")?);
     Report::of(py, &Watched::new(choices)?, options, |options, limits| {
         Ok((Question::Factors(factors), factors.solve(options, limits).map(parts::Report::from)))
     })
@@ -37,7 +39,8 @@ pub(crate) fn relabel(
     choices: Bound<'_, PyDict>,
 ) -> PyResult<Report> {
     let (py, choices) = (choices.py(), Choices(choices));
-    let (from, to, options) = (Text::new(&source)?, Text::new(&target)?, choices.options()?);
+    let (from, to, mut options) = (Text::new(&source)?, Text::new(&target)?, choices.for_any_search()?);
+    options.steps = !choices.flag("no_steps")?;
     Report::of(py, &Watched::new(choices)?, options, |options, limits| {
         let relabel = Relabel::new(from.read(limits)?, to.read(limits)?, alphabet)?;
         let answer = relabel.solve(options, limits);

@@ -49,15 +49,13 @@ impl Model {
 
     fn solve(&self, choices: Bound<'_, PyDict>) -> PyResult<Report> {
         let choices = Choices(choices);
-        let mut options = choices.options()?;
-        options.spill = choices.spill()?;
+        let options = choices.for_solving()?;
         self.ask(choices, options, |solver, options, limits| solver.solve(options, limits).map(parts::Report::from))
     }
 
     fn explore(&self, choices: Bound<'_, PyDict>) -> PyResult<Report> {
         let choices = Choices(choices);
-        let (depth, mut options) = (choices.number("depth")?, choices.options()?);
-        options.spill = choices.spill()?;
+        let (depth, options) = (choices.number("depth")?, choices.for_exploring()?);
         self.ask(choices, options, |solver, options, limits| {
             solver.explore(depth, options, limits).map(parts::Report::Exploration)
         })

@@ -7,7 +7,7 @@ use fewest::parts::Given;
 use fewest::{Limits, Literal};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyRange, PyString, PyTuple};
+use pyo3::types::{PyBool, PyInt, PyList, PyRange, PyString, PyTuple};
 
 use crate::error::Error;
 
@@ -92,9 +92,9 @@ fn literal(name: &str, value: &Bound<'_, PyAny>, depth: usize) -> PyResult<Liter
             items.push(literal(name, &item?, depth + 1)?);
         }
         Ok(Literal::Array(items))
-    } else if value.is_instance_of::<pyo3::types::PyBool>() {
+    } else if value.is_instance_of::<PyBool>() {
         value.extract().map(Literal::Bool)
-    } else if value.is_instance_of::<pyo3::types::PyInt>() {
+    } else if value.is_instance_of::<PyInt>() {
         value.extract().map(Literal::Int).map_err(|_| mistake("has an integer that does not fit in 64 bits"))
     } else if let Some(plain) = value.call_method0("tolist").ok().filter(|plain| !plain.get_type().is(value.get_type()))
     {

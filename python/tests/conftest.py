@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 import subprocess
 import sysconfig
 
@@ -17,7 +18,8 @@ def program():
 @pytest.fixture(scope="session")
 def command(program):
     def run(*arguments, stdin=None):
-        return subprocess.run([program, *map(str, arguments)], input=stdin, capture_output=True, text=True, timeout=100)
+        words = [program, *map(str, arguments)]
+        return subprocess.run(words, input=stdin, capture_output=True, text=True, timeout=100, check=False)
 
     return run
 
@@ -25,3 +27,11 @@ def command(program):
 @pytest.fixture(scope="session")
 def printed(command):
     return lambda *arguments, stdin=None: json.loads(command(*arguments, "--json", stdin=stdin).stdout)
+
+
+@pytest.fixture
+def ctrl_c():
+    """A job in the background ignores it, and so would its children."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)

@@ -6,9 +6,8 @@ import subprocess
 import sys
 import time
 
-import pytest
-
 import fewest
+import pytest
 
 # Their states cannot all be listed in a moment.
 LARGE = {"cube", "pocket-cube", "peg-solitaire", "sliding", "amphipods", "klotski", "relabel", "water-sort"}
@@ -58,16 +57,12 @@ def test_the_command_has_its_exit_statuses(command):
     statuses = [command(*words.split()).returncode for words in ("factors 6 12", "factors 6 13", "factors six")]
     assert statuses == [0, 1, 2]
     assert command("--version").stdout == f"fewest {fewest.__version__}\n"
-    as_module = subprocess.run([sys.executable, "-m", "fewest", "solve", "hanoi", "--brief"], capture_output=True)
-    assert as_module.stdout.startswith(b"31 ")
+    assert subprocess.check_output([sys.executable, "-m", "fewest", "solve", "hanoi", "--brief"]).startswith(b"31 ")
 
 
-def test_the_command_reports_when_it_is_interrupted(program):
-    def heed_ctrl_c():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
+def test_the_command_reports_when_it_is_interrupted(program, ctrl_c):
     words = [program, "explore", "cube", "--json", "--max-memory", "4G"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, preexec_fn=heed_ctrl_c) as running:
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as running:
         time.sleep(1.5)
         running.send_signal(signal.SIGINT)
         output, errors = running.communicate(timeout=20)

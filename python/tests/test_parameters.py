@@ -1,9 +1,8 @@
 """Parameters are values."""
 
+import fewest
 import numpy
 import pytest
-
-import fewest
 
 DEFAULTS = """
 enum side { near, far }

@@ -8,10 +8,9 @@ from importlib import resources
 from pathlib import Path
 from xml.etree import ElementTree
 
+import fewest
 import pandas
 import pytest
-
-import fewest
 
 LINE = "state n: 0..=5 = 0\nmove up { require n != 4; n += 1 }\nmove leap { require n == 1; n = 5 }\ngoal n == 5"
 
@@ -19,7 +18,7 @@ LINE = "state n: 0..=5 = 0\nmove up { require n != 4; n += 1 }\nmove leap { requ
 def test_found_unreachable_and_stopped_are_different_answers():
     found = fewest.load("pancake", stack=[3, 1, 4, 2]).solve(count=True, timeout=10)
     assert (found.status, found.cost, found.paths, found.start) == ("found", 4, 2, {"pile": [3, 1, 4, 2]})
-    assert found.steps[0] == fewest.Step("flip", [3], {"pile": [4, 1, 3, 2]})
+    assert found.steps[0] == fewest.Step("flip", [2], {"pile": [1, 3, 4, 2]})
     assert repr(found) == "<Answer status='found', cost=4>"
     none = fewest.load("water-jugs", sizes=[2, 4], want=3).solve()
     assert (none.status, none.cost, none.steps, none.reason, none.brief()) == ("unreachable", None, None, None, "-1")
@@ -134,7 +133,9 @@ class Page(HTMLParser):
 
 def test_a_notebook_shows_steps_and_pictures_and_text_stays_text():
     tag = "<script>alert(1)</script>"
-    model = fewest.Model(f'state s: [one_of("{tag}"); 25] = "{tag}"\nmove m(x in ["{tag}"]) {{ s[0] = \'a\' }}\ngoal s[0] == \'a\'')
+    model = fewest.Model(
+        f'state s: [one_of("{tag}"); 25] = "{tag}"\nmove m(x in ["{tag}"]) {{ s[0] = \'a\' }}\ngoal s[0] == \'a\''
+    )
     for report in (model.solve(), model.explore(), model.states(), model.replay([])):
         page = Page(report._repr_html_())
         assert "script" not in page.tags and "script>alert(1)</script>" in page.text

@@ -2,11 +2,11 @@
 
 import signal
 import threading
+import time
 from datetime import timedelta
 
-import pytest
-
 import fewest
+import pytest
 
 ENDLESS = "state n: 0..9 = 0\nmove spin { while n < 5 { n = 0 } }\ngoal n == 8"
 
@@ -63,6 +63,8 @@ def test_an_unknown_option_is_refused():
         fewest.load("pancake").solve(timout=1)
     with pytest.raises(TypeError, match="count"):
         fewest.load("pancake").explore(count=True)
+    with pytest.raises(TypeError, match="max_cost"):
+        fewest.factors(6, 12, max_cost=1)
 
 
 def test_progress_is_watched_on_the_calling_thread_and_can_end_the_search():
@@ -80,14 +82,10 @@ def test_progress_is_watched_on_the_calling_thread_and_can_end_the_search():
 
 
 @pytest.mark.parametrize("ask", [fewest.Model(ENDLESS).solve, fewest.load("cube").explore])
-def test_other_threads_run_meanwhile_and_ctrl_c_interrupts(ask):
+def test_other_threads_run_meanwhile_and_ctrl_c_interrupts(ask, ctrl_c):
     # The timer is Python code, so it fires only if the search has let go of the GIL.
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    reports = []
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
-            reports.append(ask())
-    finally:
-        signal.signal(signal.SIGINT, earlier)
-    assert not reports and fewest.factors(6, 12).cost == 2
+    reports, began = [], time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
+        reports.append(ask(timeout=60))
+    assert not reports and time.monotonic() - began < 50 and fewest.factors(6, 12).cost == 2

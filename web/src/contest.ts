@@ -34,28 +34,28 @@ element("case-result").append(solving.messages, outcome.element);
 
 const problem = (): keyof typeof EXAMPLES => (picker.value === "rainy-day" ? "rainy-day" : "number-transformation");
 
+let [lines, writing] = ["", 0];
+
+/** Writing to the box takes time that grows with all that is in it, so lines that come one by one wait a little. */
+function addLines(more: string): void {
+  lines += more;
+  writing ||= window.setTimeout(() => setLines(lines), 200);
+}
+
+function setLines(all: string): void {
+  clearTimeout(writing);
+  [lines, writing, output.value] = [all, 0, all];
+}
+
 function judge(): void {
-  output.value = "";
+  setLines("");
   const name = problem() === "number-transformation" && format.value === "uva-11730" ? "uva-11730" : problem();
   judging.run("Answering", async (ask) => {
-    // Writing to the box takes time that grows with all that is in it.
-    let lines = "";
-    const flush = (): void => {
-      if (output.value.length < lines.length) output.value = lines;
-    };
-    const timer = setInterval(flush, 500);
-    const judged = await ask("judge", { problem: name, input: boxes.input.value }, (progress) => {
-      if ("output" in progress) lines += progress.output;
-    }).finally(() => {
-      clearInterval(timer);
-      if (judging.stop.disabled) flush();
+    const { output, error, warning } = await ask("judge", { problem: name, input: boxes.input.value }, (progress) => {
+      if ("output" in progress) addLines(progress.output);
     });
-    output.value = judged.output;
-    judging.warn(
-      [judged.error && `error: ${judged.error}`, judged.warning && `warning: ${judged.warning}`]
-        .filter(Boolean)
-        .join("\n"),
-    );
+    setLines(output);
+    judging.warn(error ? `error: ${error}` : warning && `warning: ${warning}`);
   });
 }
 
@@ -93,7 +93,16 @@ function take(input: string): void {
 element("input-head").append(
   fileButton("A file of input", (file) => readFile(file).then(take, (error) => judging.warn(messageOf(error)))),
 );
-for (const name of names) boxes[name].oninput = save;
+for (const name of names) {
+  boxes[name].oninput = () => {
+    save();
+    // An answer beside another question would pass for its answer.
+    const isJudged = name === "input" || name === "format";
+    (isJudged ? judging : solving).cancel();
+    if (isJudged) setLines("");
+    else outcome.clear();
+  };
+}
 element("judge").onclick = judge;
 element("case").onsubmit = (event) => {
   event.preventDefault();

@@ -19,7 +19,7 @@ const CHECKING = { seconds: 10, megabytes: 1024 };
 const element = (id: string): HTMLElement => byId(id, HTMLElement);
 const [picker, notice, mistakes] = [byId("picker", HTMLSelectElement), element("notice"), element("mistakes")];
 
-const runner = new Runner();
+const runner = new Runner("The search was not getting anywhere: a loop in the model may never end.");
 const outcome = new Outcome(runner);
 const hand = new Hand(runner, outcome.stepper);
 const editor = new Editor(element("editor"), onChange);
@@ -46,13 +46,14 @@ async function load(ask: Ask): Promise<{ model: Source; hasGoal: boolean }> {
   return { model, hasGoal: (await ask("load", { model })).has_goal };
 }
 
-/** Runs `work` on the model as it stands, and underlines whatever mistake or fault it meets. */
-async function underlining(work: () => Promise<unknown>): Promise<void> {
+/** Underlines whatever mistake or fault `work` meets in the model as it stands. */
+async function underlining(work: () => Promise<unknown>, checked?: Promise<void>): Promise<void> {
   const { text } = editor;
   try {
     await work();
   } catch (error) {
-    if (error instanceof Failure) editor.underline(text, error.mistakes);
+    // A check that finds nothing would wipe out the underlining of a fault, so that comes after it.
+    if (error instanceof Failure) Promise.resolve(checked).then(() => editor.underline(text, error.mistakes));
     throw error;
   }
 }
@@ -87,27 +88,29 @@ function save(): void {
 const DOING = { solve: "Solving", explore: "Exploring", play: "Loading", either: "Solving" };
 
 /** `either` solves a model that has a goal, and explores any other. */
-function run(job: keyof typeof DOING): void {
-  // What is still to be said of the text would wipe out the underlining of a fault.
+type Job = keyof typeof DOING;
+
+function run(job: Job): void {
   clearTimeout(checking);
   const checked = check();
   element("stale").hidden = true;
   outcome.clear();
-  runner.run(DOING[job], (ask) =>
-    underlining(async () => {
-      const [{ model, hasGoal }] = await Promise.all([load(ask), checked]);
-      if (job === "play") {
-        hand.begin(model, hasGoal);
-        outcome.clear("By hand");
-        return hand.showStart();
-      }
-      if (job === "explore" || (job === "either" && !hasGoal))
-        return outcome.show(await ask("explore", { model }), ask);
-      const answer = await ask("solve", { model, count: false });
-      hand.begin(model, hasGoal, answer);
-      await outcome.show(answer, ask);
-    }),
-  );
+  runner.run(DOING[job], (ask) => underlining(() => answer(job, ask), checked));
+}
+
+async function answer(job: Job, ask: Ask): Promise<void> {
+  const { model, hasGoal } = await load(ask);
+  if (job === "play") {
+    hand.begin(model, hasGoal);
+    outcome.clear("By hand");
+    await hand.showStart();
+  } else if (job === "explore" || (job === "either" && !hasGoal)) {
+    await outcome.show(await ask("explore", { model }), ask);
+  } else {
+    const report = await ask("solve", { model, count: false });
+    hand.begin(model, hasGoal, report);
+    await outcome.show(report, ask);
+  }
 }
 
 function open(): void {

@@ -7,8 +7,6 @@ import { Dropped, Failure, Solver } from "./solver.js";
 /** A search tells its progress ten times a second, unless it is stuck in one state. In milliseconds. */
 const SILENCE = 2000;
 
-const STUCK = "The search was not getting anywhere: a loop in the model may never end.";
-
 export type Ask = <Name extends keyof Requests>(
   name: Name,
   fields: Requests[Name][0],
@@ -36,9 +34,12 @@ export class Runner {
   readonly #status = make("p", { className: "status" });
   readonly #error = make("pre", { className: "error", role: "alert", hidden: true });
   readonly #solver = new Solver();
+  readonly #ifStuck: string | undefined;
   #job: { doing: string; began: number; heard: number; reached: string } | undefined;
 
-  constructor() {
+  /** `ifStuck` is what to say of a job that has long told no progress, if that means anything. */
+  constructor(ifStuck?: string) {
+    this.#ifStuck = ifStuck;
     const [time, seconds] = limit("Seconds", 30, 86_400);
     const [memory, megabytes] = limit("Megabytes", 1024, 4000);
     this.limits = () => ({ seconds: seconds(), megabytes: megabytes() });
@@ -85,25 +86,31 @@ export class Runner {
     }
   }
 
-  warn(message: string): void {
+  /** Ends any job without a word, and forgets the last. */
+  cancel(): void {
+    this.#solver.stop();
+    this.#finish("");
+    this.warn(null);
+  }
+
+  warn(message: string | null): void {
     say(this.#error, message);
   }
 
   /** What to do about a limit that has just acted. */
   advice(reason: string): string {
-    if (reason === "timeout") return this.#isStuck ? STUCK : "You can allow more time under Limits.";
+    if (reason === "timeout") return this.#stuck(SILENCE / 4) ?? "You can allow more time under Limits.";
     return "You can allow more memory under Limits. The fewest command can use all that your machine has, and its disk.";
   }
 
-  get #isStuck(): boolean {
-    const job = this.#job;
-    return job !== undefined && performance.now() - job.heard > Math.min(SILENCE, 900 * this.limits().seconds);
+  #stuck(silence: number): string | undefined {
+    return this.#job && performance.now() - this.#job.heard > silence ? this.#ifStuck : undefined;
   }
 
   #tick(): void {
     const job = this.#job;
     if (!job) return;
-    const silence = performance.now() - job.heard > SILENCE ? ` No progress for ${since(job.heard)}.` : "";
+    const silence = this.#stuck(SILENCE) ? ` No progress for ${since(job.heard)}.` : "";
     this.#status.textContent = `${job.doing} for ${since(job.began)}${job.reached}.${silence}`;
     this.#status.ariaBusy = "true";
   }
@@ -111,9 +118,9 @@ export class Runner {
   #interrupt(): void {
     const job = this.#job;
     if (!job) return;
-    const hint = performance.now() - job.heard > SILENCE ? ` ${STUCK}` : "";
+    const hint = this.#stuck(SILENCE) ?? "";
     this.#solver.stop();
-    this.#finish(`Stopped after ${since(job.began)}${job.reached}.${hint}`);
+    this.#finish(`Stopped after ${since(job.began)}${job.reached}. ${hint}`);
   }
 
   #finish(status: string): void {

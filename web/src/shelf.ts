@@ -27,7 +27,9 @@ const DRAFT = "draft/";
 export class Shelf {
   readonly #picker: HTMLSelectElement;
   readonly #entries: Entry[];
-  /** The one on show, which is stored only once it has been changed. */
+  /** Those that the browser would not store. */
+  readonly #unstored = new Map<string, Draft>();
+  /** The latest, which is stored only once it has been changed. */
   #link: { name: string; draft: Draft } | undefined;
 
   constructor(picker: HTMLSelectElement, gallery: Entry[]) {
@@ -41,12 +43,11 @@ export class Shelf {
   }
 
   get isChanged(): boolean {
-    return isDraft(recall(this.#key));
+    return this.#changed !== undefined;
   }
 
   get draft(): Draft {
-    const stored = recall(this.#key);
-    return isDraft(stored) ? stored : this.#original;
+    return this.#changed ?? this.#original;
   }
 
   /** Chooses what a link holds. */
@@ -61,17 +62,26 @@ export class Shelf {
   /** Returns a warning if it could not be kept. */
   save(draft: Draft): string | undefined {
     const isOriginal = this.#entry && JSON.stringify(draft) === JSON.stringify(this.#original);
-    return keep(this.#key, isOriginal ? undefined : draft) ?? keep("chosen", this.#picker.value);
+    const warning = keep(this.#key, isOriginal ? undefined : draft);
+    if (warning && !isOriginal) this.#unstored.set(this.#key, draft);
+    else this.#unstored.delete(this.#key);
+    return warning ?? keep("chosen", this.#picker.value);
   }
 
   /** Forgets the changes to the chosen one. */
   reset(): void {
     keep(this.#key, undefined);
+    this.#unstored.delete(this.#key);
     this.#list(this.#picker.value);
   }
 
   get #key(): string {
     return DRAFT + this.#picker.value;
+  }
+
+  get #changed(): Draft | undefined {
+    const stored = this.#unstored.get(this.#key) ?? recall(this.#key);
+    return isDraft(stored) ? stored : undefined;
   }
 
   get #entry(): Entry | undefined {

@@ -96,7 +96,7 @@ impl Bitmap {
 
     /// Appends the ranks of a piece, ascending.
     pub(super) fn list(&self, piece: usize, ranks: &mut Vec<u64>) {
-        let (words, first) = (&self.words[self.span(piece)], (piece * PIECE * 64) as u64);
+        let (words, first) = (&self.words[self.span(piece)], 64 * (piece * PIECE) as u64);
         self.cpu.run(
             #[inline(always)]
             || {
