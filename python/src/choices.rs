@@ -81,7 +81,8 @@ impl<'py> Choices<'py> {
     }
 
     pub(crate) fn allowance(&self) -> PyResult<Allowance> {
-        let threads = |value: &Bound<'_, PyAny>| value.extract().ok().filter(|count| (1..=1024).contains(count));
+        let threads =
+            |value: &Bound<'_, PyAny>| whole_number(value)?.try_into().ok().filter(|count| (1..=1024).contains(count));
         Ok(Allowance {
             timeout: self.duration("timeout")?,
             max_memory: self.size("max_memory")?,

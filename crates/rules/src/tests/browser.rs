@@ -83,7 +83,7 @@ fn lengths_past_32_bits_are_refused() {
         "const a = [0; 4294967298]",
         "const a = [1, 2][4294967297]",
         "const a = [1, 2][4294967296..4294967297]",
-        "const a = text(1, 4294967298)",
+        "const a = pad(1, 4294967298)",
         "const a = group([[0, 1]], 4294967298)",
     ] {
         let error = Model::load("long.few", text, &[], &Limits::default()).expect_err(text).to_string();

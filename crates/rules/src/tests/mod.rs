@@ -185,7 +185,10 @@ fn compare_random_models(is_rich: bool, once_wrong: &[u64]) {
     let Tally { states, successors, faults, detours, batched, slower, .. } = tally;
     println!("{tally:?}");
     // Native code copies a long list that the interpreter shares; the referee is there for that.
-    assert!(batched > states / 2 && slower <= if is_rich { states / 500 } else { 0 }, "{tally:?}");
+    let most_slower = if is_rich { states / 500 } else { 0 };
+    // With 32 bits the seeds make other models, and a few more of those need it.
+    let most_slower = if cfg!(target_family = "wasm") { states / 200 } else { most_slower };
+    assert!(batched > states / 2 && slower <= most_slower, "{tally:?}");
     assert!(
         successors > states as usize && faults > states / 50 && faults < states / 2 && detours < states / 50,
         "{tally:?}"
