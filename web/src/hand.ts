@@ -59,7 +59,11 @@ export class Hand {
     if (this.#choices.parentElement?.contains(document.activeElement))
       this.#stepper.element.focus({ preventScroll: true });
     this.#choices.inert = this.#actions.inert = true;
-    if (!game || frames.length === 0) return this.#solver.stop();
+    if (!game || frames.length === 0) {
+      this.#choices.replaceChildren();
+      this.#actions.replaceChildren();
+      return this.#solver.stop();
+    }
 
     const past = frames.slice(0, place + 1);
     const moves = past.slice(1).map(({ label }) => label);

@@ -12,6 +12,7 @@ pub(super) enum Step<'c> {
     Run(&'c Inst),
 }
 
+#[inline(never)]
 pub(super) fn schedule(code: &Code) -> Vec<Step<'_>> {
     let graph = &code.graph;
     let mut placer =

@@ -35,6 +35,9 @@ const FIRST_VALUE: u32 = TEMPORARY + 2;
 const MOST_VALUES: u32 = 10_000;
 
 /// A module whose entry takes the scratch memory and a context, which it passes on to the helper.
+///
+/// Its passes are never inlined: as one function they keep the browser optimising for longer than many a search takes.
+#[inline(never)]
 pub(super) fn module(code: &Code, tables: &mut Tables) -> Option<Vec<u8>> {
     let (mut types, mut imports, mut exports) = (TypeSection::new(), ImportSection::new(), ExportSection::new());
     types.ty().function([I32, I32, I64, I64, I64], [I64]);
@@ -117,6 +120,7 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    #[inline(never)]
     fn compute(&mut self, id: Id) {
         match self.graph.node(id) {
             Node::Const(_) | Node::Pinned(_) => return,
@@ -141,6 +145,7 @@ impl<'a> Emitter<'a> {
         self.set(id);
     }
 
+    #[inline(never)]
     fn inst(&mut self, inst: &Inst) {
         match *inst {
             Inst::Nothing | Inst::Label { .. } => {}

@@ -23,6 +23,7 @@ struct Life {
     last: usize,
 }
 
+#[inline(never)]
 pub(super) fn locals<'c>(code: &Code, steps: &[Step<'c>], scopes: &[Scope]) -> Locals<'c> {
     let labels = steps.iter().filter_map(|step| match step {
         Step::Run(Inst::Label { label, parameters }) => Some((*label, &parameters[..])),

@@ -19,6 +19,7 @@ pub(super) struct Scope {
 }
 
 /// The scopes in the order that they open. `None` if a jump enters a loop from the side, which no model's code does.
+#[inline(never)]
 pub(super) fn scopes(steps: &[Step]) -> Option<Vec<Scope>> {
     let (mut jumps, mut places) = (HashMap::<LabelId, (usize, usize)>::default(), Vec::new());
     for (place, step) in steps.iter().enumerate() {
