@@ -1,5 +1,5 @@
-//! `bind MODULE FOLDER NAME` writes `NAME.js`, its types and `NAME_bg.wasm`. Unlike the command `wasm-bindgen`, it needs
-//! no installing, and `Cargo.lock` keeps it at the version that the module was built with.
+//! `bind MODULE FOLDER NAME` writes `NAME.js`, its types and `NAME_bg.wasm`. Unlike the command `wasm-bindgen`, it
+//! needs no installing, and `Cargo.lock` keeps it at the version that the module was built with.
 
 use wasm_bindgen_cli_support::Bindgen;
 

@@ -44,8 +44,8 @@ use crate::lang::ir::Program;
 /// A browser has one thread, so there the search waits for the compiler.
 const IS_IN_BACKGROUND: bool = cfg!(not(target_family = "wasm"));
 
-/// Compiling begins after this many steps of the interpreter, about half a millisecond. A browser would by then have set
-/// out to optimise the interpreter, and the search's own loops would have to wait their turn.
+/// Compiling begins after this many steps of the interpreter, about half a millisecond. A browser would by then have
+/// set out to optimise the interpreter, and the search's own loops would have to wait their turn.
 const WORTH_COMPILING: u64 = if IS_IN_BACKGROUND { 30_000 } else { 3000 };
 
 /// The specialiser recurses as deeply as a model nests.

@@ -1,4 +1,4 @@
-//! From labels to nested scopes. WebAssembly can jump only to the end of a block or to the head of a loop that it is in.
+//! From labels to nested scopes. WebAssembly jumps only to the end of a block or the head of a loop that it is in.
 //!
 //! A label needs a block from its first jump up to itself, and a loop from itself to its last jump if that lies after
 //! it. Where two blocks cross, the one that ends later begins earlier, which changes nothing.

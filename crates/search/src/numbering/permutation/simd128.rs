@@ -4,7 +4,7 @@
 use std::arch::wasm32::*;
 use std::array::from_fn;
 
-use super::{FACTORIALS, RUNS, WHOLE, reciprocal, take_run};
+use super::{FACTORIALS, LONGEST, RUNS, WHOLE, reciprocal, take_run};
 use crate::numbering::Part;
 
 pub(in crate::numbering) struct Rows;
@@ -66,6 +66,7 @@ fn shuffled([a, b, c, d, e, f, g, h]: [v128; 8]) -> [v128; 8] {
 #[inline(never)]
 fn rank<const LENGTH: usize>(part: &Part, words: &mut [u64]) -> bool {
     let (bits, first, mask) = (bits::<LENGTH>(part), part.places[0].1 as u32, u8x16_splat(part.mask as u8));
+    // A bit for each value, in two bytes. A permutation has all of its length, and no others.
     let powers = [
         u8x16(1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0),
         u8x16(0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 128),
@@ -75,9 +76,9 @@ fn rank<const LENGTH: usize>(part: &Part, words: &mut [u64]) -> bool {
     for words in words.as_chunks_mut::<16>().0 {
         let bytes = from_fn(|pair| u64x2_shr(u64x2(words[2 * pair], words[2 * pair + 1]), first));
         let bytes = shuffled(shuffled(shuffled(shuffled(bytes))));
-        let (mut lanes, mut seen) = ([zero; 13], [zero; 2]);
+        let (mut lanes, mut seen) = ([zero; LONGEST], [zero; 2]);
         each!(lane in 0..LENGTH => {
-            let (byte, shift) = (lane * bits / 8 % 7, (lane * bits % 8) as u32);
+            let (byte, shift) = (lane * bits / 8, (lane * bits % 8) as u32);
             let value = if shift as usize + bits > 8 {
                 v128_or(u8x16_shr(bytes[byte], shift), u8x16_shl(bytes[byte + 1], 8 - shift))
             } else {
@@ -94,16 +95,17 @@ fn rank<const LENGTH: usize>(part: &Part, words: &mut [u64]) -> bool {
         each!(lane down 1..LENGTH => {
             let mut less = zero;
             each!(earlier in 0..lane => { less = i8x16_sub(less, i8x16_lt(lanes[earlier], lanes[lane])) });
-            let (digits, number) = ([u16x8_extend_low_u8x16(less), u16x8_extend_high_u8x16(less)], &mut numbers[run_of(lane)]);
+            let digits = [u16x8_extend_low_u8x16(less), u16x8_extend_high_u8x16(less)];
+            let number = &mut numbers[run_of(lane)];
             *number = from_fn(|half| i16x8_add(i16x8_mul(number[half], u16x8_splat(lane as u16 + 1)), digits[half]));
         });
         each!(quarter in 0..4 => {
-            let widened = |half| if quarter.is_multiple_of(2) { u32x4_extend_low_u16x8(half) } else { u32x4_extend_high_u16x8(half) };
-            let [low, middle, high] = numbers.map(|number| widened(number[quarter / 2]));
+            let widened = |half| [u32x4_extend_low_u16x8(half), u32x4_extend_high_u16x8(half)];
+            let [low, middle, top] = numbers.map(|number| widened(number[quarter / 2])[quarter % 2]);
             let low = i32x4_add(low, i32x4_mul(middle, u32x4_splat(FACTORIALS[RUNS[1].start])));
             let weight = u32x4_splat(FACTORIALS[RUNS[2].start]);
-            store(words, 2 * quarter, i64x2_add(u64x2_extend_low_u32x4(low), u64x2_extmul_low_u32x4(high, weight)));
-            store(words, 2 * quarter + 1, i64x2_add(u64x2_extend_high_u32x4(low), u64x2_extmul_high_u32x4(high, weight)));
+            store(words, 2 * quarter, i64x2_add(u64x2_extend_low_u32x4(low), u64x2_extmul_low_u32x4(top, weight)));
+            store(words, 2 * quarter + 1, i64x2_add(u64x2_extend_high_u32x4(low), u64x2_extmul_high_u32x4(top, weight)));
         });
     }
     !v128_any_true(missing)
@@ -118,7 +120,7 @@ fn unrank<const LENGTH: usize>(part: &Part, words: &mut [u64]) {
             let (lanes, numbers) = (RUNS[run].start..RUNS[run].end.min(LENGTH), &mut numbers[run]);
             *numbers = from_fn(|state| take_run(&mut fractions[state], &lanes));
         });
-        let (mut numbers, mut lanes) = (numbers.map(bytemuck::cast::<[u16; 16], [v128; 2]>), [zero; 13]);
+        let (mut numbers, mut lanes) = (numbers.map(bytemuck::cast::<[u16; 16], [v128; 2]>), [zero; LONGEST]);
         each!(lane in 1..LENGTH => {
             let (radix, number) = (lane as u16 + 1, &mut numbers[run_of(lane)]);
             let rest = number.map(|number| upper_product(number, u16x8_splat(reciprocal(radix))));
@@ -130,7 +132,7 @@ fn unrank<const LENGTH: usize>(part: &Part, words: &mut [u64]) {
         each!(lane in 0..LENGTH => {
             let mut value = lanes[lane];
             each!(later in lane + 1..LENGTH => { value = i8x16_sub(value, i8x16_ge(value, lanes[later])) });
-            let (byte, shift) = (lane * bits / 8 % 7, (lane * bits % 8) as u32);
+            let (byte, shift) = (lane * bits / 8, (lane * bits % 8) as u32);
             bytes[byte] = v128_or(bytes[byte], u8x16_shl(value, shift));
             if shift as usize + bits > 8 {
                 bytes[byte + 1] = u8x16_shr(value, 8 - shift);
