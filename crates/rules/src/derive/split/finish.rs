@@ -60,7 +60,7 @@ impl Splitter<'_> {
                 Err(code) => Source::Code(code as u8),
                 Ok(term) => {
                     let set = self.path.set(term.lane);
-                    if term.lane == *lane && set.iter().all(|code| term.at(code) == code.into()) {
+                    if term.lane == *lane && set.iter().all(|code| term.at(code) == i64::from(code)) {
                         continue;
                     }
                     let entry = |code| if set.has(code as u8) { term.table[code] as u8 } else { 0 };
