@@ -2,7 +2,7 @@
 
 #![no_main]
 
-#[path = "../../src/cli/input/decode.rs"]
+#[path = "../../src/decode.rs"]
 mod decode;
 
 use std::io::Read;
