@@ -1,6 +1,6 @@
 //! The contest problems.
 
-use fewest::parts::{self, Judged, Question};
+use fewest::parts::{self, Asked, Judged, Question};
 use fewest::{Factors, Relabel};
 use pyo3::exceptions::PyBaseException;
 use pyo3::prelude::*;
@@ -27,7 +27,7 @@ pub(crate) fn factors(
         (Factors::new(number(&start)?, number(&target)?).map_err(raised)?, choices.for_any_search()?);
     (options.count, options.steps) = (choices.flag("count")?, !choices.flag("no_steps")?);
     Report::of(py, &Watched::new(choices)?, options, |options, limits| {
-        Ok((Question::Factors(factors), factors.solve(options, limits).map(parts::Report::from)))
+        Asked::new(Question::Factors(factors), factors.solve(options, limits).map(parts::Report::from))
     })
 }
 
@@ -44,7 +44,7 @@ pub(crate) fn relabel(
     Report::of(py, &Watched::new(choices)?, options, |options, limits| {
         let relabel = Relabel::new(from.read(limits)?, to.read(limits)?, alphabet)?;
         let answer = relabel.solve(options, limits);
-        Ok((Question::Relabel(relabel), answer.map(parts::Report::from)))
+        Asked::new(Question::Relabel(relabel), answer.map(parts::Report::from))
     })
 }
 

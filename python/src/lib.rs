@@ -4,11 +4,11 @@
 mod error;
 
 mod choices;
-mod setting;
 
 mod watched;
 
 mod report;
+mod setting;
 
 mod contest;
 mod model;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use fewest::parts::{self, Given, Question};
+use fewest::parts::{self, Asked, Given, Question};
 use fewest::report::Only;
 use fewest::{Limits, Options, Solver};
 use pyo3::prelude::*;
@@ -10,7 +10,7 @@ use pyo3::types::PyDict;
 
 use crate::choices::Choices;
 use crate::report::Report;
-use crate::setting::{Read, Setting, Text};
+use crate::setting::{Setting, Text};
 use crate::watched::Watched;
 
 #[pyclass(frozen, module = "fewest._native")]
@@ -19,7 +19,7 @@ pub(crate) struct Model {
     name: String,
     #[pyo3(get)]
     text: String,
-    settings: Vec<(String, Read)>,
+    settings: Vec<(String, Setting)>,
     model: fewest::Model,
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn find(py: Python<'_>, path: PathBuf) -> PyResult<(String, String)> 
     Watched::default().run(py, |limits| fewest::cli::parts::find_model(&path, limits))
 }
 
-fn given(settings: &[(String, Read)]) -> Vec<(&str, Given<'_>)> {
+fn given(settings: &[(String, Setting)]) -> Vec<(&str, Given<'_>)> {
     settings.iter().map(|(name, value)| (&**name, value.given())).collect()
 }
 
@@ -37,11 +37,10 @@ fn given(settings: &[(String, Read)]) -> Vec<(&str, Given<'_>)> {
 impl Model {
     #[new]
     fn new(py: Python<'_>, name: String, text: String, values: Vec<(String, Bound<'_, PyAny>)>) -> PyResult<Self> {
-        let settings = values.into_iter().map(|(name, value)| Ok((Setting::new(&name, &value)?, name)));
+        let settings =
+            values.into_iter().map(|(name, value)| Setting::new(&name, &value).map(|setting| (name, setting)));
         let settings: Vec<_> = settings.collect::<PyResult<_>>()?;
         Watched::default().run(py, |limits| {
-            let settings = settings.into_iter().map(|(setting, name)| Ok((name, setting.read(limits)?)));
-            let settings: Vec<_> = settings.collect::<Result<_, fewest::Error>>()?;
             let model = fewest::Model::load_given(&name, &text, &given(&settings), limits)?;
             Ok(Self { name, text, settings, model })
         })
@@ -105,7 +104,7 @@ impl Model {
         let (py, solver) = (choices.0.py(), Solver::new(self.model.clone(), choices.backend()?));
         Report::of(py, &Watched::new(choices)?, options, |options, limits| {
             let report = ask(&solver, options, limits);
-            Ok((Question::Model(solver), report))
+            Asked::new(Question::Model(solver), report)
         })
     }
 }

@@ -1,6 +1,6 @@
 //! A report, and its views.
 
-use fewest::parts::{self, Asked, Question};
+use fewest::parts::Asked;
 use fewest::{Limits, Options};
 use pyo3::prelude::*;
 
@@ -27,13 +27,11 @@ impl Report {
         py: Python<'_>,
         watched: &Watched,
         options: Options,
-        ask: impl FnOnce(&Options, &Limits) -> Result<(Question, Result<parts::Report, fewest::Error>), fewest::Error>
-        + Send,
+        ask: impl FnOnce(&Options, &Limits) -> Result<Asked, fewest::Error> + Send,
     ) -> PyResult<Self> {
         let allowance = watched.allowance;
         watched.search(py, options, |options, limits| {
-            let (question, report) = ask(options, limits)?;
-            let asked = Asked::new(question, report)?;
+            let asked = ask(options, limits)?;
             let (json, fault) = asked.json(limits);
             let warning = options.tables.as_ref().and_then(fewest::Tables::failure);
             Ok(Self { asked, allowance, json, fault, warning })

@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyInt, PyList, PyRange, PyString, PyTuple};
 
 use crate::error::Error;
+use crate::watched::Watched;
 
 /// More than any type has, so a list that holds itself ends here.
 const DEEPEST: usize = 32;
@@ -23,7 +24,7 @@ pub(crate) enum Text {
 pub(crate) enum Setting {
     Value(Literal),
     /// What a file holds, as for `--set NAME=@FILE`.
-    Written(Text),
+    Written(String),
 }
 
 impl Text {
@@ -45,28 +46,13 @@ impl Text {
 
 impl Setting {
     pub(crate) fn new(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Self> {
-        if value.hasattr("__fspath__")? {
-            Text::new(value).map(Self::Written)
-        } else {
-            literal(name, value, 0).map(Self::Value)
+        if !value.hasattr("__fspath__")? {
+            return literal(name, value, 0).map(Self::Value);
         }
+        let file = Text::new(value)?;
+        Watched::default().run(value.py(), |limits| file.read(limits)).map(Self::Written)
     }
 
-    pub(crate) fn read(self, limits: &Limits) -> Result<Read, fewest::Error> {
-        match self {
-            Self::Value(value) => Ok(Read::Value(value)),
-            Self::Written(text) => text.read(limits).map(Read::Written),
-        }
-    }
-}
-
-/// A setting whose file has been read.
-pub(crate) enum Read {
-    Value(Literal),
-    Written(String),
-}
-
-impl Read {
     pub(crate) fn given(&self) -> Given<'_> {
         match self {
             Self::Value(value) => Given::Value(value),

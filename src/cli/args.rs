@@ -370,7 +370,8 @@ fn without_controls(mut error: clap::Error) -> clap::Error {
     error
 }
 
-pub(super) fn engines() -> Vec<Engine> {
+/// Every engine that can be asked for.
+pub fn engines() -> Vec<Engine> {
     [Engine::ALL, &[Engine::Ida]].concat()
 }
 
@@ -394,12 +395,13 @@ fn whole_number(text: &str) -> Result<u64, String> {
     text.trim().replace('_', "").parse().map_err(|_| format!("expected a whole number from 0 to {}", u64::MAX))
 }
 
-/// A bare number is in seconds.
-pub(super) fn duration(text: &str) -> Result<Duration, &'static str> {
+/// A time such as `500ms`. A bare number is in seconds.
+pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds.or_else(|| humantime::parse_duration(text).ok()).ok_or("expected a time such as 500ms, 10s or 2m")
 }
 
-pub(super) fn size(text: &str) -> Result<u64, &'static str> {
+/// A size such as `2G`.
+pub fn size(text: &str) -> Result<u64, &'static str> {
     parse_size::Config::new().with_binary().parse_size(text).map_err(|_| "expected a size such as 512M or 2G")
 }

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::args::{self, LimitFlags, ProblemName};
+use super::args::{LimitFlags, ProblemName};
+pub use super::args::{duration, engines, size};
 use super::source::Source;
-use super::{exit, input, spill};
+pub use super::spill::hosts;
+use super::{exit, input};
 use crate::judge::Problem;
-use crate::{Engine, Error, Hosts, Limits};
+use crate::{Error, Limits};
 
 impl From<exit::Error> for Error {
     fn from(error: exit::Error) -> Self {
@@ -39,28 +41,8 @@ pub fn limits(timeout: Option<Duration>, max_memory: Option<u64>, threads: Optio
     (flags.timed(&flags.of_memory(u64::MAX)), flags.threads())
 }
 
-/// A time such as `500ms`, or else what was expected.
-pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    args::duration(text)
-}
-
-/// A size such as `2G`, or else what was expected.
-pub fn size(text: &str) -> Result<u64, &'static str> {
-    args::size(text)
-}
-
-/// Every engine that can be asked for.
-pub fn engines() -> Vec<Engine> {
-    args::engines()
-}
-
 /// The contest problem of this name or alias, or else the names.
 pub fn problem(name: &str) -> Result<Problem, Vec<String>> {
     let names = || ProblemName::value_variants().iter().filter_map(ValueEnum::to_possible_value);
     ProblemName::from_str(name, false).map(Problem::from).map_err(|_| names().map(|it| it.get_name().into()).collect())
-}
-
-/// The processes of a search, with the secret from the environment.
-pub fn hosts(addresses: &[String], process: usize) -> Hosts {
-    spill::hosts(addresses, process)
 }

@@ -4,7 +4,8 @@ use super::args::SpillFlags;
 use super::{output, signals};
 use crate::{Hosts, Spill};
 
-pub(super) fn hosts(addresses: &[String], process: usize) -> Hosts {
+/// The processes of a search, with the secret from the environment.
+pub fn hosts(addresses: &[String], process: usize) -> Hosts {
     let secret = std::env::var_os("FEWEST_SECRET").unwrap_or_default().into_encoded_bytes();
     Hosts::new(addresses.iter().map(|host| host.trim()), process).secret(secret)
 }

@@ -5,7 +5,6 @@ use fewest_search::Limits;
 use serde::Serialize;
 
 use super::story::Frame;
-use crate::report::State;
 use crate::{Error, Solver};
 
 /// No more moves than this are offered in one state.
@@ -51,10 +50,9 @@ impl Position {
             ..MOST_MOVES => offered.push(by.to_string()),
             _ => omitted += 1,
         })?;
-        let (label, shown) = (moves.last().cloned().unwrap_or_default(), replay.state.show(limits).ok().flatten());
         Ok(Self {
             start: written(&first),
-            frame: Frame::new(label, Some(&State::Model(replay.state.clone())), shown.as_deref()),
+            frame: Frame::of_model(moves.last().cloned().unwrap_or_default(), &replay.state, limits),
             cost: replay.cost.to_string(),
             is_goal: replay.is_goal,
             moves: offered,

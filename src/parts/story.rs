@@ -4,11 +4,11 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::Style;
 use crate::report::{Answer, Exploration, State};
 use crate::text::state::GRID_MARGIN;
 use crate::text::{answer, exploration};
 use crate::words::printable;
+use crate::{Limits, Style};
 
 /// A report in parts. They are the lines of its text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -35,7 +35,12 @@ pub struct Frame {
 }
 
 impl Frame {
-    pub(super) fn new(label: String, state: Option<&State>, shown: Option<&[String]>) -> Self {
+    /// Where `show` has a fault or meets a limit, it has the variables.
+    pub(super) fn of_model(label: String, state: &fewest_rules::State, limits: &Limits) -> Self {
+        Self::new(label, Some(&State::Model(state.clone())), state.show(limits).ok().flatten().as_deref())
+    }
+
+    fn new(label: String, state: Option<&State>, shown: Option<&[String]>) -> Self {
         let variables = || {
             let lines = state.map(answer::lines).unwrap_or_default().into_iter();
             let is_model = matches!(state, Some(State::Model(_)));
@@ -64,11 +69,8 @@ impl Story {
         story
     }
 
-    pub(super) fn of_exploration(explored: &Exploration, limits: &crate::Limits) -> Self {
-        let farthest = explored.farthest.iter().map(|state| {
-            let shown = state.show(limits).ok().flatten();
-            Frame::new(String::new(), Some(&State::Model(state.clone())), shown.as_deref())
-        });
+    pub(super) fn of_exploration(explored: &Exploration, limits: &Limits) -> Self {
+        let farthest = explored.farthest.iter().map(|state| Frame::of_model(String::new(), state, limits));
         Self {
             headline: exploration::headline(explored, Style::PLAIN),
             frames: farthest.collect(),
