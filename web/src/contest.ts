@@ -2,7 +2,7 @@
 
 import numberTransformation from "../../samples/number-transformation.txt";
 import rainyDay from "../../samples/rainy-day.txt";
-import { byId, fileButton, messageOf, say } from "./dom.js";
+import { byId, element, fileButton, messageOf, say } from "./dom.js";
 import { Outcome } from "./outcome.js";
 import { Runner } from "./runner.js";
 import { readFile } from "./solver.js";
@@ -13,7 +13,6 @@ const EXAMPLES = {
   "number-transformation": { input: numberTransformation, from: "6", to: "27", alphabet: "" },
 };
 
-const element = (id: string): HTMLElement => byId(id, HTMLElement);
 const [picker, format] = [byId("problem", HTMLSelectElement), byId("format", HTMLSelectElement)];
 const output = byId("output", HTMLTextAreaElement);
 const boxes = {

@@ -5,9 +5,9 @@ export function make<Tag extends keyof HTMLElementTagNameMap>(
   properties: Partial<Omit<HTMLElementTagNameMap[Tag], "innerHTML" | "outerHTML">> = {},
   ...children: (Node | string)[]
 ): HTMLElementTagNameMap[Tag] {
-  const element = Object.assign(document.createElement(tag), properties);
-  element.append(...children);
-  return element;
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
 }
 
 export function button(label: string, onclick: () => void, className = ""): HTMLButtonElement {
@@ -15,10 +15,12 @@ export function button(label: string, onclick: () => void, className = ""): HTML
 }
 
 export function byId<Kind extends HTMLElement>(id: string, kind: new () => Kind): Kind {
-  const element = document.getElementById(id);
-  if (!(element instanceof kind)) throw new Error(`the page lacks #${id}`);
-  return element;
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page lacks #${id}`);
+  return found;
 }
+
+export const element = (id: string): HTMLElement => byId(id, HTMLElement);
 
 /** Shows a text in an element, or hides that if there is none. */
 export function say(element: HTMLElement, text: string | null | undefined): void {

@@ -7,7 +7,7 @@ import { Dropped, Solver } from "./solver.js";
 import type { Stepper } from "./stepper.js";
 
 /** The model as it was when it was last asked about, which may have been edited since. */
-type Game = { model: Source; hasGoal: boolean; start: string | null; best: Report | undefined };
+type Game = { model: Source; hasGoal: boolean; best: Report | undefined };
 
 export class Hand {
   readonly #runner: Runner;
@@ -31,7 +31,7 @@ export class Hand {
 
   /** Comes before the solution, if there is one, is put on show. */
   begin(model: Source, hasGoal: boolean, best?: Report): void {
-    this.#game = { model, hasGoal, start: best?.story.start ?? null, best };
+    this.#game = { model, hasGoal, best };
   }
 
   /** Puts the start on show. */
@@ -47,7 +47,8 @@ export class Hand {
     });
   }
 
-  #position({ model, start }: Game, moves: string[]): Promise<Position> {
+  #position({ model, best }: Game, moves: string[]): Promise<Position> {
+    const start = best?.story.start ?? null;
     return this.#solver.ask("position", { model, trail: { start, moves } }, this.#runner.limits());
   }
 

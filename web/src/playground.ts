@@ -1,6 +1,6 @@
 // The page for models.
 
-import { byId, messageOf, say } from "./dom.js";
+import { byId, element, messageOf, say } from "./dom.js";
 import { type Draft, fromFragment, toFragment } from "./draft.js";
 import { Editor } from "./editor.js";
 import { Fields } from "./fields.js";
@@ -16,7 +16,6 @@ const PAUSE = 250;
 
 const CHECKING = { seconds: 10, megabytes: 1024 };
 
-const element = (id: string): HTMLElement => byId(id, HTMLElement);
 const [picker, notice, mistakes] = [byId("picker", HTMLSelectElement), element("notice"), element("mistakes")];
 
 const runner = new Runner("The search was not getting anywhere: a loop in the model may never end.");

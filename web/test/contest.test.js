@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { openSite, press, sees } from "./site.js";
+import { fitsPhone, openSite, PHONE, press, sees } from "./site.js";
 
 const site = await openSite();
 after(() => site.close());
@@ -55,9 +55,9 @@ test("Number Transformation: the same in both formats, and answers before a mist
         await press(page, "Solve");
         await sees(page, part, text);
       }
-      assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360));
+      assert.ok(await fitsPhone(page));
     },
-    { viewport: { width: 360, height: 740 } },
+    PHONE,
   ));
 
 test("stopping a judge keeps the answers so far", () =>

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { deflateSync } from "node:zlib";
-import { openSite, press, sees, write } from "./site.js";
+import { fitsPhone, openSite, PHONE, press, sees, write } from "./site.js";
 
 const site = await openSite();
 after(() => site.close());
@@ -58,11 +58,11 @@ test("every built-in model is solved and drawn, and fits a phone in the dark", (
         await pick(page, name);
         await sees(page, ".headline[data-status=found]", "move");
         await page.locator(".picture .current").waitFor();
-        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360), name);
+        assert.ok(await fitsPhone(page), name);
       }
       assert.equal(await page.evaluate(() => getComputedStyle(document.body).backgroundColor), "rgb(20, 23, 28)");
     },
-    { viewport: { width: 360, height: 740 }, colorScheme: "dark", hasTouch: true },
+    { ...PHONE, colorScheme: "dark", hasTouch: true },
   ));
 
 test("mistakes are underlined as they are typed, and so is a fault", () =>

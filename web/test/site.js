@@ -61,3 +61,9 @@ export async function write(page, text) {
   await page.keyboard.press("ControlOrMeta+a");
   await page.keyboard.insertText(text);
 }
+
+export const PHONE = { viewport: { width: 360, height: 740 } };
+
+/** Whether the page needs no scrolling sideways there. */
+export const fitsPhone = (page) =>
+  page.evaluate((width) => document.documentElement.scrollWidth <= width, PHONE.viewport.width);
