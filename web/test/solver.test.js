@@ -95,6 +95,17 @@ test("numbers keep all 64 bits", () => {
   assert.equal(ask("factors", { from: "18446744073709551610", to: "18446744073709551615" }).cost, "1");
 });
 
+test("a layer kept as a bitmap has its ranks past 32 bits", () => {
+  // A binary tree whose leaves are too many for a list, and one move on from the last leaf.
+  const model = source(`
+    const root = 1 << 32
+    state n: 0..root + (1 << 25) = root + 1
+    move down(side in 0..2) { require root < n < root + (1 << 24); n = 2 * n - root + side }
+    move leave { require n == root + (1 << 25) - 1; n = 0 }`);
+  const { store, layers } = json("explore", { model, megabytes: 4000 });
+  assert.deepEqual([store, layers], ["dense", [...Array.from({ length: 25 }, (_, depth) => 2 ** depth), 1]]);
+});
+
 test("limits end an endless loop and a search that is too large, on both back ends", () => {
   for (const backend of ["native", "interpreter"]) {
     const endless = source("state n: 0..9 = 0\nmove spin { while n < 5 { n = 0 } }\ngoal n == 8", {}, backend);
