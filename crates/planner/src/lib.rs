@@ -7,12 +7,14 @@ pub mod proofs;
 
 pub mod heuristics;
 
+pub mod anytime;
+
 mod question;
 mod strategy;
 
 mod portfolio;
 
 pub use heuristics::Tables;
-pub use portfolio::{Planned, Portfolio, played, with_routes};
+pub use portfolio::{Anytime, Arena, Keeper, Pace, Planned, Portfolio, played, with_routes};
 pub use question::{Question, Route};
-pub use strategy::Derive;
+pub use strategy::{Aim, Derive};

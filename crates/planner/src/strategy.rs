@@ -7,6 +7,40 @@ use crate::heuristics::{DepthFirst, Work};
 /// What derived heuristics may take before the blind search begins, if they are wanted from the first state.
 const HEAD_START: Work = 200_000_000;
 
+/// What is wanted of a solution.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aim {
+    /// A proof that it is the cheapest. Once a search has grown large, about a tenth of its work seeks any solution, so
+    /// that a stop has one.
+    #[default]
+    Least,
+    /// That it is as cheap as the time allows. Nearly all work seeks cheaper ones, until one is proved least.
+    Short,
+    /// Nothing: the first will do.
+    Any,
+}
+
+impl Aim {
+    /// Every choice.
+    pub const ALL: &[Self] = &[Self::Least, Self::Short, Self::Any];
+
+    /// A word for programs and people.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Least => "least",
+            Self::Short => "short",
+            Self::Any => "any",
+        }
+    }
+
+    /// The work that the exact searches have to themselves, so that a small question pays nothing.
+    #[doc(hidden)]
+    pub fn head_start(self) -> Work {
+        if self == Self::Least { 150_000_000 } else { 800_000 }
+    }
+}
+
 /// When lower bounds are worked out from a model's rules. The cost of an answer does not depend on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

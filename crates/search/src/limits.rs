@@ -57,6 +57,8 @@ impl Patience {
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
     deadline: Option<Instant>,
+    /// Whether a timeout has been given, even one too long to have a deadline.
+    is_timed: bool,
     max_memory: Option<u64>,
     cancel: Option<Cancel>,
     account: Option<Budget>,
@@ -67,7 +69,25 @@ impl Limits {
     /// Stops once `timeout` has passed, counted from this call, so that one clock can cover several phases.
     #[must_use]
     pub fn timeout(self, timeout: Duration) -> Self {
-        Self { deadline: Instant::now().checked_add(timeout), ..self }
+        Self { deadline: Instant::now().checked_add(timeout), is_timed: true, ..self }
+    }
+
+    /// The same, unless they have a time limit already.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn or_timeout(self, timeout: Duration) -> Self {
+        if self.is_timed { self } else { self.timeout(timeout) }
+    }
+
+    /// Limits for finishing what a stop has left, such as by writing it: they allow at least this long from now, even if
+    /// they have acted.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_grace(self, grace: Duration) -> Self {
+        let is_cancelled = self.check() == Err(Reason::Cancelled);
+        let is_due = is_cancelled || self.deadline.is_some_and(|deadline| deadline < Instant::now() + grace);
+        let limits = Self { cancel: self.cancel.filter(|_| !is_cancelled), ..self };
+        if is_due { limits.timeout(grace) } else { limits }
     }
 
     /// Stops before the search's own tables outgrow `bytes`. Memory that states own on the heap is not seen.

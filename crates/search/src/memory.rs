@@ -73,6 +73,11 @@ pub struct Lease {
 }
 
 impl Lease {
+    /// How large it is.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
     /// Makes it this large, unless that would pass the limit.
     pub fn resize(&mut self, bytes: u64) -> Result<(), Reason> {
         let Budget { limit, used } = &self.budget;

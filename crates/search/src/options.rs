@@ -91,7 +91,7 @@ impl Store {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// The depth, or the cost, that has been reached.
+    /// The depth, or the cost, that has been reached. With a `best`, no solution costs less.
     pub depth: u64,
     /// The states visited.
     pub states: u64,
@@ -130,10 +130,8 @@ pub struct Options {
     pub count: bool,
     #[doc(hidden)]
     pub no_steps: bool,
-    /// The cost of a solution that is known, for the watcher.
     #[doc(hidden)]
-    pub best: Option<u64>,
-    pub(crate) watcher: Option<Watcher>,
+    pub watcher: Option<Watcher>,
 }
 
 impl Options {

@@ -59,7 +59,8 @@ impl<S, M> Solution<S, M> {
         Self { cost, start, steps, paths: None }
     }
 
-    fn map_states<T>(self, mut convert: impl FnMut(S) -> T) -> Solution<T, M> {
+    /// The same solution with every state converted, for instance unpacked.
+    pub fn map_states<T>(self, mut convert: impl FnMut(S) -> T) -> Solution<T, M> {
         let Self { cost, start, steps, paths } = self;
         let start = convert(start);
         Solution { cost, start, steps: steps.into_iter().map(|(by, state)| (by, convert(state))).collect(), paths }

@@ -63,7 +63,7 @@ impl<'a> ThreadPool<'a> {
             *reported = Instant::now();
             let progress = Progress::new(self.lower_bound.load(Relaxed), self.states.load(Relaxed), self.budget.used());
             let filling = Some(self.filling.load(Relaxed)).filter(|&entries| entries > 0);
-            watcher(Progress { filling, best: self.options.best, disk: self.disk.load(Relaxed), ..progress });
+            watcher(Progress { filling, disk: self.disk.load(Relaxed), ..progress });
         }
         self.options.limits.check()
     }

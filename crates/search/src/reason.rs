@@ -18,6 +18,10 @@ pub enum Reason {
     Disk,
     /// The answer would rest on a promise of the model, which could be neither proved nor done without.
     Promise,
+    /// There is a solution, and no more was asked for than one, or the best that the time allows.
+    Aim,
+    /// There is a solution, but the search for a cheaper one has met a fault in the model.
+    Fault,
 }
 
 impl Reason {
@@ -30,6 +34,8 @@ impl Reason {
             Self::Cancelled => "interrupted",
             Self::Disk => "disk",
             Self::Promise => "promise",
+            Self::Aim => "aim",
+            Self::Fault => "fault",
         }
     }
 }
@@ -43,6 +49,8 @@ impl fmt::Display for Reason {
             Self::Cancelled => "interrupted",
             Self::Disk => "stopped for lack of disk",
             Self::Promise => "stopped at a promise that is not proved",
+            Self::Aim => "stopped with a solution",
+            Self::Fault => "stopped at a fault in the model",
         })
     }
 }

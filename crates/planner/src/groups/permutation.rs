@@ -12,6 +12,11 @@ pub(crate) fn inverse(order: &[u8]) -> Vec<u8> {
     inverse
 }
 
+/// About how many nanoseconds a product takes.
+pub(crate) fn product_work(points: usize) -> u64 {
+    20 + (points * points / 256) as u64
+}
+
 /// A state, or another permutation, after `order`. Their length must be a multiple of 16.
 pub(crate) fn product(cpu: Cpu, state: &[u8], order: &[u8]) -> Vec<u8> {
     let mut after = vec![0; state.len()];

@@ -109,6 +109,10 @@ impl Refinable for Maximum<'_> {
         self.parts.iter().map(|part| part.work()).sum()
     }
 
+    fn add_ranks(&self, states: &[u64], ranks: &mut [u64]) {
+        self.parts.iter().for_each(|part| part.add_ranks(states, ranks));
+    }
+
     fn describe(&self) -> Vec<String> {
         self.parts.iter().flat_map(|part| part.describe()).collect()
     }

@@ -15,5 +15,8 @@ mod maximum;
 
 pub use kinds::all;
 pub use maximum::Maximum;
+pub(crate) use pdb::factor::Factor;
+pub(crate) use pdb::{Abstraction, Held};
 pub use pdb::{Cache, Tables};
-pub use refinable::{Context, DepthFirst, Ending, Halt, Outlook, Price, Refinable, Setting, Work};
+pub(crate) use pieces::Permutations;
+pub use refinable::{Context, DepthFirst, Ending, Halt, Outlook, Price, Refinable, STEP_WORK, Setting, Work};

@@ -1,13 +1,16 @@
 //! What every kind of heuristic offers to a search: estimates now, and better ones at a price.
 
-use fewest_search::Reason;
 use fewest_search::parts::{Heuristic, ThreadPool};
+use fewest_search::{Direction, Reason};
 
 use super::pdb::Cache;
 use crate::task::Task;
 
 /// Work is counted in about nanoseconds of one thread, but from counts alone, never from a clock.
 pub type Work = u64;
+
+/// What a step of grounding, or of a proof, takes.
+pub const STEP_WORK: Work = 20;
 
 /// What the next level of a heuristic would take.
 #[derive(Clone, Copy, Default)]
@@ -63,6 +66,14 @@ pub trait Refinable: Heuristic + Send {
 
     /// About what it takes to estimate one state.
     fn work(&self) -> Work;
+
+    /// Adds to the rank of each state, for a search that promises nothing. A sum tells more states apart than a maximum
+    /// does, so this may pass the true cost. Only a dead end gets `u64::MAX`.
+    fn add_ranks(&self, states: &[u64], ranks: &mut [u64]) {
+        let mut estimates = vec![0; ranks.len()];
+        self.raise(Direction::Forward, states, &mut estimates);
+        ranks.iter_mut().zip(estimates).for_each(|(rank, estimate)| *rank = rank.saturating_add(estimate));
+    }
 
     /// Its parts, in the front end's own terms.
     fn describe(&self) -> Vec<String>;

@@ -5,6 +5,7 @@
 //! interrupted.
 
 use fewest_search::parts::Milestone;
+use fewest_search::{Features, Numbering};
 
 use crate::heuristics::Work;
 
@@ -36,8 +37,13 @@ pub(super) struct Effort {
 }
 
 impl Effort {
-    pub(super) fn new(domain: Option<u64>) -> Self {
-        Self { domain: domain.unwrap_or(u64::MAX), marks: Vec::new() }
+    pub(super) fn new(features: &Features<u64>) -> Self {
+        Self { domain: features.numbering.as_ref().map_or(u64::MAX, Numbering::size), marks: Vec::new() }
+    }
+
+    /// What the blind search takes for so many states.
+    pub(super) fn blind_work(&self, states: u64) -> Work {
+        states.saturating_mul(STATE_WORK[usize::from(self.domain <= SMALL)])
     }
 
     /// Notes how far the blind search has come, and says whether the informed one is due a turn.
@@ -51,8 +57,7 @@ impl Effort {
     /// The work that the informed search may have spent in all once it has proved `bound`.
     pub(super) fn allowance(&self, bound: u64, will_end: bool) -> Work {
         let &(states, reached) = self.marks.last().expect("a turn is due");
-        let is_small = usize::from(self.domain <= SMALL);
-        let blind = states.saturating_mul(STATE_WORK[is_small]);
+        let (is_small, blind) = (usize::from(self.domain <= SMALL), self.blind_work(states));
         // The states are taken to go on growing as a power of the cost, which understates the growth of most puzzles.
         let earlier = self.marks.iter().rev().find(|mark| mark.0 <= states / 4 && (1..reached).contains(&mark.1));
         let power = earlier

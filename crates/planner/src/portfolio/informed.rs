@@ -14,14 +14,19 @@ use fewest_search::{Direction, Engine, Features, Outcome, Reason, Report, Soluti
 use super::effort::Effort;
 use super::follower::{Follower, Solved, Trouble, Turn};
 use super::general::{asked, played, with_routes};
-use crate::heuristics::{self, Context, DepthFirst, Ending, Halt, Maximum, Outlook, Refinable, Setting, Work};
+use super::pace::Meter;
+use crate::heuristics::{
+    self, Context, DepthFirst, Ending, Halt, Maximum, Outlook, Refinable, STEP_WORK, Setting, Work,
+};
 use crate::question::Question;
 use crate::strategy::{Derive, Order, Strategy};
 use crate::task::{NoTask, Task};
 
-/// Grounding takes this for each step, and is given up after so many.
-const STEP_WORK: Work = 20;
+/// Grounding is given up after so many steps.
 const MOST_STEPS: u64 = 50_000_000;
+
+/// What it is expected to take, unless it has failed before.
+const FIRST_GROUNDING: Work = 2_000_000;
 
 /// What a general engine takes for each state, besides the heuristic.
 const STATE_WORK: Work = 220;
@@ -74,18 +79,19 @@ pub(super) struct Informed<'a, Q> {
     order: Order,
     effort: Effort,
     account: Account,
+    meter: Meter<'a>,
 }
 
 impl<'a, Q: Question> Informed<'a, Q> {
     pub(super) fn new(
         (question, features): (&'a Q, &'a Features<u64>),
         (strategy, derive): (Strategy, Derive),
-        context: Context<'a>,
+        (context, meter): (Context<'a>, Meter<'a>),
         analysis: &'a Analysis,
     ) -> Self {
-        let effort = Effort::new(features.numbering.as_ref().map(|numbering| numbering.size()));
+        let effort = Effort::new(features);
         let (heuristic, order, account) = (None, Order::BestFirst, Account::default());
-        Self { question, features, strategy, derive, context, analysis, heuristic, order, effort, account }
+        Self { question, features, strategy, derive, context, analysis, heuristic, order, effort, account, meter }
     }
 
     fn pool(&self) -> &'a ThreadPool<'a> {
@@ -202,10 +208,16 @@ impl<'a, Q: Question> Informed<'a, Q> {
         Ok(self.heuristic.as_ref().map(|heuristic| heuristic as _))
     }
 
+    /// Says that it is about to do so much more work.
+    fn announce(&mut self, work: Work) -> Result<(), Reason> {
+        self.meter.reach(self.account.spent.saturating_add(work), self.pool().lower_bound.load(Relaxed))
+    }
+
     /// Goes on until it has an answer, or its allowance is spent.
     fn spend(&mut self, allowance: Allowance) -> Result<Option<Solved<Q>>, Trouble<Q>> {
         let left = allowance(0, true).saturating_sub(self.account.spent);
         if self.heuristic.is_none() && !self.account.is_over && left / 2 >= self.account.lost {
+            self.announce(left.min(FIRST_GROUNDING.max(2 * self.account.lost)))?;
             self.begin(left).or_else(|trouble| self.unless_memory(trouble))?;
         }
         while self.heuristic.is_some() {
@@ -217,8 +229,11 @@ impl<'a, Q: Question> Informed<'a, Q> {
             let price = self.price().filter(|&price| self.account.levels == 0 || price <= work);
             let (allowed, needed) = (allowance(bound, will_end), if is_own { work } else { work.saturating_mul(2) });
             let most = allowed.saturating_sub(self.account.spent).saturating_mul(OVERDRAFT);
+            if self.account.spent.saturating_add(price.unwrap_or(needed)) > allowed {
+                break;
+            }
+            self.announce(price.unwrap_or(if is_own { work } else { 0 }))?;
             let solved = match price {
-                _ if self.account.spent.saturating_add(price.unwrap_or(needed)) > allowed => break,
                 Some(price) => self.refine(price, most).map(|()| None)?,
                 None if is_own => self.pass(most).or_else(|trouble| self.unless_memory(trouble).map(|()| None))?,
                 None => self.search(allowance)?,
@@ -305,7 +320,12 @@ impl<'a, Q: Question> Informed<'a, Q> {
                 ControlFlow::Continue(now) => now,
             };
             let work = now.states.saturating_mul(per_state);
-            if patience.is_some_and(|patience| work > patience)
+            let coming = now.coming.saturating_mul(per_state);
+            if let Err(reason) =
+                self.meter.reach(spent.saturating_add(work).saturating_add(coming), now.bound.max(proved))
+            {
+                break Some(search.stop(reason));
+            } else if patience.is_some_and(|patience| work > patience)
                 || spent.saturating_add(work) > allowance(now.bound.max(proved), true)
             {
                 break None;

@@ -2,15 +2,19 @@
 //!
 //! One search leads, and the others follow: after each of its steps they may take a turn, while it waits. Whichever
 //! ends first has the answer. Turns follow counts of states, never the clock, so which that is depends neither on the
-//! threads nor on the machine's speed.
+//! threads nor on the machine's speed. The searches that promise nothing keep pace with all of them.
 
 mod effort;
 mod follower;
 mod general;
+mod pace;
 
+mod anytime;
 mod informed;
 
 mod turns;
 
+pub use anytime::{Anytime, Arena, Keeper};
 pub use general::{played, with_routes};
+pub use pace::Pace;
 pub use turns::{Planned, Portfolio};

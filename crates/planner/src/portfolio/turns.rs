@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use fewest_search::parts::{Patience, Run, RunError, Search, ThreadPool, count_routes};
 use fewest_search::{Error, Graph, Options, Outcome, Paths, Reason, Report, Stop};
 
-use super::effort::HASHED_STATE_WORK;
+use super::effort::{Effort, HASHED_STATE_WORK};
 use super::follower::{Follower, Solved, Trouble, Turn};
 use super::general::{played, with_routes};
 use super::informed::{Analysis, Informed};
+use super::pace::{Meter, Pace};
 use crate::heuristics::{Cache, Context, Tables, Work};
 use crate::question::{Question, Route};
 use crate::strategy::{self, Derive, Guidance, Strategy};
@@ -30,6 +31,10 @@ pub struct Portfolio<'a> {
     pub most_states: Option<u64>,
     /// When the leader gives way to a search on disk, which is the caller's.
     pub patience: Option<&'a Patience>,
+    /// What takes turns by the work of all these searches, if anything.
+    pub pace: Option<&'a dyn Pace>,
+    /// Whether the question makes a promise that may be false, so that `pace` must not hear of its bounds.
+    pub is_doubtful: bool,
 }
 
 /// What a portfolio has come to.
@@ -58,9 +63,8 @@ impl Portfolio<'_> {
         options: &Options,
     ) -> Result<Planned<Q::Move>, Error<Q::Error>> {
         let mut options = options.clone();
-        options.best = best.as_ref().map(|best| best.cost);
         // A count needs the routes of that cost too.
-        let cheaper = options.best.map(|cost| cost.saturating_sub((!options.count).into()));
+        let cheaper = best.as_ref().map(|best| best.cost.saturating_sub((!options.count).into()));
         options.max_cost = options.max_cost.into_iter().chain(cheaper).min();
         let mut planned = self.run(question, &options)?;
         if let (Outcome::Stopped(stop), Some(best)) = (&mut planned.report.answer, best) {
@@ -85,12 +89,21 @@ impl Portfolio<'_> {
         let strategy =
             Strategy { engine: options.engine, store: options.store, heuristic: Guidance::Derived, head_start: 0 };
         let context = Context { pool: &pool, cache: &cache };
-        let mut informed = Informed::new((question, &features), (strategy, self.derive), context, &analysis);
+        let mut informed = Informed::new(
+            (question, &features),
+            (strategy, self.derive),
+            (context, Meter::new(None, false)),
+            &analysis,
+        );
         match if work > 0 { informed.prepare(work) } else { Ok(None) } {
             Ok(heuristic) => count_routes(&run.guided_by(heuristic), cost),
             Err(RunError::Stopped(reason)) => Ok(Err(reason)),
             Err(RunError::Failed(error)) => Err(error),
         }
+    }
+
+    fn meter(&self) -> Meter<'_> {
+        Meter::new(self.pace, !self.is_doubtful)
     }
 
     fn run<Q: Question>(&self, question: &Q, options: &Options) -> Result<Planned<Q::Move>, Error<Q::Error>> {
@@ -106,7 +119,7 @@ impl Portfolio<'_> {
                 Guidance::Derived => followers.push(Box::new(Informed::new(
                     (question, &features),
                     (strategy, self.derive),
-                    context,
+                    (context, self.meter()),
                     &analysis,
                 ))),
             }
@@ -116,7 +129,7 @@ impl Portfolio<'_> {
         }
         let leading = self.patience.map_or(leading.clone(), |patience| patience.upon(&leading));
         let run = Run::of_words(question, &leading)?;
-        let (led, ended) = self.lead(Search::new(&run)?, &mut followers)?;
+        let (led, ended) = self.lead(Search::new(&run)?, &Effort::new(&features), &mut followers)?;
         let Outcome::Stopped(stop) = &led.answer else { return Ok(played(question, led, options)?.into()) };
         let reason = stop.reason;
         let ended = match ended {
@@ -133,8 +146,10 @@ impl Portfolio<'_> {
     fn lead<Q: Question>(
         &self,
         mut leader: Search<u64, Q>,
+        effort: &Effort,
         followers: &mut Followers<Q>,
     ) -> Result<Led<Q>, Error<Q::Error>> {
+        let mut meter = self.meter();
         loop {
             let now = match leader.advance()? {
                 ControlFlow::Break(solved) => return Ok((solved, None)),
@@ -144,6 +159,9 @@ impl Portfolio<'_> {
                 return Ok((leader.stop(Reason::Cancelled), Some(ended)));
             } else if self.most_states.is_some_and(|most| now.states.saturating_add(now.coming / 2) > most) {
                 return Ok((leader.stop(Reason::Promise), None));
+            } else if let Err(reason) = meter.reach(effort.blind_work(now.states.saturating_add(now.coming)), now.bound)
+            {
+                return Ok((leader.stop(reason), None));
             } else if let Some(patience) = self.patience {
                 // The search on disk is blind, so it may never end where a follower that is ahead soon would.
                 patience.waive(followers.iter().any(|follower| follower.standing().answer > now.bound));

@@ -16,7 +16,8 @@ mod cache;
 #[cfg(test)]
 mod tests;
 
-pub(super) use cache::Held;
+pub(crate) use cache::Held;
 pub use cache::{Cache, Tables};
-pub(super) use database::{Abstraction, DEAD, Entries, MOST_ADDED, MOST_ENTRIES};
+pub(crate) use database::Abstraction;
+pub(super) use database::{DEAD, Entries, MOST_ADDED, MOST_ENTRIES};
 pub(super) use partition::{Join, Scale};

@@ -93,6 +93,12 @@ impl<'p> Estimator<'p> {
         self.choice.terms.iter().map(|term| self.by_term(term, state)).fold(self.by_gap(state), u64::max)
     }
 
+    /// The sum of what it takes the largest of.
+    pub(super) fn total(&self, state: &[u8]) -> u64 {
+        let gaps = self.gap.as_ref().map_or(0, |gap| gap.gaps(state).into());
+        self.choice.terms.iter().map(|term| self.by_term(term, state)).fold(gaps, u64::saturating_add)
+    }
+
     /// Of the terms that some PDBs of one join can make, takes that which adds most, again and again.
     pub(super) fn choose(&self, pdbs: &[Arc<PiecePdb>], join: Join, scale: Scale) -> Choice {
         let length = if join == Join::Sum { pdbs.len().max(1) } else { 1 };

@@ -12,6 +12,7 @@ mod read;
 
 mod gap;
 mod labelling;
+mod permutations;
 mod pruning;
 
 mod images;
@@ -26,4 +27,5 @@ mod search;
 mod terms;
 mod tree;
 
+pub(crate) use permutations::Permutations;
 pub(super) use search::heuristic;

@@ -1,0 +1,18 @@
+//! The guides that the planner makes itself: from a survey, or from a task.
+
+mod potential;
+
+mod conflicts;
+mod gaps;
+
+mod distances;
+
+mod derived;
+mod relaxed;
+mod smooth;
+
+pub(super) use derived::Derived;
+pub(super) use distances::distances;
+pub(super) use gaps::gaps;
+pub(super) use relaxed::RelaxedPlan;
+pub(super) use smooth::smoothest;

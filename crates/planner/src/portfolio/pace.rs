@@ -1,0 +1,33 @@
+//! How the exact searches tell another of their work, so that it can keep up.
+
+use fewest_search::Reason;
+
+use crate::heuristics::Work;
+
+/// A search that takes its turns by the work of the exact ones.
+pub trait Pace {
+    /// They have proved `bound`, and are about to do so much more work. They are to stop if this fails.
+    fn keep_up(&self, work: Work, bound: u64) -> Result<(), Reason>;
+}
+
+/// Tells of one search's work.
+#[derive(Clone, Copy)]
+pub(super) struct Meter<'a> {
+    pace: Option<&'a dyn Pace>,
+    /// Whether the bounds that the search proves rest on no doubtful promise.
+    is_sure: bool,
+    told: Work,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(pace: Option<&'a dyn Pace>, is_sure: bool) -> Self {
+        Self { pace, is_sure, told: 0 }
+    }
+
+    /// The search will have done this much in all after its next step.
+    pub(super) fn reach(&mut self, work: Work, bound: u64) -> Result<(), Reason> {
+        let more = work.saturating_sub(self.told);
+        self.told += more;
+        self.pace.map_or(Ok(()), |pace| pace.keep_up(more, if self.is_sure { bound } else { 0 }))
+    }
+}
