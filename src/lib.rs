@@ -27,10 +27,11 @@ mod decode;
 mod words;
 
 mod error;
-mod options;
 
 pub mod gallery;
 pub mod report;
+
+mod options;
 
 mod text;
 
@@ -51,8 +52,8 @@ pub use error::Error;
 #[cfg(feature = "spill")]
 pub use fewest_cluster::{FileError, HostError, Hosts, Receipt, Spill, SpillError, Unsuited};
 pub use fewest_puzzles::judge;
-pub use fewest_rules::{Backend, Derive, Literal, Mistake, Model, Place, Tables};
+pub use fewest_rules::{Aim, Backend, Derive, Literal, Mistake, Model, Place, Tables};
 pub use fewest_search::{Cancel, Engine, Limits, Paths, Progress, Reason, Store};
-pub use options::Options;
+pub use options::{MovesFile, Options};
 pub use question::{Factors, Relabel, Solver};
 pub use text::{Style, View};

@@ -3,14 +3,20 @@
 use std::fmt;
 use std::sync::Arc;
 
-use fewest_rules::{Derive, Tables};
+use fewest_rules::{Aim, Derive, Tables};
 use fewest_search::{Engine, Limits, Progress, Store};
+
+use crate::report::Answer;
 
 /// Choices for one question, which ignores those that do not bear on it. The default chooses for itself, uses every
 /// core, and returns the moves.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Options {
+    /// What is wanted of a model's solution. [`Aim::Short`] ends after 10 seconds, unless the limits have a timeout.
+    pub aim: Aim,
+    /// A solution of a model to begin from, as the best so far.
+    pub improve: Option<MovesFile>,
     /// An engine that could give a wrong answer is refused. For a contest problem, any but [`Engine::Auto`] replaces
     /// its own method by a far slower general search.
     pub engine: Engine,
@@ -38,11 +44,31 @@ pub struct Options {
     pub max_cost: Option<u64>,
     /// Called about ten times a second, from any of the search's threads.
     pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    /// Called with what would be the answer if the search were interrupted, whenever it has a better solution.
+    pub on_best: Option<Listener>,
+}
+
+type Listener = Arc<dyn Fn(Answer) + Send + Sync>;
+
+/// Moves in any form that [`Solver::replay`](crate::Solver::replay) takes.
+#[derive(Clone, Debug)]
+pub struct MovesFile {
+    pub(crate) name: String,
+    pub(crate) text: Arc<str>,
+}
+
+impl MovesFile {
+    /// Messages call it `name`.
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
+            aim: Aim::Least,
+            improve: None,
             engine: Engine::Auto,
             store: Store::Auto,
             derive: Derive::Auto,
@@ -56,6 +82,7 @@ impl Default for Options {
             all: None,
             max_cost: None,
             on_progress: None,
+            on_best: None,
         }
     }
 }

@@ -59,6 +59,7 @@ fn advice(error: &SpillError) -> &'static str {
             "; drop --spill, or drop the estimate with --engine bfs or --engine bidirectional"
         }
         SpillError::Refused(Unsuited::Bounds) => "; drop --derive always, or --spill",
+        SpillError::Refused(Unsuited::Aim) => "; give --aim least, or drop --spill",
         SpillError::Refused(Unsuited::Engine) => "; drop --engine, or --spill",
         SpillError::Refused(Unsuited::Count) => "; drop --count and --all, or --spill",
         SpillError::Host(_, HostError::NoSecret) => "; set FEWEST_SECRET to the same long random text on each",

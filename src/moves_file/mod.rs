@@ -2,6 +2,8 @@
 
 mod script;
 
+mod trail;
+
 mod json;
 mod listed;
 
@@ -13,8 +15,8 @@ use fewest_rules::{self as rules, Model};
 use fewest_search::Limits;
 
 use crate::report::{Illegal, Replay};
-use crate::{Error, options};
-use script::Script;
+use crate::{Error, MovesFile, options, text};
+use script::{Played, Route, Script};
 
 /// Errors begin with where they are in the file called `name`.
 pub(crate) fn replay(
@@ -24,8 +26,37 @@ pub(crate) fn replay(
     solver: &rules::Solver,
     limits: &Limits,
 ) -> Result<Replay, Error> {
+    read((name, text), false, model, solver, limits).map(|played| played.0)
+}
+
+/// The moves of a file that must be a solution. If it is none, the error says what [`replay`] would.
+pub(crate) fn solution(
+    file: &MovesFile,
+    model: &Model,
+    solver: &rules::Solver,
+    limits: &Limits,
+) -> Result<Route, Error> {
+    let (replay, route) = read((&file.name, &file.text), true, model, solver, limits)?;
+    route.filter(|_| replay.goal).ok_or_else(|| {
+        let (headline, line) = (text::replay::headline(&replay), replay.illegal.as_ref().and_then(|it| it.line));
+        let message = match &replay.illegal {
+            Some(Illegal { reason, line: Some(_), .. }) => format!("{headline}: {reason}"),
+            Some(Illegal { reason, line: None, .. }) => format!("{}: {headline}: {reason}", file.name),
+            None => format!("{}: {headline}, so there is no solution to improve", file.name),
+        };
+        Error::Input { message, line }
+    })
+}
+
+fn read(
+    (name, text): (&str, &str),
+    wants_route: bool,
+    model: &Model,
+    solver: &rules::Solver,
+    limits: &Limits,
+) -> Result<Played, Error> {
     let limits = &options::for_reading(limits);
-    let play = |script: Script| play(name, &script, model, solver);
+    let play = |script: Script| play(name, script, model, solver);
     if text.trim_start().starts_with('{') && (text.contains('"') || !model.spells_moves()) {
         return json::read(name, text, limits).and_then(play);
     }
@@ -34,30 +65,34 @@ pub(crate) fn replay(
         Ok(script) if script.moves.iter().all(|step| model.has_move(&step.name)) => play(script),
         listed if headline.is_some() || matches!(listed, Err(Error::Stopped(_))) => listed.and_then(play),
         // What is no move in either way is best explained as one by name.
-        listed => spelt::replay(name, text, model, solver, limits)?.or_else(|error| listed.map_or(Err(error), play)),
+        listed => spelt::replay((name, text), wants_route, model, solver, limits)?
+            .or_else(|error| listed.map_or(Err(error), play)),
     }
 }
 
 /// From the start that the script names, or else from the one that suits it best.
-fn play(name: &str, script: &Script, model: &Model, solver: &rules::Solver) -> Result<Replay, Error> {
-    let (mut best, mut has_starts) = (None::<rules::Replay>, false);
+fn play(name: &str, script: Script, model: &Model, solver: &rules::Solver) -> Result<Played, Error> {
+    let (mut best, mut has_starts) = (None::<(rules::Replay, rules::State)>, false);
     solver.each_start(|start| {
         has_starts = true;
         if script.start.as_ref().is_none_or(|named| *named == serde_json::json!(start)) {
-            let replays = best.take().into_iter().chain([solver.replay(&start, &script.moves)?]);
-            best = replays.min_by_key(|replay| (Reverse(replay.played), !replay.is_goal, replay.cost));
+            let replays = best.take().into_iter().chain([(solver.replay(&start, &script.moves)?, start)]);
+            best = replays.min_by_key(|(replay, _)| (Reverse(replay.played), !replay.is_goal, replay.cost));
         }
         Ok(())
     })?;
-    let rules::Replay { played, illegal, cost, state, is_goal, .. } = best.ok_or_else(|| match &script.start {
-        Some(start) if has_starts => {
-            Error::input(format!("{name}: {start} is no start of this model; does a parameter differ?"))
-        }
-        _ => script::no_start(),
-    })?;
+    let (rules::Replay { played, illegal, cost, state, is_goal, .. }, start) =
+        best.ok_or_else(|| match &script.start {
+            Some(start) if has_starts => {
+                Error::input(format!("{name}: {start} is no start of this model; does a parameter differ?"))
+            }
+            _ => script::no_start(),
+        })?;
     let illegal = illegal.map(|reason| {
         let (line, by) = (script.lines.get(played).copied(), script.moves[played].clone());
         Illegal { step: played + 1, file: name.into(), line, by, reason }
     });
-    Ok(Replay { legal: illegal.is_none(), played, cost, goal: is_goal, has_goal: model.has_goal(), illegal, state })
+    let replay =
+        Replay { legal: illegal.is_none(), played, cost, goal: is_goal, has_goal: model.has_goal(), illegal, state };
+    Ok((replay, Some(Route { start, moves: script.moves, _lease: script.lease })))
 }

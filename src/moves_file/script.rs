@@ -1,11 +1,12 @@
 //! Moves that have been read by name, and are yet to be played.
 
-use fewest_rules::Move;
+use fewest_rules::{Move, State};
 use fewest_search::Limits;
 use fewest_search::memory::{Lease, List};
 use serde_json::Value;
 
 use crate::Error;
+use crate::report::Replay;
 
 /// What a byte of the arguments may take once they are read, and while they are being parsed.
 const KEPT_PER_BYTE: usize = 32;
@@ -58,3 +59,13 @@ pub(super) fn outside_quotes<'t>(text: &'t str, quotes: &'t str) -> impl Iterato
 pub(super) fn no_start() -> Error {
     Error::input("the model has no start state to play from")
 }
+
+/// Legal moves, and the start that they were played from.
+pub(crate) struct Route {
+    pub(crate) start: State,
+    pub(crate) moves: List<Move>,
+    pub(super) _lease: Lease,
+}
+
+/// What has come of playing a file, and its moves if they were wanted.
+pub(super) type Played = (Replay, Option<Route>);

@@ -4,14 +4,16 @@
 //! in the text and states, in which a move is made if it spells what comes next. Of several readings, the cheapest that
 //! ends at a goal is taken.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
 use fewest_rules::{self as rules, Model, Move, State};
-use fewest_search::Limits;
+use fewest_search::{Limits, Reason};
 
 use super::listed::{label_length, no_move};
-use super::script::{Script, no_start};
+use super::script::{Played, Script, no_start};
+use super::trail::{Link, Trail};
 use crate::Error;
 use crate::report::{Illegal, Replay};
 use crate::text::brief::{AT_MOST, UNKNOWN, UNREACHABLE};
@@ -32,6 +34,8 @@ struct Reading {
     cost: u64,
     state: State,
     is_goal: bool,
+    /// The place of its last move in the trail, if one is kept.
+    link: usize,
 }
 
 impl Reading {
@@ -70,12 +74,18 @@ struct Passage<'p> {
     model: &'p Model,
     solver: &'p rules::Solver<'p>,
     limits: &'p Limits,
+    /// Only if the moves themselves are wanted.
+    trail: Option<&'p RefCell<Trail>>,
 }
 
 impl Passage<'_> {
     /// Where the next move may begin, if `rest` is left of the text.
     fn place_of(self, rest: &str) -> usize {
         self.text.len() - rest.trim_start_matches(is_gap).len()
+    }
+
+    fn link(self, link: impl FnOnce() -> Link) -> Result<usize, Reason> {
+        self.trail.map_or(Ok(0), |trail| trail.borrow_mut().add(link()))
     }
 
     fn line_of(self, at: usize) -> usize {
@@ -98,24 +108,27 @@ impl Passage<'_> {
     /// Each reading that is a move longer, or past a comment.
     fn next(self, from: &Reading) -> Result<Vec<Reading>, Error> {
         let (rest, mut found) = (&self.text[from.at..], Vec::new());
-        let mut add = |rest: &str, state: State, cost: u64| {
-            let (at, cost) = (self.place_of(rest), from.cost.saturating_add(cost));
-            found.push(Reading { at, played: from.played + 1, cost, state, is_goal: false });
+        let mut add = |rest: &str, by: &dyn Fn() -> Move, state: State, cost: u64| {
+            let (at, played, cost) = (self.place_of(rest), from.played + 1, from.cost.saturating_add(cost));
+            let link = self.link(|| Link::After(from.link, by()));
+            found.push(link.map(|link| Reading { at, played, cost, state, is_goal: false, link }));
         };
         if self.model.spells_moves() {
-            self.solver.each_spelt_move(&from.state, |spelling, state, cost| {
+            self.solver.each_spelt_move(&from.state, |spelling, by, state, cost| {
                 if let Some(rest) =
                     after_spelling(spelling, rest).or_else(|| after_spelling(&printable(spelling), rest))
                 {
-                    add(rest, state, cost);
+                    add(rest, by, state, cost);
                 }
             })?;
         }
         if let Some((step, rest)) = self.named(from.at)?
-            && let rules::Replay { illegal: None, state, cost, .. } = self.solver.replay(&from.state, &[step])?
+            && let rules::Replay { illegal: None, state, cost, .. } =
+                self.solver.replay(&from.state, std::slice::from_ref(&step))?
         {
-            add(rest, state, cost);
+            add(rest, &|| step.clone(), state, cost);
         }
+        let mut found = found.into_iter().collect::<Result<Vec<_>, _>>()?;
         if found.iter().all(|next| next.at == from.at) && (rest.starts_with('#') || rest.starts_with("//")) {
             found.push(Reading {
                 at: self.place_of(rest.split_once('\n').map_or("", |(_, rest)| rest)),
@@ -128,7 +141,8 @@ impl Passage<'_> {
     /// The best reading from a place and a state. They are taken by place and then by cost, so only the states at one
     /// place have to be remembered, and more than one only where moves spell nothing, or alike.
     fn read_from(self, at: usize, start: State) -> Result<Reading, Error> {
-        let mut best = Reading { at, played: 0, cost: 0, state: start, is_goal: false };
+        let link = self.link(|| Link::Start(start.clone()))?;
+        let mut best = Reading { at, played: 0, cost: 0, state: start, is_goal: false, link };
         let (mut open, mut seen, mut count) = (BTreeMap::from([((at, 0, 0), best.clone())]), HashSet::new(), 0u64);
         let mut lease = self.limits.budget().lease();
         while let Some((_, mut reading)) = open.pop_first().filter(|_| !best.is_goal) {
@@ -166,7 +180,7 @@ impl Passage<'_> {
     /// Why the moves that could be spelt in a state are not what the text has there.
     fn misspelling(self, state: &State) -> Result<String, Error> {
         let mut spellings = Vec::new();
-        self.solver.each_spelt_move(state, |spelling, _, _| {
+        self.solver.each_spelt_move(state, |spelling, _, _, _| {
             let spelling = String::from_iter(spelling.trim_matches(is_gap).chars().take(60));
             if spellings.len() <= NAMED && !spelling.is_empty() && !spellings.contains(&spelling) {
                 spellings.push(spelling);
@@ -178,7 +192,7 @@ impl Passage<'_> {
         Ok(format!("no move that can be made here is spelt so{known}"))
     }
 
-    fn report(self, Reading { at, played, cost, state, is_goal }: Reading) -> Result<Outcome, Error> {
+    fn report(self, Reading { at, played, cost, state, is_goal, link }: Reading) -> Result<Outcome, Error> {
         let (rest, line) = (&self.text[at..], self.line_of(at));
         let word = rest.split(is_gap).next().unwrap_or_default();
         let illegal = match self.named(at)? {
@@ -198,15 +212,9 @@ impl Passage<'_> {
             by,
             reason,
         });
-        Ok(Ok(Replay {
-            legal: illegal.is_none(),
-            played,
-            cost,
-            goal: is_goal,
-            has_goal: self.model.has_goal(),
-            illegal,
-            state,
-        }))
+        let (legal, has_goal) = (illegal.is_none(), self.model.has_goal());
+        let route = self.trail.map(|trail| trail.borrow().route(link, self.limits)).transpose()?;
+        Ok(Ok((Replay { legal, played, cost, goal: is_goal, has_goal, illegal, state }, route)))
     }
 
     /// Plays the moves from a place on. A first number is their cost, unless the moves can only be read with it.
@@ -235,16 +243,17 @@ impl Passage<'_> {
 }
 
 /// The error is for a text that has something other than moves.
-type Outcome = Result<Replay, Error>;
+type Outcome = Result<Played, Error>;
 
 pub(super) fn replay(
-    name: &str,
-    text: &str,
+    (name, text): (&str, &str),
+    wants_route: bool,
     model: &Model,
     solver: &rules::Solver,
     limits: &Limits,
 ) -> Result<Outcome, Error> {
-    let file = Passage { name, text: text.trim_end(), model, solver, limits };
+    let trail = wants_route.then(|| RefCell::new(Trail::new(limits)));
+    let file = Passage { name, text: text.trim_end(), model, solver, limits, trail: trail.as_ref() };
     let lines = || {
         file.text.split_inclusive('\n').scan(0, |end, line| {
             *end += line.len();
@@ -256,7 +265,7 @@ pub(super) fn replay(
         let passage = Passage { text: &file.text[..at + line.len()], ..file };
         passage.replay(passage.place_of(line))
     };
-    let is_solved = |outcome: &Outcome| outcome.as_ref().is_ok_and(|replay| replay.goal);
+    let is_solved = |outcome: &Outcome| outcome.as_ref().is_ok_and(|(replay, _)| replay.goal);
     let Some(first) = lines.next() else { return file.replay(file.text.len()) };
     // With `--all`, each line is a solution after the same cost. The first that fails is the one to hear of.
     let cost = first.1.split_whitespace().next().filter(|word| word.parse::<u64>().is_ok());

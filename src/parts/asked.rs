@@ -3,7 +3,7 @@
 use fewest_search::Limits;
 
 use super::story::{Story, written};
-use crate::report::{Answer, Check, Ending, Exploration, Outcome, Replay, Table};
+use crate::report::{Answer, Check, Ending, Exploration, Replay, Table};
 use crate::text::brief;
 use crate::text::stream::{Stream, Trouble};
 use crate::{Error, Factors, Picture, Relabel, Solver, Style, View};
@@ -49,7 +49,7 @@ impl Asked {
     /// Whether it is a `solve` or an `explore` that has come to its end.
     pub fn is_answered(&self) -> bool {
         match &self.report {
-            Report::Answer(answer) => !matches!(answer.outcome, Outcome::Stopped { .. }),
+            Report::Answer(answer) => answer.outcome.limit().is_none(),
             Report::Exploration(explored) => matches!(explored.ending, Ending::Explored),
             Report::Table(_) | Report::Check(_) | Report::Replay(_) => false,
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::forms::*;
 use crate::report::Only;
-use crate::{Backend, Derive, Engine, Options, Store, Tables};
+use crate::{Aim, Backend, Derive, Engine, MovesFile, Options, Store, Tables};
 
 /// How many states `check` visits unless it is told.
 const CHECKED_STATES: u64 = 1_000_000;
@@ -86,6 +86,10 @@ macro_rules! choices {
 choices! {
     /// Refuse input beyond the contest's limits
     strict: bool = FLAG, for only(&[Judge]);
+    /// The least, with its proof (default); as short a solution as --timeout allows, by default in 10s; or any
+    aim: Option<Aim> = AIM, for only(&[Solve]);
+    /// Begin with these moves as the best solution; the aim is then short, unless it is given
+    improve: Option<PathBuf> = FILE, for only(&[Solve]);
     /// Count the cheapest sequences
     count: bool = FLAG, for only(&[Factors, Solve]);
     /// List the cheapest sequences, or the first N of them
@@ -175,10 +179,29 @@ impl Choices {
     }
 
     /// The library's options, but for those that depend on the machine: threads, progress and the folder to spill to.
+    /// Nor does it read the file to `improve`.
     pub fn options(&self) -> Options {
         let &Self { engine, store, derive, trust, count, all, max_cost, no_steps, .. } = self;
-        let tables = self.tables.as_ref().map(Tables::in_folder);
-        Options { engine, store, derive, tables, trust, steps: !no_steps, count, all, max_cost, ..Options::default() }
+        let (aim, tables) = (self.aim.unwrap_or_default(), self.tables.as_ref().map(Tables::in_folder));
+        Options {
+            aim,
+            engine,
+            store,
+            derive,
+            tables,
+            trust,
+            steps: !no_steps,
+            count,
+            all,
+            max_cost,
+            ..Options::default()
+        }
+    }
+
+    /// The same options, which begin with a solution if one is given.
+    pub fn improving(&self, improve: Option<MovesFile>, options: Options) -> Options {
+        let aim = self.aim.unwrap_or(if improve.is_some() { Aim::Short } else { Aim::Least });
+        Options { aim, improve, ..options }
     }
 
     /// What runs a model's moves.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::report::Only;
-use crate::{Derive, Engine, Store};
+use crate::{Aim, Derive, Engine, Store};
 
 /// How many sequences `all` lists unless it is told.
 pub(super) const LISTED: u64 = 100;
@@ -75,6 +75,8 @@ pub(super) const FOLDER: Reader<PathBuf> = Reader(form("DIR", "a path"), |raw| m
     _ => None,
 });
 
+pub(super) const FILE: Reader<PathBuf> = Reader(form("FILE", "a path"), FOLDER.1);
+
 pub(super) const HOSTS: Reader<Vec<String>> = Reader(form("HOST:PORT,...", "a list of HOST:PORT"), |raw| match raw {
     Raw::Texts(hosts) => Some(hosts.clone()),
     _ => Some(raw.text()?.split(',').map(String::from).collect()),
@@ -113,6 +115,7 @@ macro_rules! one_of {
     };
 }
 
+one_of!(AIM, Aim, "AIM");
 one_of!(ENGINE, Engine, "ENGINE");
 one_of!(STORE, Store, "STORE");
 one_of!(DERIVE, Derive, "WHEN");

@@ -1,7 +1,9 @@
 //! The questions about a model.
 
-use fewest_rules::{self as rules, Backend, Model};
-use fewest_search::{End, Limits, Store};
+use std::time::Duration;
+
+use fewest_rules::{self as rules, Aim, Backend, Model};
+use fewest_search::{self as search, End, Limits, Reason, Stop, Store};
 
 use super::spilling;
 use crate::draw::{self, Picture, Subject};
@@ -10,6 +12,9 @@ use crate::report::{
     Solutions, State, Steps, Table, Tabling, Totals,
 };
 use crate::{Error, Options, moves_file};
+
+/// How long [`Aim::Short`] goes on unless it is told.
+const SHORT_TIME: Duration = Duration::from_secs(10);
 
 /// What a step of a solution is taken to hold.
 const STEP_BYTES: usize = 192;
@@ -43,19 +48,24 @@ impl Solver {
         Ok(if let Some(start) = &self.start { solver.starting_at(start)? } else { solver })
     }
 
-    /// Finds the cheapest moves from any start to any goal.
+    /// Finds the cheapest moves from any start to any goal, or as cheap as [`Options::aim`] asks for.
     pub fn solve(&self, options: &Options, limits: &Limits) -> Result<Answer, Error> {
-        let limits = &limits.clone().shared();
+        let limits = limits.clone().shared();
+        let limits = &if options.aim == Aim::Short { limits.or_timeout(SHORT_TIME) } else { limits };
         let mut choices = options.for_model(limits);
         choices.max_cost = options.max_cost;
         self.report(limits, |solver| {
-            let solver = &solver.derive(options.derive, options.tables.clone()).trust(options.trust);
+            let solver = &self.prepare(solver, options, limits)?;
             let report = spilling::solve(solver, options, &choices)?;
-            let search = Search::of(&report);
-            let (store, steps) = (report.store, options.steps.then_some(Steps::of_model));
-            let mut answer = Answer::from(Outcome::of(report.answer, State::Model, steps));
-            if let Some(solution) = answer.outcome.moves_mut() {
-                solution.show(limits);
+            let (search, store) = (Search::of(&report), report.store);
+            let mut answer = answer_of(report.answer, options.steps, self.model.is_weighted(), limits);
+            if let Outcome::Stopped { reason, best, .. } = &mut answer.outcome {
+                let is_hard = matches!(reason, Reason::Timeout | Reason::Memory | Reason::Cancelled | Reason::Aim);
+                answer.obstacle = (is_hard && options.aim != Aim::Any).then(|| solver.obstacle());
+                if let Some((best, fault)) = best.as_mut().zip(solver.fault()) {
+                    best.fault = Some(fault.into());
+                    return Ok(answer);
+                }
             }
             // The solution is complete before counting begins, so that a stop there leaves it whole.
             if let Outcome::Found(solution) = &mut answer.outcome {
@@ -69,12 +79,29 @@ impl Solver {
                     Some(Ok(None)) | None => {}
                 }
             }
-            Ok(Answer {
-                search: Some(self.with_model(search, store, solver, Some(solver.derived()))),
-                weighted: self.model.is_weighted(),
-                ..answer
-            })
+            Ok(Answer { search: Some(self.with_model(search, store, solver, Some(solver.derived()))), ..answer })
         })
+    }
+
+    /// Gives a solver the options that are not those of a search.
+    fn prepare<'m>(
+        &self,
+        solver: rules::Solver<'m>,
+        options: &Options,
+        limits: &Limits,
+    ) -> Result<rules::Solver<'m>, Error> {
+        let mut solver = solver.aim(options.aim).derive(options.derive, options.tables.clone()).trust(options.trust);
+        if let Some(file) = &options.improve {
+            let route = moves_file::solution(file, &self.model, &solver, limits)?;
+            solver = solver.improving(&route.start, &route.moves)?;
+        }
+        let Some(listener) = options.on_best.clone() else { return Ok(solver) };
+        let (has_steps, weighted, limits) = (options.steps, self.model.is_weighted(), limits.clone());
+        Ok(solver.on_best(move |best, lower_bound| {
+            let mut stop = Stop::new(Reason::Cancelled, lower_bound);
+            stop.best = Some(best);
+            listener(answer_of(search::Outcome::Stopped(stop), has_steps, weighted, &limits));
+        }))
     }
 
     /// Tables every state that can be reached, going on past goals, with its least costs from a start and to a goal.
@@ -150,6 +177,7 @@ impl Solver {
 
     /// A picture of one of its answers, which must have its steps.
     pub fn draw(&self, answer: &Answer, limits: &Limits) -> Result<Picture, Error> {
+        let limits = &answer.outcome.limits_to_finish(limits);
         let drawn = self.drawn(limits)?;
         // A picture passes over faults, and so would pass over a state that is not this model's.
         if let Some(State::Model(start)) = answer.outcome.moves().map(|solution| &solution.start) {
@@ -178,7 +206,7 @@ impl Solver {
     }
 
     /// Asks for a report that can also say that nothing is known.
-    fn report<R: From<fewest_search::Reason>>(
+    fn report<R: From<Reason>>(
         &self,
         limits: &Limits,
         ask: impl FnOnce(rules::Solver) -> Result<R, Error>,
@@ -190,11 +218,26 @@ impl Solver {
     }
 }
 
+/// An answer whose states are shown, even if a limit has just acted.
+fn answer_of(
+    outcome: search::Outcome<rules::State, rules::Move>,
+    has_steps: bool,
+    weighted: bool,
+    limits: &Limits,
+) -> Answer {
+    let mut outcome = Outcome::of(outcome, State::Model, has_steps.then_some(Steps::of_model));
+    let limits = &outcome.limits_to_finish(limits);
+    if let Some(solution) = outcome.moves_mut() {
+        solution.show(limits);
+    }
+    Answer { weighted, ..outcome.into() }
+}
+
 /// All the routes that are as cheap as a solution, which goes on taking memory meanwhile.
 fn routes(
     solver: &rules::Solver,
     solution: &Solution,
-    options: &fewest_search::Options,
+    options: &search::Options,
     limits: &Limits,
 ) -> Result<Option<rules::Routes>, Error> {
     let mut lease = limits.budget().lease();

@@ -1,10 +1,11 @@
 //! The answer to "how many moves, and which", in the one shape that every question gives it.
 
 use fewest_puzzles::relabel::Alphabet;
-use fewest_search::Reason;
+use fewest_rules::parts::GRACE;
+use fewest_search::{Limits, Reason};
 use serde::{Serialize, Serializer};
 
-use super::search::{Search, by_name};
+use super::search::Search;
 use super::solution::{Solution, Solutions};
 use super::step::{State, Steps};
 
@@ -27,14 +28,16 @@ pub struct Answer {
     /// The bytes that a window of Number Transformation needs, if it was refused for that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub memory_needed: Option<u64>,
+    /// After a stop of a model's search: why no better lower bound was derived, in the model's terms.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<String>,
     /// The search, unless the problem has a method of its own or a limit acted before it began.
     #[serde(flatten)]
     pub search: Option<Search>,
 }
 
 /// How solving ended.
-#[derive(Clone, Debug, Serialize)]
-#[serde(tag = "status", rename_all = "lowercase")]
+#[derive(Clone, Debug)]
 pub enum Outcome {
     /// A cheapest solution.
     Found(Solution),
@@ -43,21 +46,42 @@ pub enum Outcome {
     /// A limit acted first. Unless one was found by then, there may or may not be a solution.
     #[non_exhaustive]
     Stopped {
-        /// The limit.
-        #[serde(serialize_with = "by_name")]
+        /// The limit. With [`Reason::Aim`] the `best` is all that was asked for, and the status is "bounded".
         reason: Reason,
         /// No solution costs less than this.
         lower_bound: u64,
         /// A cheapest solution, if only counting or listing was stopped.
-        #[serde(flatten)]
         found: Option<Solution>,
         /// The cheapest solution that is known, which is not proved least.
-        #[serde(skip_serializing_if = "Option::is_none")]
         best: Option<Box<Solution>>,
         /// The model's promises under which `best` is least, or without that, under which no solution was found.
-        #[serde(skip_serializing_if = "Vec::is_empty")]
         least_if: Vec<&'static str>,
     },
+}
+
+impl Serialize for Outcome {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Default, Serialize)]
+        struct Fields<'a> {
+            status: &'static str,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            reason: Option<&'static str>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            lower_bound: Option<u64>,
+            #[serde(flatten)]
+            found: Option<&'a Solution>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            best: Option<&'a Solution>,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            least_if: &'a [&'static str],
+        }
+        let (status, reason) = (self.status(), self.limit().map(Reason::name));
+        let mut fields = Fields { status, reason, found: self.found(), ..Fields::default() };
+        if let Self::Stopped { lower_bound, best, least_if, .. } = self {
+            (fields.lower_bound, fields.best, fields.least_if) = (Some(*lower_bound), best.as_deref(), least_if);
+        }
+        fields.serialize(serializer)
+    }
 }
 
 impl Answer {
@@ -69,7 +93,15 @@ impl Answer {
 
 impl From<Outcome> for Answer {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, solutions: None, weighted: false, alphabet: None, memory_needed: None, search: None }
+        Self {
+            outcome,
+            solutions: None,
+            weighted: false,
+            alphabet: None,
+            memory_needed: None,
+            obstacle: None,
+            search: None,
+        }
     }
 }
 
@@ -81,6 +113,26 @@ impl From<Reason> for Answer {
 }
 
 impl Outcome {
+    /// A word for programs, as JSON has it: "found", "unreachable", "bounded" or "stopped".
+    pub fn status(&self) -> &'static str {
+        match self {
+            Self::Found(_) => "found",
+            Self::Unreachable => "unreachable",
+            Self::Stopped { reason: Reason::Aim, .. } => "bounded",
+            Self::Stopped { .. } => "stopped",
+        }
+    }
+
+    /// What has kept it from being the answer that was asked for, if anything.
+    pub(crate) fn limit(&self) -> Option<Reason> {
+        if let &Self::Stopped { reason, .. } = self { Some(reason).filter(|&it| it != Reason::Aim) } else { None }
+    }
+
+    /// The limits for showing, spelling or drawing its solution. A best one is there because they have acted.
+    pub(crate) fn limits_to_finish(&self, limits: &Limits) -> Limits {
+        if let Self::Stopped { best: Some(_), .. } = self { limits.clone().with_grace(GRACE) } else { limits.clone() }
+    }
+
     /// The solution, also if counting or listing was then stopped.
     pub(crate) fn found(&self) -> Option<&Solution> {
         match self {
@@ -91,7 +143,7 @@ impl Outcome {
     }
 
     /// The solution, or else the best one of a stop.
-    pub(crate) fn moves(&self) -> Option<&Solution> {
+    pub fn moves(&self) -> Option<&Solution> {
         if let Self::Stopped { best: Some(best), .. } = self { Some(best) } else { self.found() }
     }
 

@@ -34,7 +34,7 @@ pub struct Solution {
     /// The moves, if they were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steps: Option<Steps>,
-    /// A fault in `show`. The solution stands without it.
+    /// A fault in `show`, or one that the search for a cheaper solution has met. The solution stands.
     #[serde(skip)]
     pub fault: Option<Error>,
 }

@@ -46,6 +46,14 @@ impl Stream for Answer {
 pub(crate) fn write_notes(answer: &Answer, stop: Option<Reason>, out: &mut dyn Write, style: Style) -> io::Result<()> {
     remark(answer, style).into_iter().try_for_each(|remark| writeln!(out, "{remark}"))?;
     stop.iter().try_for_each(|&reason| writeln!(out, "the list was {}", style.stopped_by(reason)))?;
+    if let Some(obstacle) = &answer.obstacle {
+        let solution = if answer.outcome.moves().is_some() { "a better solution" } else { "a solution" };
+        style.footnote(out, &format!("note: no better bound was derived, since {obstacle}"))?;
+        style.footnote(
+            out,
+            &format!("note: a `hint` may help to find {solution}, and an `estimate` to prove the least"),
+        )?;
+    }
     answer.alphabet.iter().try_for_each(|alphabet| style.footnote(out, &format!("alphabet: {alphabet}")))?;
     answer.search.iter().try_for_each(|search| write_search(search, out, style))
 }
@@ -97,13 +105,17 @@ pub(crate) fn remark(answer: &Answer, style: Style) -> Option<String> {
                 if least_if.len() == 1 { "is" } else { "are" },
             );
             let (stop, trust) = (
-                if *reason == Reason::Promise { "stopped".into() } else { style.stopped_by(*reason) },
+                match reason {
+                    Reason::Promise | Reason::Aim => "stopped".into(),
+                    _ => style.stopped_by(*reason),
+                },
                 if style.names_flags { "--trust" } else { "the option `trust`" },
             );
             format!(
                 "{stop}: {finding} if the model's {promises} {verb} true, which is not proved; {trust} accepts that"
             )
         }
+        Outcome::Stopped { reason: Reason::Aim, .. } => return None,
         &Outcome::Stopped { reason, best: Some(_), .. } => style.stopped_by(reason),
         &Outcome::Stopped { lower_bound: bound @ 1.., .. } if answer.weighted => {
             format!("no solution costs less than {bound}")

@@ -32,7 +32,7 @@ fn moves(solution: &Solution, limits: &Limits) -> (String, Option<Error>) {
 
 /// The cost or -1, and the moves. Each of several solutions has a line.
 pub(crate) fn write(answer: &Answer, out: &mut dyn Write, limits: &Limits) -> io::Result<Trouble> {
-    let mut trouble = Trouble::default();
+    let (mut trouble, limits) = (Trouble::default(), &answer.outcome.limits_to_finish(limits));
     let mark = if answer.outcome.found().is_some() { "" } else { AT_MOST };
     let mut line = |solution: &Solution| {
         let (moves, fault) = moves(solution, limits);
@@ -65,6 +65,7 @@ pub(crate) fn write_in_words(
     limits: &Limits,
 ) -> io::Result<Trouble> {
     let remark = super::answer::remark(answer, style).map(|remark| format!("; {remark}")).unwrap_or_default();
+    let limits = &answer.outcome.limits_to_finish(limits);
     let (moves, fault) = answer.outcome.moves().map(|solution| moves(solution, limits)).unwrap_or_default();
     writeln!(
         out,

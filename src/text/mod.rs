@@ -5,7 +5,7 @@ pub(crate) mod brief;
 mod check;
 pub(crate) mod columns;
 pub(crate) mod exploration;
-mod replay;
+pub(crate) mod replay;
 pub(crate) mod state;
 pub(crate) mod stream;
 mod style;

@@ -48,6 +48,9 @@ pub enum Unsuited {
     /// Lower bounds are to be derived from the first state.
     #[error("this search would follow derived bounds")]
     Bounds,
+    /// A solution is wanted sooner than a proof.
+    #[error("only the proof that a solution is least can go on there")]
+    Aim,
     /// Another engine is forced.
     #[error("this engine goes by cost")]
     Engine,

@@ -8,6 +8,7 @@ use fewest_search::{self as search, End, Graph, Options, Reversed, Space};
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::lang::interpret::Machine;
 use crate::lang::literal::Move;
 use crate::lang::{self, Result};
 use crate::posed::Posed;
@@ -18,8 +19,8 @@ use crate::state::State;
 /// Moves that are kept for each state that may be visited. A model with more has fewer of its states covered.
 const MOVES_PER_STATE: u64 = 16;
 
-/// Testing a symmetry on one state takes as long as visiting hundreds.
-const SYMMETRY_STATES: usize = 10_000;
+/// Testing a symmetry or a hint on one state takes as long as visiting hundreds.
+const TRIED_STATES: usize = 10_000;
 
 /// A broken promise.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -80,6 +81,12 @@ pub struct Audit {
     pub counterexamples: Vec<Counterexample>,
 }
 
+/// The nearest states, and as many again that are spread over the rest.
+fn spread(graph: &Graph) -> impl Iterator<Item = usize> {
+    let (all, nearest) = (graph.expanded(), graph.expanded().min(TRIED_STATES));
+    (0..nearest).chain((nearest..all).step_by((all - nearest).div_ceil(TRIED_STATES).max(1)))
+}
+
 impl Solver<'_> {
     /// Visits about `most_states` states around the starts, and around the goal state if a search could begin there,
     /// or as many as fit the memory limit. A fault on the way is an error.
@@ -121,6 +128,7 @@ impl Solver<'_> {
         let audit = || {
             let (graph, end) = surveyed?;
             let mut counterexamples = Vec::new();
+            self.try_hint(&graph)?;
             if !promises.is_empty() {
                 let reversed = graph.reversed(limits)?;
                 counterexamples
@@ -134,6 +142,15 @@ impl Solver<'_> {
             Ok(Audit { promises, states: graph.expanded() as u64, is_complete: end == End::Complete, counterexamples })
         };
         audit().map_err(|error| self.model.error(error))
+    }
+
+    /// A search passes over a fault in the hint, so only this reports one.
+    fn try_hint(&self, graph: &Graph) -> Result<()> {
+        let Some(hint) = &self.rules.program.hint else { return Ok(()) };
+        spread(graph).try_for_each(|id| {
+            self.rules.limits.check()?;
+            Machine::new(&self.rules.limits).condition(self.rules.program, hint, graph.state(id)).map(drop)
+        })
     }
 
     /// The first move into an expanded state that is not also a move out of it.
@@ -153,17 +170,14 @@ impl Solver<'_> {
         Ok(None)
     }
 
-    /// Unless the promise is proved, it tries the nearest states, and as many again that are spread over the
-    /// rest.
+    /// Unless the promise is proved, it tries some states.
     fn asymmetric(&self, graph: &Graph) -> Result<Option<Counterexample>> {
         let shown = match promises::prove_symmetry(&self.rules, promises::SINGLE_STEPS)? {
             Some(Proof::Holds) => return Ok(None),
             Some(Proof::Fails(breach)) => Some(breach),
             Some(Proof::Open) | None => None,
         };
-        let (all, nearest) = (graph.expanded(), graph.expanded().min(SYMMETRY_STATES));
-        let tried = (0..nearest).chain((nearest..all).step_by((all - nearest).div_ceil(SYMMETRY_STATES).max(1)));
-        let mut breaches = tried.filter_map(|id| promises::asymmetry(&self.rules, graph.state(id)).transpose());
+        let mut breaches = spread(graph).filter_map(|id| promises::asymmetry(&self.rules, graph.state(id)).transpose());
         let breach = breaches.next().transpose()?.or(shown);
         Ok(breach.map(|Breach { rule, state, cause }| Counterexample::Asymmetric {
             name: rule.name.clone(),

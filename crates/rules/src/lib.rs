@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod anytime;
 mod audit;
 mod compile;
 #[cfg(feature = "spill")]
@@ -14,6 +15,7 @@ mod origin;
 mod parameters;
 mod posed;
 mod promises;
+mod pursuit;
 mod query;
 mod replay;
 mod routes;
@@ -30,7 +32,7 @@ mod tests;
 pub use audit::{Audit, Counterexample};
 pub use compile::Backend;
 pub use error::{Error, Mistake, Place};
-pub use fewest_planner::{Derive, Tables};
+pub use fewest_planner::{Aim, Derive, Tables};
 pub use lang::literal::{Literal, Move};
 pub use model::Model;
 pub use replay::Replay;
@@ -42,6 +44,7 @@ pub use table::Table;
 /// What the Python package and the playground need besides. None of this is promised.
 #[doc(hidden)]
 pub mod parts {
+    pub use crate::anytime::GRACE;
     pub use crate::family::Family;
     pub use crate::lang::load::Given;
     pub use crate::parameters::{Parameter, parameters};

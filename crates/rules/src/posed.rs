@@ -4,9 +4,10 @@
 
 use fewest_planner::task::{self, NoTask, Task};
 use fewest_planner::{Question, Route};
+use fewest_search::parts::lock;
 use fewest_search::{Direction, Features, Reason, Space, Successors};
 
-use crate::ground;
+use crate::ground::{self, Obstacle};
 use crate::lang::literal::Move;
 use crate::lang::{Error, Result};
 use crate::space::Rules;
@@ -83,7 +84,14 @@ impl Space for Posed<'_> {
 
 impl Question for Posed<'_> {
     fn ground(&self, starts: &[u64], steps: u64) -> Result<Task, NoTask> {
-        let mut task = ground::task(self.rules.program, starts, steps, &self.rules.limits)?;
+        let Rules { program, limits, obstacle, .. } = self.rules;
+        let grounded = ground::task_avoiding(program, &program.avoids, starts, steps, limits);
+        match (&grounded, &mut *lock(obstacle)) {
+            (Err((NoTask::Stopped(_), _)), _) | (_, Obstacle::None) => {}
+            (Err((_, met)), obstacle) => *obstacle = *met,
+            (Ok(_), obstacle) => *obstacle = Obstacle::None,
+        }
+        let mut task = grounded.map_err(|failure| failure.0)?;
         // The image of a state need not be one that can be reached.
         if self.symmetry.is_none() {
             task::tighten(&mut task, starts);

@@ -1,5 +1,8 @@
 //! Plays given moves, and says why one cannot be made.
 
+use fewest_search::Solution;
+
+use crate::anytime::STEP_BYTES;
 use crate::error::Error;
 use crate::lang;
 use crate::lang::diagnostic::{brief, closest};
@@ -57,13 +60,50 @@ impl Solver<'_> {
         Ok(Replay { is_goal: self.is_goal(&replay.state)?, ..replay })
     }
 
-    /// Shows `visit` how each move that has a `spell` spells itself in a state, and the state after it with its cost.
+    /// Has [`Self::solve`] begin with these moves as its best solution. They must lead from a start to a goal.
+    pub fn improving(mut self, start: &State, moves: &[Move]) -> Result<Self, Error> {
+        let (mut route, mut state) = (Solution::new(0, self.words(start)?.into_owned(), Vec::new()), start.clone());
+        let (mut is_start, mut lease) = (false, self.rules.limits.budget().lease());
+        self.each_start(|own| {
+            is_start |= self.words(&own)? == route.start;
+            Ok(())
+        })?;
+        let refuse = |problem: String| Err(self.model.error(lang::Error::plain(problem)));
+        for (number, step) in (1..).zip(moves) {
+            let replay = self.replay(&state, std::slice::from_ref(step))?;
+            if let Some(why) = replay.illegal {
+                return refuse(format!("move {number}, {}, is illegal: {why}", brief(step)));
+            }
+            let (by, words) = (self.own_label(step), self.words(&replay.state)?.into_owned());
+            // The search has a copy.
+            lease.grow(2 * (size_of_val(&*words) + STEP_BYTES)).map_err(|reason| self.model.error(reason.into()))?;
+            route.steps.push((by, words));
+            (route.cost, state) = (route.cost.saturating_add(replay.cost), replay.state);
+        }
+        if !is_start || !self.is_goal(&state)? {
+            return refuse("these moves do not lead from a start to a goal".into());
+        }
+        self.given = Some((route, lease));
+        Ok(self)
+    }
+
+    /// A legal move as the model would name it: a file may give a letter, or the value of an `enum`, as a text.
+    fn own_label(&self, step: &Move) -> Move {
+        let rule = self.rules.program.moves.iter().find(|rule| rule.name == step.name);
+        rule.and_then(|rule| Some(rule.label(&rule.values_of(step)?))).expect("it has been played")
+    }
+
+    /// Shows `visit` how each move that has a `spell` spells itself in a state, what makes its name, and the state after it with its cost.
     #[doc(hidden)]
-    pub fn each_spelt_move(&self, state: &State, mut visit: impl FnMut(&str, State, u64)) -> Result<(), Error> {
+    pub fn each_spelt_move(
+        &self,
+        state: &State,
+        mut visit: impl FnMut(&str, &dyn Fn() -> Move, State, u64),
+    ) -> Result<(), Error> {
         let mut machine = Machine::new(&self.rules.limits).spelling();
-        let tried = machine.moves(self.rules.program, &self.words(state)?, |rule, _, attempt| {
+        let tried = machine.moves(self.rules.program, &self.words(state)?, |rule, arguments, attempt| {
             if let (Attempt::Made { words, cost, spelling }, true) = (attempt, rule.effects.has_spelling) {
-                visit(spelling, self.state(words), cost);
+                visit(spelling, &|| rule.label(arguments), self.state(words), cost);
             }
             Ok(())
         });

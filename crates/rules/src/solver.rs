@@ -3,11 +3,12 @@
 use std::sync::Mutex;
 
 use fewest_planner::heuristics::Work;
-use fewest_planner::{Derive, Planned, Portfolio, Tables};
-use fewest_search::memory::List;
+use fewest_planner::{Aim, Derive, Planned, Portfolio, Tables};
+use fewest_search::memory::{Lease, List};
 use fewest_search::parts::lock;
-use fewest_search::{self as search, Engine, Exploration, Limits, Options, Outcome, Refusal, Report};
+use fewest_search::{self as search, Engine, Exploration, Limits, Options, Outcome, Refusal, Report, Solution};
 
+use crate::anytime::Route;
 use crate::compile::{Backend, Compiler, Condition};
 use crate::error::Error;
 use crate::lang;
@@ -16,7 +17,7 @@ use crate::lang::interpret::{Attempt, Machine};
 use crate::lang::literal::Move;
 use crate::model::Model;
 use crate::posed::Posed;
-use crate::promises::{Diligence, FIRST_STEPS, Ledger, Planning, SINGLE_STEPS, lost_way_back};
+use crate::promises::{Diligence, FIRST_STEPS, Ledger, SINGLE_STEPS, lost_way_back};
 use crate::space::Rules;
 use crate::state::State;
 
@@ -32,13 +33,21 @@ const ENGINE_LEVELS: u32 = 16;
 pub struct Solver<'m> {
     pub(crate) model: &'m Model,
     pub(crate) rules: Rules<'m>,
-    backend: Backend,
+    pub(crate) backend: Backend,
+    pub(crate) aim: Aim,
+    /// Replaces the aim's own, in tests.
+    pub(crate) head_start: Option<Work>,
+    /// A solution to begin from.
+    pub(crate) given: Option<(Route, Lease)>,
+    pub(crate) listener: Option<Listener<'m>>,
     pub(crate) derive: Derive,
     tables: Option<Tables>,
     is_trusting: bool,
     pub(crate) diligence: Diligence,
     pub(crate) learnt: Mutex<Learnt>,
 }
+
+type Listener<'m> = Box<dyn Fn(Solution<State, Move>, u64) + Send + Sync + 'm>;
 
 /// What went into the last answer, which counting its routes takes again.
 #[derive(Default)]
@@ -47,7 +56,9 @@ pub(crate) struct Learnt {
     derived: Vec<String>,
     pub(crate) work: Work,
     /// The steps of the proofs.
-    steps: u64,
+    pub(crate) steps: u64,
+    /// What has stopped it, if that was a fault.
+    pub(crate) fault: Option<Error>,
 }
 
 impl<'m> Solver<'m> {
@@ -58,7 +69,21 @@ impl<'m> Solver<'m> {
             .map_err(|reason| model.error(reason.into()))?;
         let (rules, (derive, tables, is_trusting, diligence, learnt)) =
             (Rules::new(&model.program, limits, compiler), Default::default());
-        Ok(Self { model, rules, backend, derive, tables, is_trusting, diligence, learnt })
+        let (aim, head_start, given, listener) = Default::default();
+        Ok(Self {
+            model,
+            rules,
+            backend,
+            aim,
+            head_start,
+            given,
+            listener,
+            derive,
+            tables,
+            is_trusting,
+            diligence,
+            learnt,
+        })
     }
 
     /// Says when [`Self::solve`] works out lower bounds from the rules, and where their tables are kept, if anywhere.
@@ -74,6 +99,19 @@ impl<'m> Solver<'m> {
         Self { is_trusting, ..self }
     }
 
+    /// Says what [`Self::solve`] wants of a solution. Unless that is the least, an answer may be a stop for
+    /// [`Reason::Aim`](fewest_search::Reason::Aim), which has a best solution. [`Aim::Short`] goes on until a limit acts.
+    #[must_use]
+    pub fn aim(self, aim: Aim) -> Self {
+        Self { aim, ..self }
+    }
+
+    /// Shows `listener` each solution that is the best so far and not yet proved least, with the lower bound.
+    #[must_use]
+    pub fn on_best(self, listener: impl Fn(Solution<State, Move>, u64) + Send + Sync + 'm) -> Self {
+        Self { listener: Some(Box::new(listener)), ..self }
+    }
+
     /// Begins every search in this state instead. It must be reachable, since a model promises nothing of others.
     #[doc(hidden)]
     pub fn starting_at(mut self, state: &State) -> Result<Self, Error> {
@@ -86,14 +124,17 @@ impl<'m> Solver<'m> {
         lock(&self.learnt).derived.clone()
     }
 
-    /// Finds the cheapest moves from any start to any goal. The solver's limits replace those of `options`.
-    pub fn solve(&self, options: &Options) -> Result<Report<Outcome<State, Move>>, Error> {
-        self.need_a_goal()?;
-        let planned = self.search(options, |options| {
-            let mut planning = self.planning(options)?;
-            planning.solve().inspect(|_| lock(&self.learnt).steps = planning.ledger.steps)
-        });
-        self.answer(planned?)
+    /// Why no better lower bound has been derived for the last answer, in the model's own terms.
+    pub fn obstacle(&self) -> String {
+        if self.derive == Derive::Never {
+            return "none was asked for".into();
+        }
+        lock(&self.rules.obstacle).describe(self.rules.program, !lock(&self.learnt).derived.is_empty())
+    }
+
+    /// The fault in the model, if that was the [`Reason`](fewest_search::Reason) for which the last answer stopped.
+    pub fn fault(&self) -> Option<Error> {
+        lock(&self.learnt).fault.take()
     }
 
     pub(crate) fn portfolio(&self) -> Portfolio<'_> {
@@ -111,15 +152,10 @@ impl<'m> Solver<'m> {
         self.ledger(&options.clone().engine(engine).count(true), lock(&self.learnt).steps.max(SINGLE_STEPS))
     }
 
-    pub(crate) fn planning<'a>(&'a self, options: &'a Options) -> Result<Planning<'a>, search::Error<lang::Error>> {
+    pub(crate) fn ledger_to_solve(&self, options: &Options) -> Result<Ledger<'_>, search::Error<lang::Error>> {
         // Neither a trusting search nor a derived bound that goes first stops for the proofs to be tried again.
         let is_single = self.is_trusting || self.derive == Derive::Always;
-        Ok(Planning {
-            ledger: self.ledger(options, if is_single { SINGLE_STEPS } else { FIRST_STEPS })?,
-            portfolio: self.portfolio(),
-            diligence: self.diligence,
-            options,
-        })
+        self.ledger(options, if is_single { SINGLE_STEPS } else { FIRST_STEPS })
     }
 
     pub(crate) fn answer(&self, planned: Planned<Move>) -> Result<Report<Outcome<State, Move>>, Error> {

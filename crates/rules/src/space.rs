@@ -11,6 +11,7 @@ use fewest_search::{Direction, Features, Limits, Reason, Space, Successors};
 
 use crate::compile::referee::Referee;
 use crate::compile::{Compiler, Condition, Scratch};
+use crate::ground::Obstacle;
 use crate::lang;
 use crate::lang::diagnostic::brief;
 use crate::lang::interpret::{Attempt, Machine};
@@ -35,6 +36,8 @@ pub(crate) struct Rules<'m> {
     pub(crate) dropped: Vec<AtomicU64>,
     /// For each variable, the first such move in words.
     pub(crate) dropped_moves: Vec<OnceLock<String>>,
+    /// How far the last try at grounding has come.
+    pub(crate) obstacle: Mutex<Obstacle>,
 }
 
 impl<'m> Rules<'m> {
@@ -42,18 +45,27 @@ impl<'m> Rules<'m> {
         let dropped = (0..program.layout.fields.len().div_ceil(64)).map(|_| AtomicU64::new(0)).collect();
         let (scratch, labels) = (Scratch::new(&limits), Mutex::new(limits.budget().lease()));
         let dropped_moves = vec![OnceLock::new(); program.layout.fields.len()];
-        let (start, referees) = Default::default();
-        Self { program, limits, compiler, scratch, start, referees, labels, dropped, dropped_moves }
+        let (start, referees, obstacle) = Default::default();
+        Self { program, limits, compiler, scratch, start, referees, labels, dropped, dropped_moves, obstacle }
     }
 
     /// The same rules on the interpreter, for states that no search has met: what they drop is not noted here.
     pub(crate) fn apart(&self) -> Self {
-        Self { start: self.start.clone(), ..Self::new(self.program, self.limits.clone(), self.compiler.idle()) }
+        self.apart_with(self.limits.clone(), self.compiler.idle())
+    }
+
+    pub(crate) fn apart_with(&self, limits: Limits, compiler: Compiler) -> Self {
+        Self { start: self.start.clone(), ..Self::new(self.program, limits, compiler) }
     }
 
     /// The moves of an earlier answer are the caller's now.
     pub(crate) fn begin_question(&self) {
         *self.labels.lock().unwrap_or_else(PoisonError::into_inner) = self.limits.budget().lease();
+    }
+
+    /// What the moves that it has named take.
+    pub(crate) fn label_bytes(&self) -> usize {
+        self.labels.lock().unwrap_or_else(PoisonError::into_inner).bytes() as usize
     }
 
     pub(crate) fn has_dropped(&self, variable: usize) -> bool {

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use fewest_cluster::parts::{Remarks, explore_remarking, solve_after};
 use fewest_cluster::{self as cluster, FileError, Receipt, Spill, SpillError, Unsuited};
-use fewest_planner::{Derive, Planned, Portfolio};
+use fewest_planner::{Aim, Derive, Planned, Portfolio};
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Exploration, Options, Outcome, Report, Store};
 
@@ -13,6 +13,7 @@ use crate::lang;
 use crate::lang::literal::Move;
 use crate::model::Model;
 use crate::posed::Posed;
+use crate::promises::Planning;
 use crate::solver::Solver;
 use crate::space::Rules;
 use crate::state::State;
@@ -65,49 +66,20 @@ impl Solver<'_> {
         self.need_a_goal()?;
         if self.derive == Derive::Always {
             return Ok(Err(SpillError::Refused(Unsuited::Bounds)));
+        } else if self.aim != Aim::Least {
+            return Ok(Err(SpillError::Refused(Unsuited::Aim)));
         }
-        let delivered = Receipt::default();
+        let (delivered, mut is_finished) = (Receipt::default(), false);
         let spill = self.named(spill).or_receipt(&delivered);
-        let planned = match self.search(options, |options| apart(self.plan_spilling(&spill, options)))? {
-            Ok(planned) => planned,
-            Err(error) => return Ok(Err(error)),
-        };
-        if !matches!(planned.report.answer, Outcome::Stopped(_)) {
+        let solved = self.pursue(options, |planning| {
+            let planned = plan_spilling(planning, &spill);
+            is_finished = planned.as_ref().is_ok_and(|planned| !matches!(planned.report.answer, Outcome::Stopped(_)));
+            apart(planned)
+        })?;
+        if is_finished {
             delivered.confirm();
         }
-        self.answer(planned).map(Ok)
-    }
-
-    fn plan_spilling(&self, spill: &Spill, options: &Options) -> Result<Planned<Move>, Failure> {
-        let mut planning = self.planning(options)?;
-        planning.ledger.prove_all().map_err(search::Error::Space)?;
-        if !planning.ledger.needs_a_promise() {
-            match self.on_disk(planning.ledger.sure(), spill, options) {
-                Err(Failure::Spill(SpillError::File(_, FileError::OtherQuestion)))
-                    if !planning.ledger.doubts().is_empty() => {}
-                planned => return planned,
-            }
-        }
-        let trusted =
-            self.on_disk(planning.ledger.trusting(), spill, &planning.trusting_options().count(options.count))?;
-        Ok(planning.confirm(trusted.report, Default::default())?)
-    }
-
-    /// Runs the portfolio until its leader outgrows memory or takes long, and then goes on with that alone, on disk.
-    fn on_disk(&self, posed: Posed, spill: &Spill, options: &Options) -> Result<Planned<Move>, Failure> {
-        let (spill, derived) = (spill.clone().question([u8::from(posed.symmetry.is_some())]), Mutex::default());
-        let report =
-            solve_after(&posed, posed.rules, &spill, &fewest_planner::with_routes(&posed, options), |patience| {
-                let planned =
-                    Portfolio { patience: Some(patience), ..self.portfolio() }.solve(&posed, None, options)?;
-                *lock(&derived) = (planned.derived, planned.work);
-                Ok(planned.report)
-            })?;
-        if report.store == Store::Disk {
-            return Ok(fewest_planner::played(&posed, report, options)?.into());
-        }
-        let (derived, work) = std::mem::take(&mut *lock(&derived));
-        Ok(Planned { report, derived, work })
+        Ok(solved)
     }
 
     /// As [`Self::explore`].
@@ -126,4 +98,35 @@ impl Solver<'_> {
     fn named(&self, spill: &Spill) -> Spill {
         spill.clone().question(self.model.digest.value.to_le_bytes())
     }
+}
+
+fn plan_spilling(planning: &mut Planning, spill: &Spill) -> Result<Planned<Move>, Failure> {
+    let Planning { portfolio, options, .. } = *planning;
+    planning.ledger.prove_all().map_err(search::Error::Space)?;
+    if !planning.ledger.needs_a_promise() {
+        match on_disk(portfolio, planning.ledger.sure(), spill, options) {
+            Err(Failure::Spill(SpillError::File(_, FileError::OtherQuestion)))
+                if !planning.ledger.doubts().is_empty() => {}
+            planned => return planned,
+        }
+    }
+    let (portfolio, options) =
+        (Portfolio { is_doubtful: true, ..portfolio }, planning.trusting_options().count(options.count));
+    let trusted = on_disk(portfolio, planning.ledger.trusting(), spill, &options)?;
+    Ok(planning.confirm(trusted.report, Default::default())?)
+}
+
+/// Runs the portfolio until its leader outgrows memory or takes long, and then goes on with that alone, on disk.
+fn on_disk(portfolio: Portfolio, posed: Posed, spill: &Spill, options: &Options) -> Result<Planned<Move>, Failure> {
+    let (spill, derived) = (spill.clone().question([u8::from(posed.symmetry.is_some())]), Mutex::default());
+    let report = solve_after(&posed, posed.rules, &spill, &fewest_planner::with_routes(&posed, options), |patience| {
+        let planned = Portfolio { patience: Some(patience), ..portfolio }.solve(&posed, None, options)?;
+        *lock(&derived) = (planned.derived, planned.work);
+        Ok(planned.report)
+    })?;
+    if report.store == Store::Disk {
+        return Ok(fewest_planner::played(&posed, report, options)?.into());
+    }
+    let (derived, work) = std::mem::take(&mut *lock(&derived));
+    Ok(Planned { report, derived, work })
 }

@@ -44,12 +44,14 @@ pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Resu
         None => Box::new(family.values(&first)?.map(Ok)),
     };
     let (tables, mut statuses) = (args.choices.tables.as_ref().map(Tables::in_folder).unwrap_or_default(), Vec::new());
+    let given = args.given_moves(&first)?;
     for (number, value) in (1..).zip(values) {
         let (value, timed) = (value?, args.choices.timed(&limits));
         let solver =
             family.load(&value, &timed).map(|model| Solver::new(model, args.choices.backend())).map_err(Error::from);
         let answer = solver.and_then(|solver| {
-            Ok(solver.solve(&Options { tables: Some(tables.clone()), ..args.output.options(&args.choices) }, &timed)?)
+            let options = Options { tables: Some(tables.clone()), ..args.output.options(&args.choices) };
+            Ok(solver.solve(&args.choices.improving(given.clone(), options), &timed)?)
         });
         let status = print_case(args, answer, name, Case { number, value: &value }, &timed, out)?;
         out.flush()?;

@@ -13,7 +13,7 @@ use crate::cli::spill::note_waiting;
 use crate::report::{Ending, Tabling};
 use crate::text::answer::remark;
 use crate::text::{brief, json_line};
-use crate::{Literal, Model, Options, Reason, Receipt, Tables};
+use crate::{Limits, Literal, Model, MovesFile, Options, Reason, Receipt, Tables};
 
 #[derive(Serialize)]
 struct Printed {
@@ -25,6 +25,7 @@ pub(super) fn solve(args: &Solve, receipt: &Receipt, out: &mut Out) -> Result<St
     let limits = args.choices.begin();
     let solver = args.model.solver(&args.choices, &limits)?;
     let options = Options { spill: args.choices.spill(receipt, note_waiting), ..args.output.options(&args.choices) };
+    let options = args.choices.improving(args.given_moves(&limits)?, options);
     let (answer, tables) = (solver.solve(&options, &limits)?, options.tables.clone());
     drop(options);
     args.warn_if_not_kept(tables.as_ref());
@@ -37,10 +38,10 @@ pub(super) fn solve(args: &Solve, receipt: &Receipt, out: &mut Out) -> Result<St
         }
         let trouble = brief::write(answer, out, &limits)?;
         out.flush()?;
-        match (print::stop_of(answer).or(trouble.stop), remark(answer, output::style())) {
+        match (answer.outcome.limit().or(trouble.stop), remark(answer, output::style())) {
             (Some(Reason::Promise), Some(remark)) => output::error(remark),
+            (Some(Reason::Fault) | None, _) => {}
             (Some(reason), _) => output::error(output::stopped_by(reason)),
-            (None, _) => {}
         }
         Ok(trouble)
     };
@@ -101,6 +102,12 @@ pub(super) fn replay(args: &Replay, out: &mut Out) -> Result<Status> {
 }
 
 impl Solve {
+    /// The file to improve, if any.
+    pub(super) fn given_moves(&self, limits: &Limits) -> Result<Option<MovesFile>> {
+        let Some(path) = &self.choices.improve else { return Ok(None) };
+        Ok(Some(MovesFile::new(&input::name(path), &input::read_whole(path, limits)?.text)))
+    }
+
     pub(super) fn warn_if_not_kept(&self, tables: Option<&Tables>) {
         if let Some((folder, cause)) = self.choices.tables.as_ref().zip(tables.and_then(Tables::failure)) {
             output::warning(format_args!("the tables could not be kept in {}: {cause}", input::name(folder)));

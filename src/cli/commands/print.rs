@@ -11,7 +11,7 @@ use crate::cli::output::{self, Out, progress};
 use crate::parts::Choices;
 use crate::report::{Answer, Outcome};
 use crate::text::stream::{Stream, Trouble};
-use crate::{Error, Limits, Options, Picture, Reason, View};
+use crate::{Error, Limits, Options, Picture, View};
 
 pub(super) fn report(report: &impl View, json: bool, out: &mut Out) -> io::Result<()> {
     if json { report.write_json(out) } else { report.write_text(out, output::style()) }
@@ -85,14 +85,10 @@ impl OutputFlags {
     }
 }
 
-pub(super) fn stop_of(answer: &Answer) -> Option<Reason> {
-    if let Outcome::Stopped { reason, .. } = answer.outcome { Some(reason) } else { None }
-}
-
 /// The status of the search alone.
 pub(super) fn finding(answer: &Answer) -> Status {
     let finished = if let Outcome::Unreachable = answer.outcome { Status::No } else { Status::Answered };
-    stop_of(answer).map_or(finished, Status::from)
+    answer.outcome.limit().map_or(finished, Status::from)
 }
 
 /// The status of an answer that has been printed.

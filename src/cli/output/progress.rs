@@ -44,12 +44,8 @@ impl Line {
             let work = filling
                 .map_or(format!("{rate}/s"), |entries| format!("filling a table of {} entries", grouped(entries)));
             let disk = if disk > 0 { format!(", {} on disk", super::size(disk)) } else { String::new() };
-            let best = best.map(|cost| format!(", best {cost}")).unwrap_or_default();
-            let line = format!(
-                "{ERASE}depth {depth}{best}, {} states, {work}, {}{disk}",
-                grouped(states),
-                super::size(memory)
-            );
+            let reach = best.map_or(format!("depth {depth}"), |cost| format!("best {cost}, none below {depth}"));
+            let line = format!("{ERASE}{reach}, {} states, {work}, {}{disk}", grouped(states), super::size(memory));
             let _ = std::io::stderr().write_all(line.as_bytes());
         }
     }

@@ -108,17 +108,28 @@ impl Compiler {
         match backend {
             Backend::Auto => {}
             Backend::Interpreter => compiler.is_started.store(true, Relaxed),
-            Backend::Native => {
-                compiler.start();
-                // Cranelift cannot be interrupted, so it is left to finish on its own thread if a limit acts.
-                while compiler.result.get().is_none() {
-                    limits.check()?;
-                    std::thread::park_timeout(Duration::from_millis(10));
-                }
-                compiler.ready();
-            }
+            Backend::Native => compiler.wait()?,
         }
         Ok(compiler)
+    }
+
+    fn wait(&self) -> Result<(), Reason> {
+        self.start();
+        // Cranelift cannot be interrupted, so it is left to finish on its own thread if a limit acts.
+        while self.result.get().is_none() {
+            self.limits.check()?;
+            std::thread::park_timeout(Duration::from_millis(10));
+        }
+        self.ready();
+        Ok(())
+    }
+
+    /// One that has the same native code, for which it waits, unless the back end is the interpreter.
+    pub(crate) fn twin(&self, backend: Backend) -> Result<Self, Reason> {
+        if backend != Backend::Interpreter {
+            self.wait()?;
+        }
+        Ok(Self { result: Arc::clone(&self.result), ..self.idle() })
     }
 
     /// One for the same program that never compiles.

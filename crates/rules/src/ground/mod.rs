@@ -8,6 +8,7 @@ mod bag;
 mod builtin;
 mod expression;
 mod finish;
+mod obstacle;
 mod path;
 mod statement;
 mod symbol;
@@ -22,6 +23,7 @@ use crate::lang::budget::with_stack;
 use crate::lang::interpret::Machine;
 use crate::lang::ir::{Expr, Program};
 use bag::Taken;
+pub(crate) use obstacle::Obstacle;
 use path::Path;
 use symbol::Symbol;
 pub(crate) use variables::bits_of;
@@ -101,17 +103,22 @@ pub(crate) fn task(
     steps: u64,
     limits: &Limits,
 ) -> std::result::Result<Task, NoTask> {
-    task_avoiding(program, &program.avoids, starts, steps, limits)
+    task_avoiding(program, &program.avoids, starts, steps, limits).map_err(|failure| failure.0)
 }
 
-/// The same, if only these states were avoided.
+/// Whether any move sorts a field.
+pub(crate) fn is_sorted(program: &Program, field: usize) -> bool {
+    with_stack(program.depth, || program.moves.iter().any(|rule| bag::sorts(&rule.body, field)))
+}
+
+/// The same, if only these states were avoided. A failure says how far it came.
 pub(crate) fn task_avoiding(
     program: &Program,
     avoids: &[Expr],
     starts: &[u64],
     steps: u64,
     limits: &Limits,
-) -> std::result::Result<Task, NoTask> {
+) -> std::result::Result<Task, (NoTask, Obstacle)> {
     let starts_sorted = |&field: &usize| {
         let field = &program.layout.fields[field];
         let is_sorted = |start, size| Vec::from_iter(field.leaves(start)).chunks(size).is_sorted();
@@ -119,21 +126,31 @@ pub(crate) fn task_avoiding(
         starts.len() > 0 && member_of(field).is_some_and(|member| starts.all(|start| is_sorted(start, member.leaves())))
     };
     with_stack(2 * program.depth, || {
-        let is_sorted = |&field: &usize| program.moves.iter().any(|rule| bag::sorts(&rule.body, field));
-        let bags = Vec::from_iter((0..program.layout.fields.len()).filter(is_sorted).filter(starts_sorted));
-        let with = |bags| find(program, avoids, variables(&program.layout, bags).ok_or(UNSUPPORTED)?, steps, limits);
+        let fields = (0..program.layout.fields.len()).filter(|&field| is_sorted(program, field));
+        let (bags, mut obstacle) = (Vec::from_iter(fields.filter(starts_sorted)), Obstacle::Variables);
+        let mut with = |bags| {
+            let variables = variables(&program.layout, bags).ok_or(UNSUPPORTED)?;
+            find(program, avoids, variables, (steps, limits), &mut obstacle)
+        };
         // A short array can be sorted by splitting.
         let found = with(&bags)
             .or_else(|halt| if matches!(halt, UNSUPPORTED) && !bags.is_empty() { with(&[]) } else { Err(halt) });
-        found.map_err(Halt::cause)
+        found.map_err(|halt| (halt.cause(), obstacle))
     })
 }
 
-fn find(program: &Program, avoids: &[Expr], variables: Variables, steps: u64, limits: &Limits) -> Result<Task> {
+fn find(
+    program: &Program,
+    avoids: &[Expr],
+    variables: Variables,
+    (steps, limits): (u64, &Limits),
+    obstacle: &mut Obstacle,
+) -> Result<Task> {
     let mut splitter = Splitter { avoids, ..Splitter::new(program, &variables, steps, limits) };
     let (mut operators, mut goals, mut mishaps, mut lease) =
         (Vec::new(), Vec::new(), Vec::new(), limits.budget().lease());
     for rule in (0..program.moves.len()).map(Some).chain([None]) {
+        *obstacle = rule.map_or(Obstacle::Goal, Obstacle::Move);
         let mut has_more = true;
         while has_more {
             splitter.begin()?;

@@ -29,6 +29,7 @@ mod check;
 mod fold;
 
 mod declare;
+pub(crate) mod distance;
 
 pub(crate) mod load;
 

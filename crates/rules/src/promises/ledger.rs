@@ -1,5 +1,7 @@
 //! What is known of the promises that bear on one question, and so which of them a search relies on.
 
+use std::sync::Arc;
+
 use fewest_planner::Route;
 use fewest_search::{Engine, Options, Store};
 
@@ -27,7 +29,7 @@ use Promise::{Estimate, Reversible, Symmetry};
 pub(crate) struct Ledger<'a> {
     pub(super) rules: &'a Rules<'a>,
     engine: Engine,
-    canonical: Option<Canonical<'a>>,
+    pub(crate) canonical: Option<Arc<Canonical<'a>>>,
     /// By [`Promise`].
     standings: [Standing; 3],
     /// The steps that the proofs have last been given.
@@ -79,7 +81,7 @@ impl<'a> Ledger<'a> {
             breach::test_symmetry(self.rules)?;
         }
         if standing != Standing::Unused {
-            self.canonical = Canonical::new(self.rules, backend)?;
+            self.canonical = Canonical::new(self.rules, backend)?.map(Arc::new);
             self.standings[Symmetry as usize] = if is_trusting { Standing::Sure } else { standing };
         }
         Ok(())
@@ -103,8 +105,12 @@ impl<'a> Ledger<'a> {
         self.steps < MOST_STEPS && self.doubtful().any(|promise| self.standing(promise) == Standing::Open)
     }
 
+    pub(super) fn next_steps(&self) -> u64 {
+        self.steps * GROWTH
+    }
+
     pub(super) fn prove_more(&mut self) -> Result<()> {
-        self.steps *= GROWTH;
+        self.steps = self.next_steps();
         self.prove(Symmetry, proofs::of_symmetry).and_then(|()| self.prove_moves())
     }
 
@@ -146,7 +152,7 @@ impl<'a> Ledger<'a> {
         Posed {
             is_reversible: is_relied_on(Reversible),
             is_estimated: is_relied_on(Estimate),
-            symmetry: self.canonical.as_ref().filter(|_| is_relied_on(Symmetry)),
+            symmetry: self.canonical.as_deref().filter(|_| is_relied_on(Symmetry)),
             ..Posed::plain(self.rules)
         }
     }

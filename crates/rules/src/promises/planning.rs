@@ -5,10 +5,12 @@
 //! 2. A search with them finds a best solution.
 //! 3. A search without them confirms that, or finds a cheaper one, if it can within a multiple of that work.
 
+use fewest_planner::heuristics::STEP_WORK;
 use fewest_planner::{Planned, Portfolio};
 use fewest_search::{self as search, Engine, Options, Outcome, Reason, Report, Stop, Store};
 
 use super::ledger::Ledger;
+use crate::anytime::Route;
 use crate::lang::Error;
 use crate::lang::literal::Move;
 
@@ -33,11 +35,13 @@ impl Default for Diligence {
 }
 
 /// One question about a model.
-pub(crate) struct Planning<'a> {
-    pub(crate) ledger: Ledger<'a>,
+pub(crate) struct Planning<'a, 'm> {
+    pub(crate) ledger: &'a mut Ledger<'m>,
     pub(crate) portfolio: Portfolio<'a>,
     pub(crate) diligence: Diligence,
     pub(crate) options: &'a Options,
+    /// Hears of the solution of a trusting search, before that is confirmed.
+    pub(crate) offer: &'a dyn Fn(&Route),
 }
 
 /// What the searches without doubtful promises have shown so far.
@@ -48,7 +52,7 @@ pub(crate) struct Known {
     states: u64,
 }
 
-impl Planning<'_> {
+impl Planning<'_, '_> {
     fn is_small_space(&self) -> bool {
         let numbering = self.ledger.rules.program.layout.numbering();
         numbering.is_some_and(|numbering| numbering.size() <= self.diligence.small_space)
@@ -82,12 +86,14 @@ impl Planning<'_> {
                     _ => return Ok(planned),
                 }
             }
-            if !may_prove_more {
+            let proving = self.ledger.next_steps().saturating_mul(STEP_WORK);
+            if !may_prove_more || self.portfolio.pace.is_some_and(|pace| pace.keep_up(proving, 0).is_err()) {
                 break;
             }
             self.ledger.prove_more().map_err(Failure::Space)?;
         }
-        let trusted = self.portfolio.solve(&self.ledger.trusting(), None, &self.trusting_options())?;
+        let portfolio = Portfolio { is_doubtful: true, ..self.portfolio };
+        let trusted = portfolio.solve(&self.ledger.trusting(), None, &self.trusting_options())?;
         self.confirm(trusted.report, known)
     }
 
@@ -106,6 +112,7 @@ impl Planning<'_> {
                 return Ok(report.into());
             }
         };
+        best.iter().for_each(self.offer);
         let (is_forced, trusted_cost) = (self.ledger.needs_a_promise(), best.as_ref().map(|best| best.cost));
         let most = self.diligence.small.max(states.saturating_mul(self.diligence.confirming));
         let portfolio = Portfolio { most_states: (!self.is_small_space()).then_some(most), ..self.portfolio };

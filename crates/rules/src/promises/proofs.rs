@@ -60,13 +60,14 @@ fn upon<G, T>(
 
 /// A task that holds in every state that a search may meet, if it also begins in some `more` states.
 fn task_from(rules: &Rules, avoids: &[Expr], more: &[u64], steps: u64) -> Result<Result<Task, NoTask>> {
+    let ground = |starts| ground::task_avoiding(rules.program, avoids, starts, steps, &rules.limits).map_err(|it| it.0);
     // The image of a state need not be one that can be reached, nor have its bags in order.
     if rules.program.symmetries.is_some() {
-        return Ok(ground::task_avoiding(rules.program, avoids, &[], steps, &rules.limits));
+        return Ok(ground(&[]));
     }
     let mut starts = List::adopt(rules.starts()?, &rules.limits.budget())?;
     starts.extend(more)?;
-    Ok(ground::task_avoiding(rules.program, avoids, &starts, steps, &rules.limits).map(|mut task| {
+    Ok(ground(&starts).map(|mut task| {
         task::tighten(&mut task, &starts);
         task
     }))

@@ -87,8 +87,8 @@ fn what_is_proved_has_no_counterexample() {
     let (options, mut tally) = (Options::default(), BTreeMap::<_, u32>::new());
     for puzzle in seeds(1500).filter_map(promising) {
         let solver = solver(&puzzle);
-        let (Ok(planning), Ok(audit)) = (solver.planning(&options), solver.audit(10_000)) else { continue };
-        let sure = planning.ledger.sure();
+        let (Ok(ledger), Ok(audit)) = (solver.ledger_to_solve(&options), solver.audit(10_000)) else { continue };
+        let sure = ledger.sure();
         for counterexample in &audit.counterexamples {
             let is_proved = match counterexample {
                 Counterexample::Irreversible { .. } => sure.is_reversible,
@@ -116,7 +116,7 @@ fn rows_are_alike_only_if_the_text_cannot_tell_them_apart() {
         );
         let model = Model::load("alike.few", &text, &[], &Limits::default()).unwrap();
         let solver = Solver::new(&model, Backend::Interpreter, &Limits::default()).unwrap();
-        solver.planning(&Options::default()).is_ok_and(|planning| planning.ledger.sure().symmetry.is_some())
+        solver.ledger_to_solve(&Options::default()).is_ok_and(|ledger| ledger.sure().symmetry.is_some())
     };
     // Each flaw is guarded, so that no test near the start can find it.
     let far = |flaw: &str| format!("move odd(a in 0..3, b in 0..3) {{ require [999] in t; {flaw} }}");

@@ -126,6 +126,10 @@ impl<'s> Declarer<'s> {
                 refuse_second("an estimate", span_of(&self.program.estimate), estimate.span)?;
                 self.program.estimate = Some(self.condition(estimate, &Type::Int)?);
             }
+            Item::Hint(hint) => {
+                refuse_second("a hint", span_of(&self.program.hint), hint.span)?;
+                self.program.hint = Some(self.condition(hint, &Type::Int)?);
+            }
             Item::Avoid(condition) => {
                 let condition = self.condition(condition, &Type::Bool)?;
                 self.program.avoids.push(condition);

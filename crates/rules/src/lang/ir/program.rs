@@ -48,6 +48,7 @@ pub(crate) struct Program {
     pub(crate) goal: Option<Expr>,
     pub(crate) avoids: Vec<Expr>,
     pub(crate) estimate: Option<Expr>,
+    pub(crate) hint: Option<Expr>,
     /// Never folded, so its lengths are free.
     pub(crate) show: Option<Expr>,
     /// What was asked along with the model, worked out as far as it is constant.
@@ -66,9 +67,17 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    /// One that has the same variables, and nothing else but a goal or an estimate.
+    pub(crate) fn only(&self, goal: Option<Expr>, estimate: Option<Expr>) -> Self {
+        let mut program = Self::default();
+        (program.layout, program.goal, program.estimate) = (Arc::clone(&self.layout), goal, estimate);
+        program.measure_depth();
+        program
+    }
+
     /// Sets `depth`, once all its parts are there.
     pub(crate) fn measure_depth(&mut self) {
-        let conditions = self.avoids.iter().chain(&self.goal).chain(&self.estimate).chain(&self.show);
+        let conditions = self.avoids.iter().chain(&self.goal).chain(&self.estimate).chain(&self.hint).chain(&self.show);
         let deepest_condition = conditions.map(|condition| condition.extent.depth).max().unwrap_or(0);
         // Each argument is a loop round the later ones, the body and `avoid`.
         let of_rule = |rule: &Rule| {
@@ -84,9 +93,9 @@ impl Program {
 impl Drop for Program {
     /// Dropping a tree recurses too.
     fn drop(&mut self) {
-        let Self { start, moves, goal, avoids, estimate, show, query, .. } = self;
+        let Self { start, moves, goal, avoids, estimate, hint, show, query, .. } = self;
         budget::with_stack(self.depth, || {
-            (*start, *moves, *goal, *avoids, *estimate, *show, *query) = Default::default()
+            (*start, *moves, *goal, *avoids, *estimate, *hint, *show, *query) = Default::default()
         });
     }
 }

@@ -141,6 +141,7 @@ pub(crate) enum Item<'s> {
     Goal(Expr<'s>),
     Avoid(Expr<'s>),
     Estimate(Expr<'s>),
+    Hint(Expr<'s>),
     Reversible,
     Symmetry(Rule<'s>),
     /// `symmetry alike(ARRAY)`.

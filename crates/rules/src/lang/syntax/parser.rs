@@ -8,7 +8,7 @@ use crate::lang::diagnostic::{Error, Errors, Result, brief};
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::{Source, Span};
 
-const DECLARATIONS: [&str; 15] = [
+const DECLARATIONS: [&str; 16] = [
     "param",
     "const",
     "enum",
@@ -21,6 +21,7 @@ const DECLARATIONS: [&str; 15] = [
     "goal",
     "avoid",
     "estimate",
+    "hint",
     "reversible",
     "symmetry",
     "show",
@@ -243,6 +244,7 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
             "goal" => Item::Goal(self.operand()?),
             "avoid" => Item::Avoid(self.operand()?),
             "estimate" => Item::Estimate(self.operand()?),
+            "hint" => Item::Hint(self.operand()?),
             "start" => Item::Start(self.rule()?),
             "param" => self.advance().and_then(|_| Ok(Item::Param(self.name()?, self.definition()?)))?,
             "const" => self.advance().and_then(|_| Ok(Item::Const(self.pattern()?, self.definition()?)))?,

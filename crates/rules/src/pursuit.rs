@@ -1,0 +1,128 @@
+//! Solves with an aim: the searches that promise nothing keep pace with the exact ones, and the best solution of any
+//! outlives whatever stops them.
+
+use fewest_planner::{Aim, Anytime, Arena, Planned, Portfolio};
+use fewest_search::memory::List;
+use fewest_search::parts::lock;
+use fewest_search::{self as search, Engine, Options, Outcome, Reason, Report, Stop, Store};
+
+use crate::anytime::{Incumbent, Landscape, Route};
+use crate::error::Error;
+use crate::lang;
+use crate::lang::literal::Move;
+use crate::promises::Planning;
+use crate::solver::Solver;
+use crate::state::State;
+
+type Failure = search::Error<lang::Error>;
+type Solved = Report<Outcome<State, Move>>;
+
+impl Solver<'_> {
+    /// Finds the cheapest moves from any start to any goal, or as cheap as its aim asks for. The solver's limits replace
+    /// those of `options`.
+    pub fn solve(&self, options: &Options) -> Result<Solved, Error> {
+        let Ok(solved) = self.pursue(options, |planning| planning.solve().map(Ok::<_, std::convert::Infallible>))?;
+        Ok(solved)
+    }
+
+    /// The same, with `exact` to run the exact searches. Those may have errors of their own.
+    pub(crate) fn pursue<E>(
+        &self,
+        options: &Options,
+        exact: impl FnOnce(&mut Planning) -> Result<Result<Planned<Move>, E>, Failure>,
+    ) -> Result<Result<Solved, E>, Error> {
+        self.need_a_goal()?;
+        let tell = |route: &Route, bound| {
+            self.listener.iter().for_each(|listener| listener(route.clone().map_states(|it| self.state(it)), bound));
+        };
+        let incumbent = Incumbent::new(&self.rules, options.max_cost, &tell);
+        let planned = self.search(&incumbent.watched(options), |options| {
+            let mut ledger = self.ledger_to_solve(options)?;
+            let (arena, landscape) =
+                (Arena::default(), Landscape::new(&self.rules, self.backend, ledger.canonical.clone()));
+            let head_start = self.head_start.unwrap_or(self.aim.head_start());
+            let anytime = Anytime::new((&landscape, &incumbent), (self.aim, self.derive, head_start), &arena, options);
+            let offer = |route: &Route| self.offer(route, &incumbent, &anytime);
+            self.given.iter().for_each(|(route, _)| offer(route));
+            let portfolio = Portfolio { pace: Some(&anytime), ..self.portfolio() };
+            let mut planning =
+                Planning { ledger: &mut ledger, portfolio, diligence: self.diligence, options, offer: &offer };
+            let mut planned = match exact(&mut planning) {
+                Ok(Ok(planned)) => planned,
+                Ok(Err(error)) => return Ok(Err(error)),
+                Err(failure) => self.salvage(failure, incumbent.has_one())?,
+            };
+            lock(&self.learnt).steps = ledger.steps;
+            if let Outcome::Stopped(stop) = &mut planned.report.answer
+                && matches!(stop.reason, Reason::Memory | Reason::Disk | Reason::Promise)
+                && anytime.finish() == Err(Reason::Cancelled)
+            {
+                stop.reason = Reason::Cancelled;
+            }
+            planned.report.states += anytime.states();
+            Ok(Ok(planned))
+        })?;
+        let concluded = planned.map(|Planned { report, derived, work }| {
+            let report = report.map(|outcome| conclude(outcome, &incumbent, self.aim, options.no_steps));
+            self.answer(Planned { report, derived, work })
+        });
+        concluded.map_or_else(|error| Ok(Err(error)), |solved| solved.map(Ok))
+    }
+
+    /// Has the searches begin from a solution that has been played, if memory allows.
+    fn offer(&self, route: &Route, incumbent: &Incumbent, anytime: &Anytime) {
+        let mut states = List::new(&self.rules.limits.budget());
+        let words = std::iter::once(&route.start).chain(route.steps.iter().map(|step| &step.1));
+        if words.into_iter().try_for_each(|words| states.extend(words)).is_err() {
+            states.truncate(0);
+        }
+        if incumbent.keep(route.clone(), self.rules.limits.budget().lease()) && !states.is_empty() {
+            anytime.offer(route.cost, states);
+        }
+    }
+
+    /// A fault, or a limit that has acted outside a search, as a stop, if there is a solution to save.
+    fn salvage(&self, failure: Failure, has_solution: bool) -> Result<Planned<Move>, Failure> {
+        if !has_solution || matches!(failure, Failure::Refused(_)) {
+            return Err(failure);
+        }
+        let error = self.explain(failure);
+        let stop = Stop::new(error.stopped().unwrap_or(Reason::Fault), 0);
+        lock(&self.learnt).fault = Some(error).filter(|_| stop.reason == Reason::Fault);
+        let engine = if self.model.is_weighted() { Engine::Dijkstra } else { Engine::BreadthFirst };
+        Ok(Report::new(Outcome::Stopped(stop), engine, Store::Hash, 0).into())
+    }
+}
+
+/// Joins what the exact searches have come to with the best solution.
+fn conclude(
+    exact: Outcome<Vec<u64>, Move>,
+    incumbent: &Incumbent,
+    aim: Aim,
+    no_steps: bool,
+) -> Outcome<Vec<u64>, Move> {
+    let Some(mut best) = incumbent.take() else { return exact };
+    if no_steps {
+        best.steps = Vec::new();
+    }
+    let mut stop = match exact {
+        Outcome::Found(found) if found.cost <= best.cost => return Outcome::Found(found),
+        Outcome::Stopped(stop) => stop,
+        Outcome::Found(_) | Outcome::Unreachable => Stop::new(Reason::Promise, u64::MAX),
+    };
+    stop.lower_bound = stop.lower_bound.max(incumbent.lower_bound());
+    match stop.best.take() {
+        Some(own) if own.cost <= best.cost => best = own,
+        _ => stop.least_if.clear(),
+    }
+    if stop.lower_bound > best.cost {
+        // Only a false promise that was trusted can have proved too much.
+        stop = Stop::new(Reason::Promise, 0);
+    } else if stop.lower_bound == best.cost && stop.reason != Reason::Fault {
+        return Outcome::Found(best);
+    } else if aim != Aim::Least && !matches!(stop.reason, Reason::Cancelled | Reason::Fault) {
+        stop.reason = Reason::Aim;
+    }
+    stop.best = Some(best);
+    Outcome::Stopped(stop)
+}
