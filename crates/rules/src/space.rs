@@ -121,6 +121,10 @@ impl<'m> Rules<'m> {
             })
         })?;
         out.ends.push(out.cells.len() / state.len());
+        if out.is_full() {
+            // Native code needs room for as many after a batch that is nearly full, or each such state would come here.
+            out.cells.reserve_exact(Successors::<u64>::BATCH + 3 * state.len());
+        }
         Ok(())
     }
 

@@ -108,7 +108,9 @@ impl Helper {
                 burn(count * row);
                 let words = &mut scratch[first..][..count * row];
                 words.reverse();
-                words.chunks_mut(row).for_each(<[i64]>::reverse);
+                if row > 1 {
+                    words.chunks_mut(row).for_each(<[i64]>::reverse);
+                }
             }
             Self::Rotate(row) => {
                 burn(count * row);
@@ -119,23 +121,28 @@ impl Helper {
                 sort_rows(scratch, first..first + count * row, row, c as usize);
             }
             Self::Pack(field) => {
-                burn(4 * program.layout.part(field).domain.leaves());
-                let (field, mut words) = (program.layout.part(field), vec![0; program.layout.words()]);
-                let leaves = &scratch[first..][..field.domain.leaves()];
-                let packed = field.pack_leaves(|visit| leaves.iter().copied().for_each(visit), &mut words);
-                scratch[b as usize..].iter_mut().zip(words).for_each(|(slot, word)| *slot = word as i64);
+                let field = program.layout.part(field);
+                burn(4 * field.lanes.count());
+                let (leaves, words) = apart(scratch, (a, field.lanes.count()), (b, program.layout.words()));
+                let packed = field.pack_leaves(leaves, bytemuck::cast_slice_mut(words));
                 return packed.map_or_else(|misfit| if misfit == Misfit::Outside { 1 } else { 2 }, |()| 0);
             }
             Self::Unpack(field) => {
-                burn(4 * program.layout.part(field).domain.leaves());
-                let words: Vec<u64> =
-                    scratch[first..][..program.layout.words()].iter().map(|&word| word as u64).collect();
-                let leaves = program.layout.part(field).leaves(&words);
-                scratch[b as usize..].iter_mut().zip(leaves).for_each(|(slot, leaf)| *slot = leaf);
+                let field = program.layout.part(field);
+                burn(4 * field.lanes.count());
+                let (words, leaves) = apart(scratch, (a, program.layout.words()), (b, field.lanes.count()));
+                leaves.iter_mut().zip(field.leaves(bytemuck::cast_slice(words))).for_each(|(slot, leaf)| *slot = leaf);
             }
         }
         0
     }
+}
+
+/// A region to read and one to write, each given by its first word and its length.
+fn apart(scratch: &mut [i64], from: (i64, usize), to: (i64, usize)) -> (&[i64], &mut [i64]) {
+    let ranges = [from, to].map(|(first, length)| first as usize..first as usize + length);
+    let [from, to] = scratch.get_disjoint_mut(ranges).expect("regions do not overlap");
+    (from, to)
 }
 
 /// A value in the scratch memory.

@@ -7,7 +7,7 @@ use super::expression::Take;
 use super::symbol::{Symbol, Term};
 use super::variables::{count_of, counted_at};
 use super::{Halt, Result, Splitter, UNSUPPORTED};
-use crate::lang::ir::{Generator, Op, Place, Rearrangement, Sequence, Stmt, Variable};
+use crate::lang::ir::{Generator, Op, Place, Rearrangement, Sequence, Stmt, Variable, has_statement};
 use crate::lang::operator::Comparison;
 use crate::lang::value::{Value, View};
 
@@ -49,13 +49,7 @@ pub(super) fn sorted_field(place: &Place, how: &Rearrangement) -> Option<usize> 
 
 /// Whether some statement sorts a field.
 pub(super) fn sorts(block: &[Stmt], field: usize) -> bool {
-    block.iter().any(|statement| match statement {
-        Stmt::Rearrange { place, how } => sorted_field(place, how) == Some(field),
-        Stmt::If { then, otherwise, .. } => sorts(then, field) || sorts(otherwise, field),
-        Stmt::While { body, .. } | Stmt::For { body, .. } => sorts(body, field),
-        Stmt::Call { proc, .. } => sorts(&proc.body, field),
-        _ => false,
-    })
+    has_statement(block, &|it| matches!(it, Stmt::Rearrange { place, how } if sorted_field(place, how) == Some(field)))
 }
 
 impl<'a> Splitter<'a> {

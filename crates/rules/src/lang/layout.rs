@@ -7,7 +7,7 @@
 use fewest_search::{Lanes, Numbering};
 
 use super::diagnostic::brief;
-use super::domain::Domain;
+use super::domain::{Coding, Domain};
 use super::literal::Literal;
 use super::source::Span;
 use super::value::{Value, View};
@@ -40,7 +40,7 @@ impl Field {
     /// The word and the shift of each lane.
     pub(crate) fn places(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let lanes = self.lanes;
-        (0..self.domain.leaves()).map(move |lane| lanes.place(lane))
+        (0..lanes.count()).map(move |lane| lanes.place(lane))
     }
 
     pub(crate) fn mask(&self) -> u64 {
@@ -49,37 +49,55 @@ impl Field {
 
     /// Writes `value`, which has the domain's lengths, over this variable's lanes.
     pub(crate) fn pack(&self, value: &Value, words: &mut [u64]) -> Result<(), Misfit> {
+        if let View::Int(scalar) = value.view() {
+            return self.pack_leaves(&[scalar], words);
+        }
+        let (mut leaves, mut lengths) = (Vec::with_capacity(self.lanes.count()), vec![Vec::new(); self.lengths.len()]);
         if self.lengths.is_empty() {
-            return self.pack_leaves(|mut visit| value.view().for_each_leaf(&mut visit), words);
+            value.view().for_each_leaf(&mut |leaf| leaves.push(leaf));
+        } else {
+            pad(&self.domain, Some(value.view()), &self.domain.blank(), &mut leaves, &mut lengths);
         }
-        let (mut leaves, mut lengths) = (Vec::new(), vec![Vec::new(); self.lengths.len()]);
-        pad(&self.domain, Some(value.view()), &self.domain.blank(), &mut leaves, &mut lengths);
-        for (field, leaves) in self.lengths.iter().zip(lengths).chain([(self, leaves)]) {
-            field.pack_leaves(|visit| leaves.into_iter().for_each(visit), words)?;
-        }
-        Ok(())
+        self.lengths.iter().zip(lengths).try_for_each(|(field, lengths)| field.pack_leaves(&lengths, words))?;
+        self.pack_leaves(&leaves, words)
     }
 
-    /// Writes the leaves that `walk` shows over its own lanes.
-    pub(crate) fn pack_leaves(&self, walk: impl FnOnce(&mut dyn FnMut(i64)), words: &mut [u64]) -> Result<(), Misfit> {
-        let (coding, counts, row) = (self.domain.coding(), self.domain.counts(), self.domain.row());
-        let (mask, mut places) = (self.mask(), self.places());
-        let (mut fits, mut left, mut place_in_row) = (true, Vec::new(), 0);
-        walk(&mut |leaf| match (coding.encode(leaf), places.next()) {
-            (Some(code), Some((word, shift))) => {
-                words[word] = words[word] & !(mask << shift) | code << shift;
-                if let Some(counts) = counts {
-                    if place_in_row == 0 {
-                        counts.clone_into(&mut left);
-                    }
-                    fits &= left[code as usize] > 0;
-                    left[code as usize] = left[code as usize].saturating_sub(1);
-                    place_in_row = (place_in_row + 1) % row;
+    /// Writes some leaves over its own lanes.
+    pub(crate) fn pack_leaves(&self, leaves: &[i64], words: &mut [u64]) -> Result<(), Misfit> {
+        let (coding, counts) = (self.domain.coding(), self.domain.counts());
+        let fits = leaves.len() == self.lanes.count()
+            && match *coding {
+                // Native code packs a large array here after every move, so the usual case has a loop of its own.
+                Coding::Range(low, high) => {
+                    let encode = |leaf: i64| leaf.wrapping_sub(low) as u64;
+                    leaves.iter().fold(true, |fits, leaf| fits & (low..=high).contains(leaf))
+                        && self.write(leaves, encode, words)
                 }
-            }
-            _ => fits = false,
-        });
+                Coding::Listed(_) => {
+                    leaves.iter().all(|&leaf| coding.encode(leaf).is_some())
+                        && self.write(leaves, |leaf| coding.encode(leaf).unwrap_or(0), words)
+                }
+            };
         if fits { Ok(()) } else { Err(if counts.is_some() { Misfit::Broken } else { Misfit::Outside }) }
+    }
+
+    /// Writes the code of each leaf, and says whether the rows are still arrangements, if they must be.
+    #[inline]
+    fn write(&self, leaves: &[i64], encode: impl Fn(i64) -> u64, words: &mut [u64]) -> bool {
+        let (bits, (mut word, mut shift), mut rest) = (self.bits(), self.lanes.place(0), leaves);
+        while bits > 0 && !rest.is_empty() {
+            let (own, later) = rest.split_at(rest.len().min((64 - shift) / bits));
+            let codes = own.iter().rfold(0u64, |codes, &leaf| codes.wrapping_shl(bits as u32) | encode(leaf));
+            words[word] = words[word] & !(u64::MAX >> (64 - own.len() * bits) << shift) | codes << shift;
+            (word, shift, rest) = (word + 1, 0, later);
+        }
+        self.domain.counts().is_none_or(|counts| {
+            leaves.chunks(self.domain.row().max(1)).all(|row| {
+                let mut found = vec![0; counts.len()];
+                row.iter().for_each(|&leaf| found[encode(leaf) as usize] += 1);
+                found == counts
+            })
+        })
     }
 
     fn unpack(&self, words: &[u64]) -> Value {

@@ -20,6 +20,12 @@ impl Lanes {
         Self { first_bit, bits, count }
     }
 
+    /// How many there are.
+    #[inline]
+    pub fn count(self) -> usize {
+        self.count
+    }
+
     /// The word that holds a lane, and the lane's shift in it.
     #[inline]
     pub fn place(self, lane: usize) -> (usize, usize) {

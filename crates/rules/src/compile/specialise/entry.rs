@@ -9,7 +9,7 @@ use crate::compile::code::{Inst, SURE_ROOM};
 use crate::compile::graph::{ANY, Binary, Node, Val};
 use crate::compile::header;
 use crate::lang::bounds;
-use crate::lang::ir::{Expr, Rule};
+use crate::lang::ir::{Expr, Rule, Variable, has_statement};
 
 /// More states than any batch has, which keeps addresses from seeming to overflow.
 const MANY: (i64, i64) = (0, 1 << 40);
@@ -147,7 +147,10 @@ impl Specialiser<'_> {
         self.spend(expansion.fields.len() / 4)?;
         let widened = self.add_spares()?;
         let in_memory = self.in_memory;
-        for part in (0..self.parts.len()).filter(|&part| in_memory.contains(&key_of(part))) {
+        let is_written = |&field: &usize| has_statement(&rule.body, &|it| it.writes(Variable::State(field)));
+        let written = (0..program.layout.fields.len()).filter(|_| !in_memory.is_empty()).filter(is_written);
+        let parts = written.flat_map(|field| self.parts_of(field));
+        for part in Vec::from_iter(parts.filter(|&part| in_memory.contains(&key_of(part)))) {
             let value = self.env.vars[self.state + part].array()?.clone();
             self.env.vars[self.state + part] = Sym::Array(self.copied(&value, true)?);
         }

@@ -11,5 +11,5 @@ pub(crate) use extent::Extent;
 pub(crate) use program::{Program, Rule};
 pub(crate) use tree::{
     Block, Effects, Expr, Function, Generator, Op, Pattern, Place, Range, Rearrangement, Sequence, Stmt, Variable,
-    block_extent,
+    block_extent, has_statement,
 };

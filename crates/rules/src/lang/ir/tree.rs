@@ -339,6 +339,18 @@ pub(crate) enum Stmt {
 }
 
 impl Stmt {
+    /// Whether it changes a variable itself.
+    pub(crate) fn writes(&self, variable: Variable) -> bool {
+        match self {
+            Self::Assign { place, .. }
+            | Self::Rearrange { place, .. }
+            | Self::Push { place, .. }
+            | Self::Pop(place) => place.variable == variable,
+            Self::Swap { first, second } => first.variable == variable || second.variable == variable,
+            _ => false,
+        }
+    }
+
     fn extent(&self) -> Extent {
         match self {
             Self::Assign { place, value, .. }
@@ -366,6 +378,16 @@ impl Stmt {
             Self::Leave | Self::Break | Self::Continue => Extent::around([]),
         }
     }
+}
+
+/// Whether any statement of a block passes a test, or of those within it, or of the procs that it calls.
+pub(crate) fn has_statement(block: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
+    block.iter().any(|statement| match statement {
+        Stmt::If { then, otherwise, .. } => has_statement(then, test) || has_statement(otherwise, test),
+        Stmt::While { body, .. } | Stmt::For { body, .. } => has_statement(body, test),
+        Stmt::Call { proc, .. } => has_statement(&proc.body, test),
+        _ => test(statement),
+    })
 }
 
 pub(crate) fn block_extent(block: &[Stmt]) -> Extent {
