@@ -59,7 +59,8 @@ impl Solver<'_> {
             {
                 stop.reason = Reason::Cancelled;
             }
-            planned.report.states += anytime.states();
+            // Under the default aim their share may depend on the threads, and the report must not.
+            planned.report.states += if self.aim == Aim::Least { 0 } else { anytime.states() };
             Ok(Ok(planned))
         })?;
         let concluded = planned.map(|Planned { report, derived, work }| {

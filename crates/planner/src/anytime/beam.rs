@@ -29,8 +29,9 @@ const CANDIDATE_WORK: [Work; 2] = [10, 40];
 /// The slots for states that have been seen, for each of the width and at least.
 const SEEN: [usize; 2] = [16, 1 << 14];
 
-/// A search has stalled after so many layers without a better rank, or as many as it took to get that.
-const STALLED: u64 = 200;
+/// A search has stalled after so many layers of moves, or of macros, without a better rank, or as many as it took to get
+/// that.
+const STALLED: [u64; 2] = [150, 50];
 
 /// An attempt is given up at this many times its work, and is at most this many times as wide as the last.
 const OVERDRAFT: Work = 3;
@@ -51,19 +52,24 @@ pub(super) struct Taste {
 pub(super) struct Beam {
     guide: usize,
     taste: Taste,
+    doubt: Work,
     /// The width and the work of the last attempt.
     last: (usize, Work),
 }
 
 impl Beam {
-    pub(super) fn new(guide: usize, taste: Taste) -> Self {
-        Self { guide, taste, last: (1, Work::MAX) }
+    pub(super) fn new(guide: usize, taste: Taste, doubt: Work) -> Self {
+        Self { guide, taste, doubt, last: (1, Work::MAX) }
     }
 }
 
 impl<'a> Method<'a> for Beam {
     fn role(&self) -> Role {
         Role::Fine
+    }
+
+    fn doubt(&self) -> Work {
+        self.doubt
     }
 
     fn name(&self) -> String {
@@ -78,7 +84,8 @@ impl<'a> Method<'a> for Beam {
         let width = width.clamp(self.last.0, self.last.0.saturating_mul(MOST_GROWTH));
         let quest = Quest { stride: &scene.stride, guide, worth, taste: self.taste, width, brief };
         let searched = quest.search(scene.starts, scene.survey.branching, attempt);
-        self.last = (width, attempt.work.max(1));
+        // A search that was given up does not show what its width takes.
+        self.last = (width, if attempt.work / OVERDRAFT > brief.work { Work::MAX } else { attempt.work.max(1) });
         attempt.work += refining + weighing;
         searched
     }
@@ -186,7 +193,9 @@ impl Quest<'_> {
         for depth in 0.. {
             let Some(&base) = layer.ranks.iter().min() else { break };
             (lowest, lowest_at) = if base < lowest { (base, depth) } else { (lowest, lowest_at) };
-            if depth > lowest_at + lowest_at.max(STALLED) || attempt.work / OVERDRAFT > self.brief.work {
+            if depth > lowest_at + lowest_at.max(STALLED[usize::from(self.stride.has_macros())])
+                || attempt.work / OVERDRAFT > self.brief.work
+            {
                 return Ok(());
             }
             let size = (PIECE_WORK / state_work).max(1) as usize;

@@ -69,8 +69,13 @@ pub(super) enum Role {
     Shortening,
 }
 
-pub(super) trait Method<'a> {
+pub(super) trait Method<'a>: Send {
     fn role(&self) -> Role;
+
+    /// How many times less work it deserves than others, until it has found a solution.
+    fn doubt(&self) -> Work {
+        1
+    }
 
     fn name(&self) -> String;
 

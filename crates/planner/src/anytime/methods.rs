@@ -1,6 +1,6 @@
 //! The list of the methods, and of what each needs first.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fewest_search::Reason;
 use fewest_search::parts::ThreadPool;
@@ -8,7 +8,7 @@ use fewest_search::parts::ThreadPool;
 use super::beam::{Beam, Taste};
 use super::greedy::Greedy;
 use super::groups::{GroupPuzzle, Phases, ShortWords};
-use super::guides::{self, Derived, RelaxedPlan};
+use super::guides::{self, Derived, RelaxedPlan, Rivals};
 use super::method::{Attempt, Brief, Method, Role, Scene};
 use super::neighbourhood::Neighbourhood;
 use super::terrain::Guide;
@@ -21,31 +21,40 @@ const MOST_STEPS: u64 = 20_000_000;
 /// What making a guide takes, such as by compiling it.
 const GUIDE_WORK: Work = 2_000_000;
 
+/// So many guides are followed at first, each with this doubt.
+const DOUBTS: [Work; 5] = [1, 3, 4, 8, 8];
+
+/// A greedy search alternates among so many guides.
+const ALTERNATED: usize = 3;
+
 type Methods<'a> = Vec<Box<dyn Method<'a> + 'a>>;
 
 /// Those that need only a survey, and the work of making their guides.
 pub(super) fn first<'a>(scene: &mut Scene<'a>, pool: &ThreadPool) -> Result<(Methods<'a>, Work), Reason> {
     let (survey, width) = (&scene.survey, scene.stride.width);
     let (terrain, sample) = (scene.stride.terrain, [&survey.sample[0][..], &survey.sample[1]].concat());
-    let mut guides = terrain.hints(&sample)?;
-    guides.extend(guides::gaps(survey, width, pool)?.map(|guide| guide as _));
-    guides.extend(guides::distances(survey, width, pool)?.into_iter().map(|guide| guide as _));
-    guides.extend(guides::smoothest(terrain.distances(&sample)?, &sample, width)?);
-    let work = GUIDE_WORK * guides.len() as Work;
+    let mut surveyed = Vec::from_iter(guides::gaps(survey, width, pool)?);
+    surveyed.extend(guides::distances(survey, width, pool)?);
+    // What the moves have shown says more than the text of the goal does, unless it ranks all states alike.
+    let mut rivals = Rivals::new(&sample, width);
+    let (surveyed, written) = (rivals.varying(surveyed)?, rivals.smoothest(terrain.distances(&sample)?)?);
+    let ranked = terrain.hints(&sample)?.into_iter().chain(surveyed.into_iter().take(2)).chain(written);
     let mut methods: Methods = vec![Box::new(Neighbourhood), Box::new(Grounding)];
-    methods.extend(guides.into_iter().flat_map(|guide| guided(scene, guide)));
-    Ok((methods, work))
+    methods.extend(ranked.zip(DOUBTS).flat_map(|(guide, doubt)| beams(scene, guide, doubt)));
+    methods.push(Box::new(Greedy { guides: (0..scene.guides.len().min(ALTERNATED)).collect(), doubt: 1 }));
+    Ok((methods, GUIDE_WORK * scene.guides.len() as Work))
 }
 
-/// The searches that follow a guide.
-fn guided<'a>(scene: &mut Scene<'a>, guide: Box<dyn Guide + 'a>) -> Methods<'a> {
+/// Adds a guide to the scene, and returns the beams that follow it.
+fn beams<'a>(scene: &mut Scene<'a>, guide: Box<dyn Guide + 'a>, doubt: Work) -> Methods<'a> {
     let place = scene.guides.len();
     scene.guides.push(guide);
-    let beam = |greed, mobility| Box::new(Beam::new(place, Taste { greed, mobility })) as _;
-    let mut methods: Methods = vec![beam(1.0, 0.0), Box::new(Greedy { guide: place })];
-    methods.extend((!scene.stride.is_uniform()).then(|| beam(6.0, 0.0)));
-    methods.extend((scene.stride.is_uniform() && scene.survey.may_jam).then(|| beam(1.0, 4.0)));
-    methods
+    let beam = |greed, mobility| Box::new(Beam::new(place, Taste { greed, mobility }, 2 * doubt)) as _;
+    match (scene.stride.is_uniform(), scene.survey.may_jam) {
+        (true, false) => vec![Box::new(Beam::new(place, Taste { greed: 1.0, mobility: 0.0 }, doubt))],
+        (true, true) => vec![beam(1.0, 0.0), beam(1.0, 4.0)],
+        (false, _) => vec![beam(1.0, 0.0), beam(6.0, 0.0)],
+    }
 }
 
 /// Finds the task, and with it more guides.
@@ -74,13 +83,19 @@ impl<'a> Method<'a> for Grounding {
         attempt.is_last = true;
         let Some(task) = scene.task.get() else { return Ok(()) };
         attempt.work += 2 * GUIDE_WORK;
-        if Permutations::new(task, scene.starts, &brief.pool.budget).is_some() {
+        let (known, is_group) =
+            (scene.guides.len(), Permutations::new(task, scene.starts, &brief.pool.budget).is_some());
+        if is_group {
             attempt.more.push(Box::new(Generating(task)));
         } else if let Some(relaxed) = RelaxedPlan::new(task, brief.pool) {
-            attempt.more.extend(guided(scene, Box::new(relaxed)));
+            attempt.more.extend(beams(scene, Box::new(relaxed), 4));
+            attempt.more.push(Box::new(Greedy { guides: (0..known.min(1)).chain([known]).collect(), doubt: 3 }));
         }
         if let Some(derived) = Derived::new(task, scene.starts, brief.pool)? {
-            attempt.more.extend(guided(scene, Box::new(derived)));
+            attempt.more.extend(beams(scene, Box::new(derived), if is_group && known > 0 { 4 } else { 1 }));
+            // It goes first, so that its dead ends spare the others their work.
+            let guides = std::iter::once(scene.guides.len() - 1).chain(0..known.min(ALTERNATED - 1)).collect();
+            attempt.more.extend((!is_group).then(|| Box::new(Greedy { guides, doubt: 1 }) as _));
         }
         Ok(())
     }
@@ -102,8 +117,8 @@ impl<'a> Method<'a> for Generating<'a> {
         let permutations = Permutations::new(self.0, scene.starts, &brief.pool.budget).ok_or(Reason::Memory)?;
         let puzzle = GroupPuzzle::new(permutations, (brief.work, brief.seed), &mut attempt.work, brief.pool)?;
         attempt.is_last = puzzle.is_some() || attempt.work < brief.work / 64;
-        if let Some(puzzle) = puzzle.map(Rc::new) {
-            attempt.more = vec![Box::new(Phases::new(Rc::clone(&puzzle))), Box::new(ShortWords::new(puzzle))];
+        if let Some(puzzle) = puzzle.map(Arc::new) {
+            attempt.more = vec![Box::new(Phases::new(Arc::clone(&puzzle))), Box::new(ShortWords::new(puzzle))];
         }
         Ok(())
     }

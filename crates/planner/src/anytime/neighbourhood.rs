@@ -35,7 +35,8 @@ struct Graph {
     states: Interned,
     /// From where to where, and at what cost, by rising origin.
     edges: List<(u32, u32, u64)>,
-    goals: List<u32>,
+    /// For each state. Nothing leads on from a goal.
+    is_goal: List<bool>,
 }
 
 impl<'a> Method<'a> for Neighbourhood {
@@ -51,13 +52,14 @@ impl<'a> Method<'a> for Neighbourhood {
         let (Some(best), stride, pool) = (brief.best, &scene.stride, brief.pool) else { return Ok(()) };
         let (words, budget) = (stride.width, &pool.budget);
         let mut graph =
-            Graph { states: Interned::new(words, budget), edges: List::new(budget), goals: List::new(budget) };
+            Graph { states: Interned::new(words, budget), edges: List::new(budget), is_goal: List::new(budget) };
         graph.states.add(&best.states[..words])?;
         for (from, to) in best.states.chunks(words).zip(best.states.chunks(words).skip(1)) {
             if !stride.is_quiet(from, to) {
                 graph.states.add(to)?;
             }
         }
+        graph.is_goal.extend_from(std::iter::repeat_n(false, graph.states.len()))?;
         graph.explore(stride, scene.survey.branching, brief, attempt)?;
         if let Some((cost, ids)) = graph.cheapest(pool)?.filter(|route| route.0 < best.cost) {
             let states = stride.through(ids.iter().rev().map(|&id| graph.states.row(id)), pool)?;
@@ -99,7 +101,9 @@ impl Graph {
                 let (most, mut goals) = (brief.work / state_work.max(1), brood.goals.iter().peekable());
                 for (step, state) in brood.states.chunks_exact(words).enumerate() {
                     let is_goal = goals.next_if_eq(&&step).is_some();
+                    let origin = first + brood.origins[step] as usize;
                     let to = match ids[step] {
+                        _ if self.is_goal[origin] => continue,
                         UNKNOWN if is_goal || (self.states.len() as u64) < most => {
                             attempt.work += STEP_WORK[1];
                             self.states.add(state)?
@@ -110,8 +114,11 @@ impl Graph {
                         }
                         id => id,
                     };
-                    self.edges.push((first as u32 + brood.origins[step], to, brood.costs[step]))?;
-                    self.goals.extend(&[to][..usize::from(is_goal)])?;
+                    self.edges.push((origin as u32, to, brood.costs[step]))?;
+                    if to as usize == self.is_goal.len() {
+                        self.is_goal.push(false)?;
+                    }
+                    self.is_goal[to as usize] = is_goal;
                 }
                 self.edges[from..].sort_unstable();
             }
@@ -122,7 +129,7 @@ impl Graph {
     }
 
     /// Dijkstra's search from the first state: the least cost of a goal, and the states from that back.
-    fn cheapest(&mut self, pool: &ThreadPool) -> Result<Option<(u64, Vec<u32>)>, Reason> {
+    fn cheapest(&self, pool: &ThreadPool) -> Result<Option<(u64, Vec<u32>)>, Reason> {
         let (count, budget) = (self.states.len(), &pool.budget);
         let mut firsts = List::filled(budget, self.edges.len(), count, || pool.check())?;
         self.edges.iter().enumerate().rev().for_each(|(place, edge)| firsts[edge.0 as usize] = place);
@@ -130,10 +137,9 @@ impl Graph {
             (List::filled(budget, (u64::MAX, UNKNOWN), count, || pool.check())?, budget.lease());
         let (mut queue, mut rounds) = (BinaryHeap::from([Reverse((0, 0))]), 0..);
         known[0].0 = 0;
-        self.goals.sort_unstable();
         while let Some(Reverse((cost, id))) = queue.pop() {
             pool.check_at(rounds.next().unwrap_or(0))?;
-            if self.goals.binary_search(&id).is_ok() {
+            if self.is_goal[id as usize] {
                 let back = |&id: &u32| Some(known[id as usize].1).filter(|&parent| parent != UNKNOWN);
                 return Ok(Some((cost, std::iter::successors(Some(id), back).collect())));
             } else if cost > known[id as usize].0 {

@@ -32,8 +32,8 @@ struct Runner<'a> {
     method: Box<dyn Method<'a> + 'a>,
     spent: Work,
     next: Work,
-    /// The cost of its own best solution.
-    score: Option<u64>,
+    /// The cost of each of its own ever better solutions, with the work that it had had by then.
+    scores: Vec<(Work, u64)>,
     /// Its attempts since it has last done better.
     failures: u32,
 }
@@ -88,48 +88,29 @@ impl<'a> Race<'a> {
         }
     }
 
-    fn handicap(&self, runner: &Runner, runners: &[Runner]) -> Option<Work> {
+    fn handicap(&self, runner: &Runner<'a>, runners: &[Runner<'a>]) -> Option<Work> {
         let is_fine = |runner: &&Runner| matches!(runner.method.role(), Role::Fine | Role::Special);
-        let scores = || runners.iter().filter(is_fine).filter(|other| other.score.is_some());
-        let is_rough = scores().all(|other| other.score > self.best.as_ref().map(|best| best.cost + best.cost / 8));
-        Some(match (runner.method.role(), runner.score) {
-            (Role::Preparing, _) => {
-                if self.best.is_some() {
-                    8
-                } else {
-                    4
-                }
-            }
-            (Role::Rough, _) if self.best.is_none() => 4,
-            (Role::Rough, _) => {
-                if is_rough {
-                    32
-                } else {
-                    256
-                }
-            }
+        let scores = || runners.iter().filter(is_fine).filter(|other| other.score().is_some());
+        let is_rough = scores().all(|other| other.score() > self.best.as_ref().map(|best| best.cost + best.cost / 8));
+        let (has_best, doubt) = (self.best.is_some(), runner.method.doubt());
+        Some(match (runner.method.role(), runner.score()) {
+            (Role::Preparing, _) if has_best => 8,
+            (Role::Preparing, _) => 4,
+            (Role::Rough, _) if !has_best => 4 * doubt,
+            (Role::Rough, _) if is_rough => 32 * doubt,
+            (Role::Rough, _) => 256,
             (Role::Special, None) if runner.spent < SPECIAL_WORK => 1,
-            (Role::Fine | Role::Special, None) => {
-                if is_rough {
-                    8
-                } else {
-                    2 * PLACES[4]
-                }
-            }
-            (Role::Fine | Role::Special, score) => {
-                // Of two with the same score, that which has needed less work is ahead.
-                let place = scores().filter(|other| (other.score, other.spent) < (score, runner.spent)).count();
-                PLACES[place.min(4)]
-            }
-            (Role::Shortening, _) => {
-                self.best.as_ref()?;
-                (if is_rough { 1 } else { 4 } << runner.failures.min(8)).min(if is_rough { 4 } else { 32 })
-            }
+            (Role::Fine | Role::Special, None) if is_rough => 4 * doubt,
+            (Role::Fine | Role::Special, None) => PLACES[4] * doubt.min(4),
+            (Role::Fine | Role::Special, _) => PLACES[scores().filter(|other| other.beats(runner)).count().min(4)],
+            (Role::Shortening, _) if !has_best => return None,
+            (Role::Shortening, _) if is_rough => 1 << runner.failures.min(3),
+            (Role::Shortening, _) => 4 << runner.failures.min(3),
         })
     }
 
-    fn due(&self, runners: &[Runner]) -> Option<usize> {
-        let burden = |runner: &Runner| {
+    fn due(&self, runners: &[Runner<'a>]) -> Option<usize> {
+        let burden = |runner: &Runner<'a>| {
             Some(runner.spent.saturating_add(runner.next).saturating_mul(self.handicap(runner, runners)?))
         };
         runners.iter().enumerate().filter_map(|(place, runner)| Some((burden(runner)?, place))).min().map(|due| due.1)
@@ -160,13 +141,17 @@ impl<'a> Race<'a> {
         // A solution that is a little longer than the best still shows how good its method is.
         let slack =
             cost.map(|cost| cost.saturating_add(if runner.method.role() == Role::Rough { 0 } else { 2 + cost / 3 }));
-        let below = [runner.score, slack].into_iter().flatten().fold(self.below, u64::min);
+        let below = [runner.score(), slack].into_iter().flatten().fold(self.below, u64::min);
         let brief = Brief { work: runner.next, below, best: self.best.as_ref(), seed: self.spent, pool };
         let t0 = std::env::var_os("FEWEST_TRACE").map(|_| std::time::Instant::now());
         let mut ended = runner.method.attempt(scene, brief, &mut attempt);
         if let Some(t0) = t0 {
             eprintln!(
-                "{:6} {:28} given {:6} took {:6} ms {:6} -> {:?} {:?} {}",
+                "{:5} {:6} {:28} given {:6} took {:6} ms {:6} -> {:?} {:?} {}",
+                {
+                    static T: OnceLock<std::time::Instant> = OnceLock::new();
+                    T.get_or_init(|| t0).elapsed().as_millis()
+                },
                 self.spent >> 20,
                 runner.method.name(),
                 runner.next >> 20,
@@ -190,11 +175,15 @@ impl<'a> Race<'a> {
         }
         let (work, is_shortening) = (attempt.work.max(FIRST_WORK / 8), runner.method.role() == Role::Shortening);
         (self.spent, runner.spent) = (self.spent.saturating_add(work), runner.spent.saturating_add(work));
-        let has_gained = found.is_some_and(|found| runner.score.is_none_or(|score| found < score));
+        let has_gained = found.is_some_and(|found| runner.score().is_none_or(|score| found < score));
         runner.failures = if has_gained { 0 } else { runner.failures + 1 };
-        runner.score = if has_gained { found } else { runner.score };
+        runner.scores.extend(found.filter(|_| has_gained).map(|cost| (runner.spent, cost)));
         // A neighbourhood that has helped may do so again, round the new solution.
-        let next = runner.next.max(work / 2).saturating_mul(if is_shortening && has_gained { 1 } else { 2 });
+        let next = runner
+            .next
+            .max(work / 2)
+            .min(runner.next.saturating_mul(2))
+            .saturating_mul(if is_shortening && has_gained { 1 } else { 2 });
         runner.next = next;
         if attempt.is_last || ended == Err(Reason::Memory) {
             runners.remove(place);
@@ -214,7 +203,22 @@ fn unless_memory(result: Result<(), Reason>) -> Result<(), Reason> {
 }
 
 impl<'a> Runner<'a> {
+    fn score(&self) -> Option<u64> {
+        self.scores.last().map(|score| score.1)
+    }
+
+    /// Whether it has done better than another with about the work that both have had. By their last scores alone, the
+    /// first to lead would always have the work to stay ahead.
+    fn beats(&self, other: &Self) -> bool {
+        let both = self.spent.min(other.spent).saturating_mul(2);
+        let standing = |it: &Self| {
+            let then = it.scores.iter().rfind(|score| score.0 <= both);
+            (then.map_or(u64::MAX, |score| score.1), it.score(), it.spent)
+        };
+        standing(self) < standing(other)
+    }
+
     fn new(method: Box<dyn Method<'a> + 'a>) -> Self {
-        Self { method, spent: 0, next: FIRST_WORK, score: None, failures: 0 }
+        Self { method, spent: 0, next: FIRST_WORK, scores: Vec::new(), failures: 0 }
     }
 }

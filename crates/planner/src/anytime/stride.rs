@@ -57,6 +57,21 @@ impl Brood {
     pub(super) fn len(&self) -> usize {
         self.origins.len()
     }
+
+    /// Drops the steps that are not wanted, unless they end in a goal, and returns the old places of the others. They can
+    /// no longer be [followed](Stride::follow).
+    pub(super) fn retain(&mut self, width: usize, is_wanted: &[bool]) -> Vec<usize> {
+        let kept = Vec::from_iter((0..self.len()).filter(|step| is_wanted[*step] || self.goals.contains(step)));
+        for (place, &step) in kept.iter().enumerate() {
+            self.states.copy_within(step * width..(step + 1) * width, place * width);
+            (self.origins[place], self.costs[place]) = (self.origins[step], self.costs[step]);
+        }
+        self.goals.iter_mut().for_each(|goal| *goal = kept.partition_point(|step| step < goal));
+        self.states.truncate(kept.len() * width);
+        self.origins.truncate(kept.len());
+        self.costs.truncate(kept.len());
+        kept
+    }
 }
 
 #[derive(Clone)]
@@ -82,9 +97,13 @@ impl<'a> Stride<'a> {
         Self { terrain, width: features.width, is_weighted: features.weighted, trying, quiet, loud }
     }
 
+    pub(super) fn has_macros(&self) -> bool {
+        !self.quiet.is_empty()
+    }
+
     /// Whether every step costs 1.
     pub(super) fn is_uniform(&self) -> bool {
-        !self.is_weighted && self.quiet.is_empty()
+        !self.is_weighted && !self.has_macros()
     }
 
     /// Whether the move between two states is a part of a step's walk.
@@ -100,7 +119,7 @@ impl<'a> Stride<'a> {
         brood.costs.truncate(0);
         brood.goals.clear();
         brood.work = 0;
-        if self.quiet.is_empty() { self.single(states, brood, pool) } else { self.macros(states, brood, pool) }?;
+        if self.has_macros() { self.macros(states, brood, pool) } else { self.single(states, brood, pool) }?;
         self.terrain.goals(&brood.states, &mut brood.goals)
     }
 

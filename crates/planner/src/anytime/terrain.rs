@@ -65,7 +65,7 @@ pub struct Before<'a> {
 }
 
 /// Ranks states: the lower, the nearer a goal. It may be wrong about anything but a [`DEAD_END`].
-pub trait Guide: Sync {
+pub trait Guide: Send + Sync {
     /// Fills in the rank of each state.
     fn rank(&self, states: &[u64], before: Option<Before>, ranks: &mut [u64]) -> Result<(), Reason>;
 

@@ -2,6 +2,7 @@
 //!
 //! Each kind begins knowing nothing and is refined a level at a time, most by filling pattern databases (PDBs).
 
+mod assignment;
 mod pdb;
 mod projection;
 mod refinable;
@@ -19,4 +20,4 @@ pub(crate) use pdb::factor::Factor;
 pub(crate) use pdb::{Abstraction, Held};
 pub use pdb::{Cache, Tables};
 pub(crate) use pieces::Permutations;
-pub use refinable::{Context, DepthFirst, Ending, Halt, Outlook, Price, Refinable, STEP_WORK, Setting, Work};
+pub use refinable::{Context, DepthFirst, Ending, Halt, Hooks, Outlook, Price, Refinable, STEP_WORK, Setting, Work};

@@ -107,17 +107,18 @@ pub trait DepthFirst {
     fn mishaps(&self) -> Vec<Option<usize>>;
 
     /// Makes a pass, which is given up after about `most` work, and adds its work to `spent`.
-    ///
-    /// `is_news` says whether a field's dropped moves are yet to be noted. `is_sound` is shown each packed state in
-    /// which that or a fault may happen, and says whether the search may go on.
-    fn pass(
-        &mut self,
-        is_news: &dyn Fn(usize) -> bool,
-        is_sound: &IsSound,
-        most: Work,
-        spent: &mut Work,
-        pool: &ThreadPool,
-    ) -> Result<Option<Ending>, Halt>;
+    fn pass(&mut self, hooks: Hooks, most: Work, spent: &mut Work, pool: &ThreadPool) -> Result<Option<Ending>, Halt>;
+}
+
+/// What a pass asks of its caller.
+#[derive(Clone, Copy)]
+pub struct Hooks<'a> {
+    /// Whether a field's dropped moves are yet to be noted.
+    pub is_news: &'a dyn Fn(usize) -> bool,
+    /// Is shown each packed state in which that or a fault may happen, and says whether the search may go on.
+    pub is_sound: &'a IsSound<'a>,
+    /// Hears often, on any thread, of about how much work the pass has done.
+    pub has_done: &'a (dyn Fn(Work) + Sync),
 }
 
 pub(crate) type IsSound<'a> = dyn Fn(&[u64]) -> bool + Sync + 'a;

@@ -9,6 +9,7 @@ use fewest_search::memory::List;
 use fewest_search::parts::{Heuristic, ThreadPool};
 use fewest_search::{Direction, Reason};
 
+use super::assignment::{Assignment, MOST_HOMES};
 use super::pdb::factor::{Factor, MOST_IDS, classes};
 use super::pdb::{Abstraction, DEAD, Held, Scale};
 use super::projection::Projection;
@@ -49,6 +50,8 @@ struct Tokens<'c> {
     ranks: Vec<usize>,
     /// For one token, by its place; then for two and more, by their ranks.
     pdbs: Vec<Arc<Held>>,
+    /// By ranks. It only serves as a guide.
+    assignment: Option<Assignment>,
 }
 
 /// In how many ways `count` alike tokens can lie on so many places.
@@ -104,8 +107,8 @@ impl<'c> Tokens<'c> {
         let core = (0..variables.all.len()).filter(|&variable| variables.all[variable].bits.is_some());
         let core = Projection::new(variables, variables.fitting(core, MOST_CORE));
         let scale = Scale::new(&task.operators, shifts.iter().map(|shift| shift.steps.len()));
-        let (places, ranks, pdbs) = Default::default();
-        let mut tokens = Self { task, bag, count, crowd, core, scale, shifts, places, ranks, pdbs };
+        let (places, ranks, pdbs, assignment) = Default::default();
+        let mut tokens = Self { task, bag, count, crowd, core, scale, shifts, places, ranks, pdbs, assignment };
         tokens.ranks = vec![NOWHERE; counts.len()];
         tokens.keep_places((0..counts.len()).filter(|&place| is_used[place]).collect());
         Some(tokens)
@@ -161,15 +164,31 @@ impl<'c> Tokens<'c> {
         fits
     }
 
-    /// The rows that a condition of the goal allows.
-    fn homes(&self, together: usize, goal: &Condition, context: Context) -> Result<List<u32>, Reason> {
+    /// How many tokens a condition of the goal allows on each place.
+    fn room(&self, goal: &Condition) -> Vec<usize> {
         let counts = self.task.variables.fields[self.bag].leaves.clone();
         let allowed = |place: usize| self.task.allowed(goal, counts.start + place).iter().map(usize::from);
         let needed = Vec::from_iter((0..counts.len()).map(|place| allowed(place).next().unwrap_or(0)));
-        let (spare, mut rows) = (self.count.saturating_sub(needed.iter().sum()), List::new(&context.pool.budget));
-        let room = Vec::from_iter(
-            (0..counts.len()).map(|place| allowed(place).last().unwrap_or(0).min(needed[place] + spare)),
-        );
+        let spare = self.count.saturating_sub(needed.iter().sum());
+        (0..counts.len()).map(|place| allowed(place).last().unwrap_or(0).min(needed[place] + spare)).collect()
+    }
+
+    /// `None` unless the goals have a home for each token between them, and not too many.
+    fn assignment(&self) -> Option<Assignment> {
+        let rooms = Vec::from_iter(self.task.loose_goals().iter().map(|goal| self.room(goal)));
+        let room = |place: usize| rooms.iter().map(|room| room[place]).max().unwrap_or(0).min(self.crowd);
+        let homes = self.places.iter().enumerate().flat_map(|(rank, &place)| std::iter::repeat_n(rank, room(place)));
+        let homes = Some(Vec::from_iter(homes)).filter(|homes| (self.count..=MOST_HOMES).contains(&homes.len()))?;
+        let steps = self
+            .shifts
+            .iter()
+            .flat_map(|shift| shift.steps.iter().map(|&(from, to)| (self.ranks[from], self.ranks[to], shift.cost)));
+        Some(Assignment::new(self.places.len(), steps.filter(|step| step.0.max(step.1) != NOWHERE), &homes))
+    }
+
+    /// The rows that a condition of the goal allows.
+    fn homes(&self, together: usize, goal: &Condition, context: Context) -> Result<List<u32>, Reason> {
+        let (room, mut rows) = (self.room(goal), List::new(&context.pool.budget));
         each_way(self.places.len(), together, |ranks| {
             let fits = ranks.iter().all(|&rank| count_of(ranks, rank) <= room[self.places[rank]]);
             if fits { rows.push(number(ranks) as u32) } else { Ok(()) }
@@ -215,6 +234,23 @@ impl<'c> Tokens<'c> {
         sum + more
     }
 
+    /// The same, and what it takes more to give each token a home of its own.
+    fn rank(&self, core: u32, ranks: &[usize], alone: &mut Vec<u32>) -> u64 {
+        let total = self.total(core, ranks, alone);
+        let assignment = self.assignment.as_ref().filter(|_| total < DEAD);
+        self.scale.cost(total) + assignment.map_or(0, |assignment| assignment.surplus(ranks))
+    }
+
+    /// Shows `visit` the place of each state, its core, and the ranks of its tokens unless one lies on a dead place.
+    fn each(&self, states: &[u64], mut visit: impl FnMut(usize, u32, Option<&[usize]>)) {
+        let (variables, mut ranks) = (&self.task.variables, Vec::new());
+        for (place, state) in states.chunks(variables.words).enumerate().filter(|_| !self.pdbs.is_empty()) {
+            ranks.clear();
+            ranks.extend(variables.members(self.bag, state).map(|place| self.ranks[place]));
+            visit(place, self.core.id(state), Some(&ranks[..]).filter(|ranks| !ranks.contains(&NOWHERE)));
+        }
+    }
+
     /// How many entries a state has in a PDB of so many tokens.
     fn lookups(&self, together: usize) -> usize {
         ways((self.count + 1).saturating_sub(together), together)
@@ -247,14 +283,11 @@ fn shift(task: &Task, operator: &Operator, bag: usize) -> Option<(Shift, usize)>
 
 impl Heuristic for Tokens<'_> {
     fn raise(&self, _: Direction, states: &[u64], estimates: &mut [u64]) {
-        let (variables, mut ranks, mut alone) = (&self.task.variables, Vec::new(), Vec::new());
-        for (state, estimate) in states.chunks(variables.words).zip(estimates).filter(|_| !self.pdbs.is_empty()) {
-            ranks.clear();
-            ranks.extend(variables.members(self.bag, state).map(|place| self.ranks[place]));
-            let total =
-                if ranks.contains(&NOWHERE) { DEAD } else { self.total(self.core.id(state), &ranks, &mut alone) };
-            *estimate = self.scale.cost(total).max(*estimate);
-        }
+        let mut alone = Vec::new();
+        self.each(states, |place, core, ranks| {
+            let total = ranks.map_or(DEAD, |ranks| self.total(core, ranks, &mut alone));
+            estimates[place] = self.scale.cost(total).max(estimates[place]);
+        });
     }
 }
 
@@ -280,12 +313,21 @@ impl Refinable for Tokens<'_> {
             self.keep_places(live);
             pdb = self.pdb(1, context)?;
         }
+        self.assignment = self.assignment.take().or_else(|| self.assignment());
         self.pdbs.push(pdb);
         Ok(())
     }
 
     fn work(&self) -> Work {
         (1..=self.pdbs.len()).map(|together| 3 * self.lookups(together) as Work).sum()
+    }
+
+    fn add_ranks(&self, states: &[u64], sums: &mut [u64]) {
+        let mut alone = Vec::new();
+        self.each(states, |place, core, ranks| {
+            let rank = ranks.map_or(u64::MAX, |ranks| self.rank(core, ranks, &mut alone));
+            sums[place] = sums[place].saturating_add(rank);
+        });
     }
 
     fn describe(&self) -> Vec<String> {

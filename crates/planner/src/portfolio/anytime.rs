@@ -1,11 +1,10 @@
 //! Seeks solutions beside the exact searches, with the share of the work that the aim gives it, and keeps the best.
 
-use std::cell::RefCell;
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock};
 
 use fewest_search::memory::List;
-use fewest_search::parts::ThreadPool;
+use fewest_search::parts::{ThreadPool, lock};
 use fewest_search::{Options, Reason};
 
 use super::pace::Pace;
@@ -29,7 +28,7 @@ const LAST_WORK: Work = 1_000_000_000;
 const KEPT_SHARE: u64 = 32;
 
 /// The front end's part in keeping the best solution.
-pub trait Keeper {
+pub trait Keeper: Sync {
     /// Plays the moves between some states with care. If they are a solution that is cheaper than the one it has, it
     /// keeps that, and returns its cost.
     fn judge(&self, states: &[u64]) -> Result<Option<u64>, Reason>;
@@ -56,7 +55,7 @@ pub struct Anytime<'a> {
     /// The work that the exact searches have to themselves.
     head_start: Work,
     pool: ThreadPool<'a>,
-    standing: RefCell<Standing<'a>>,
+    standing: Mutex<Standing<'a>>,
 }
 
 #[derive(Default)]
@@ -92,13 +91,13 @@ impl<'a> Anytime<'a> {
             derive,
             head_start,
             pool: ThreadPool::new(options),
-            standing: RefCell::default(),
+            standing: Mutex::default(),
         }
     }
 
     /// Begins from a solution that the keeper has, given by its cost and its states.
     pub fn offer(&self, cost: u64, states: List<u64>) {
-        let standing = &mut *self.standing.borrow_mut();
+        let standing = &mut *lock(&self.standing);
         (standing.offered, standing.cost, standing.due_at) = (Some(Path { cost, states }), self.wanted(cost), 0);
     }
 
@@ -114,7 +113,7 @@ impl<'a> Anytime<'a> {
 
     /// Goes on alone, since the exact searches cannot: until the aim is met or a limit acts, or it has no more to try.
     pub fn finish(&self) -> Result<(), Reason> {
-        let standing = &mut *self.standing.borrow_mut();
+        let standing = &mut *lock(&self.standing);
         self.check(standing)?;
         let spent = standing.race.as_ref().map_or(0, |race| race.spent);
         standing.allowed = match self.aim {
@@ -186,8 +185,12 @@ impl<'a> Anytime<'a> {
 }
 
 impl Pace for Anytime<'_> {
+    fn is_impatient(&self) -> bool {
+        self.aim != Aim::Least
+    }
+
     fn keep_up(&self, work: Work, bound: u64) -> Result<(), Reason> {
-        let standing = &mut *self.standing.borrow_mut();
+        let standing = &mut *lock(&self.standing);
         self.raise(standing, bound);
         self.check(standing)?;
         let is_stale = standing

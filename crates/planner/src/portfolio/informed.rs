@@ -4,11 +4,11 @@
 //! neither kind of work is ever much more than the other, whatever the question turns out to need.
 
 use std::ops::ControlFlow;
-use std::sync::OnceLock;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
 
 use fewest_search::memory::List;
-use fewest_search::parts::{Heuristic, Run, RunError, Search, ThreadPool};
+use fewest_search::parts::{Heuristic, Run, RunError, Search, ThreadPool, lock};
 use fewest_search::{Direction, Engine, Features, Outcome, Reason, Report, Solution, Store, Successors};
 
 use super::effort::Effort;
@@ -16,7 +16,7 @@ use super::follower::{Follower, Solved, Trouble, Turn};
 use super::general::{asked, played, with_routes};
 use super::pace::Meter;
 use crate::heuristics::{
-    self, Context, DepthFirst, Ending, Halt, Maximum, Outlook, Refinable, STEP_WORK, Setting, Work,
+    self, Context, DepthFirst, Ending, Halt, Hooks, Maximum, Outlook, Refinable, STEP_WORK, Setting, Work,
 };
 use crate::question::Question;
 use crate::strategy::{Derive, Order, Strategy};
@@ -36,6 +36,9 @@ const PATIENCE: Work = 6;
 
 /// A level or a pass is given up once it has taken this many times the work that is left, whatever was forecast.
 const OVERDRAFT: Work = 4;
+
+/// A pass is long once it has taken that many times its forecast, and this much.
+const LONG_PASS: Work = 10_000_000;
 
 /// The entries of the first PDBs: usually, and where memory is tight or even small tasks are to need several levels.
 const FIRST_ENTRIES: [u64; 2] = [1 << 9, 1 << 4];
@@ -235,7 +238,9 @@ impl<'a, Q: Question> Informed<'a, Q> {
             self.announce(price.unwrap_or(if is_own { work } else { 0 }))?;
             let solved = match price {
                 Some(price) => self.refine(price, most).map(|()| None)?,
-                None if is_own => self.pass(most).or_else(|trouble| self.unless_memory(trouble).map(|()| None))?,
+                None if is_own => {
+                    self.pass(work, most).or_else(|trouble| self.unless_memory(trouble).map(|()| None))?
+                }
                 None => self.search(allowance)?,
             };
             if let Some(solved) = solved.filter(|it| !matches!(it.answer, Outcome::Unreachable) || self.is_proof()) {
@@ -265,8 +270,8 @@ impl<'a, Q: Question> Informed<'a, Q> {
         Ok(written[0] > derived[0].saturating_add(derived[0] / 8))
     }
 
-    /// Makes a pass of the heuristic's own search, which works on the real states.
-    fn pass(&mut self, most: Work) -> Result<Option<Solved<Q>>, Trouble<Q>> {
+    /// Makes a pass of the heuristic's own search, which works on the real states. It should take `forecast`.
+    fn pass(&mut self, forecast: Work, most: Work) -> Result<Option<Solved<Q>>, Trouble<Q>> {
         let (real, pool, mut spent) = (self.question.unreduced(), self.pool(), self.account.spent);
         let question = real.as_ref().unwrap_or(self.question);
         // Without an end to its turn, no other search reads the written estimate.
@@ -279,8 +284,20 @@ impl<'a, Q: Question> Informed<'a, Q> {
             question.expand(state, Direction::Forward, &mut Successors::default())
         };
         let (is_news, is_sound) = (|field| !question.has_dropped(field), |state: &[u64]| visit(state).is_ok());
-        let ending = self.own_search().expect("it was chosen").pass(&is_news, &is_sound, most, &mut spent, pool);
-        self.account.spent = spent;
+        let (is_impatient, long) = (self.meter.is_impatient(), forecast.saturating_mul(OVERDRAFT).max(LONG_PASS));
+        let (meter, due, before) =
+            (Mutex::new(self.meter), AtomicU64::new(if is_impatient { Work::MAX } else { long }), spent);
+        let has_done = |work: Work| {
+            if work >= due.load(Relaxed) {
+                // The other threads wait here. A limit that acts meanwhile will stop them too.
+                let _ = lock(&meter).reach(before.saturating_add(work), pool.lower_bound.load(Relaxed));
+                due.fetch_max(work + work / 4, Relaxed);
+            }
+        };
+        let hooks = Hooks { is_news: &is_news, is_sound: &is_sound, has_done: &has_done };
+        let most = if is_impatient { most.min(long) } else { most };
+        let ending = self.own_search().expect("it was chosen").pass(hooks, most, &mut spent, pool);
+        (self.account.spent, self.meter) = (spent, *lock(&meter));
         let (cost, states) = match ending {
             Ok(None) => return Ok(None),
             Ok(Some(Ending::Unreachable)) => return Ok(Some(self.report(Outcome::Unreachable))),

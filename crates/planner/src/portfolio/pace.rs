@@ -5,9 +5,12 @@ use fewest_search::Reason;
 use crate::heuristics::Work;
 
 /// A search that takes its turns by the work of the exact ones.
-pub trait Pace {
+pub trait Pace: Sync {
     /// They have proved `bound`, and are about to do so much more work. They are to stop if this fails.
     fn keep_up(&self, work: Work, bound: u64) -> Result<(), Reason>;
+
+    /// Whether they are to give up a step that takes far more than they have said. If not, they tell of it meanwhile.
+    fn is_impatient(&self) -> bool;
 }
 
 /// Tells of one search's work.
@@ -22,6 +25,10 @@ pub(super) struct Meter<'a> {
 impl<'a> Meter<'a> {
     pub(super) fn new(pace: Option<&'a dyn Pace>, is_sure: bool) -> Self {
         Self { pace, is_sure, told: 0 }
+    }
+
+    pub(super) fn is_impatient(&self) -> bool {
+        self.pace.is_some_and(Pace::is_impatient)
     }
 
     /// The search will have done this much in all after its next step.

@@ -1,12 +1,12 @@
 //! The best solution so far, which the interpreter has played, and the bound below which there is none.
 
-use std::cell::RefCell;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use fewest_planner::Keeper;
 use fewest_search::memory::Lease;
+use fewest_search::parts::lock;
 use fewest_search::{Options, Progress, Reason, Solution, Space};
 
 use crate::lang;
@@ -31,18 +31,18 @@ struct Bounds {
 
 pub(crate) struct Incumbent<'a> {
     rules: &'a Rules<'a>,
-    best: RefCell<Option<(Route, Lease)>>,
+    best: Mutex<Option<(Route, Lease)>>,
     bounds: Arc<Bounds>,
     /// A dearer solution is only a step on the way.
     most: u64,
     /// Hears of each better solution, with the lower bound.
-    listener: &'a dyn Fn(&Route, u64),
+    listener: &'a (dyn Fn(&Route, u64) + Sync),
 }
 
 impl<'a> Incumbent<'a> {
-    pub(crate) fn new(rules: &'a Rules<'a>, max_cost: Option<u64>, listener: &'a dyn Fn(&Route, u64)) -> Self {
+    pub(crate) fn new(rules: &'a Rules<'a>, max_cost: Option<u64>, listener: &'a (dyn Fn(&Route, u64) + Sync)) -> Self {
         let bounds = Arc::new(Bounds { lower: 0.into(), upper: NO_COST.into() });
-        Self { rules, best: RefCell::default(), bounds, most: max_cost.unwrap_or(NO_COST), listener }
+        Self { rules, best: Mutex::default(), bounds, most: max_cost.unwrap_or(NO_COST), listener }
     }
 
     /// The same options, whose watcher hears of both bounds once there is a solution.
@@ -68,7 +68,7 @@ impl<'a> Incumbent<'a> {
     }
 
     fn is_better(&self, cost: u64) -> bool {
-        i64::try_from(cost).is_ok() && self.best.borrow().as_ref().is_none_or(|(best, _)| cost < best.cost)
+        i64::try_from(cost).is_ok() && lock(&self.best).as_ref().is_none_or(|(best, _)| cost < best.cost)
     }
 
     /// Keeps a solution that has been played, and says whether it is the best.
@@ -79,13 +79,13 @@ impl<'a> Incumbent<'a> {
             (self.listener)(&route, self.lower_bound().min(route.cost));
         }
         if is_better {
-            self.best.replace(Some((route, lease)));
+            *lock(&self.best) = Some((route, lease));
         }
         is_better
     }
 
     pub(crate) fn take(&self) -> Option<Route> {
-        self.best.take().map(|(route, _)| route).filter(|route| route.cost <= self.most)
+        lock(&self.best).take().map(|(route, _)| route).filter(|route| route.cost <= self.most)
     }
 
     /// `None` unless moves lead through these states to a goal.

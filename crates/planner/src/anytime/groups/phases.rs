@@ -3,7 +3,7 @@
 //! Each phase hands the next its shortest ways in, as many as the work allows, counted from the start. So with two
 //! phases, ever longer first ones are tried, in case the second is then short.
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -26,8 +26,8 @@ const MOST_BITS: f64 = 400.0;
 
 /// PDBs have an entry for each so much work of an attempt, within these bounds, and are made again at this many times
 /// the size.
-const ENTRY_WORK: Work = 24;
-const ENTRIES: [usize; 2] = [1 << 19, 1 << 25];
+const ENTRY_WORK: Work = 12;
+const ENTRIES: [usize; 2] = [1 << 21, 1 << 25];
 const GROWTH: usize = 8;
 
 const NODE_WORK: Work = 25;
@@ -40,7 +40,7 @@ const SUBTREES: usize = 512;
 const UNCOUNTED: u64 = 1 << 12;
 
 pub(in crate::anytime) struct Phases<'t> {
-    puzzle: Rc<GroupPuzzle<'t>>,
+    puzzle: Arc<GroupPuzzle<'t>>,
     most_bits: f64,
     chain: Vec<Subgroup>,
     /// With the entries that their PDBs were allowed.
@@ -55,7 +55,7 @@ struct Way {
 }
 
 impl<'t> Phases<'t> {
-    pub(in crate::anytime) fn new(puzzle: Rc<GroupPuzzle<'t>>) -> Self {
+    pub(in crate::anytime) fn new(puzzle: Arc<GroupPuzzle<'t>>) -> Self {
         Self { puzzle, most_bits: BITS[0], chain: Vec::new(), phases: (0, Vec::new()), has_solved: false }
     }
 

@@ -3,7 +3,7 @@
 //! For each point, and each that it may get its contents from while those before it stay, the table has a word that does
 //! so. Products of its words are sifted through it: one takes the place of a longer, and what is left goes on down.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fewest_search::Reason;
 use fewest_search::memory::Lease;
@@ -32,7 +32,7 @@ struct Word {
 }
 
 pub(in crate::anytime) struct ShortWords<'t> {
-    puzzle: Rc<GroupPuzzle<'t>>,
+    puzzle: Arc<GroupPuzzle<'t>>,
     /// For each letter, its inverse, and a move and how often to make it.
     letters: Vec<(u16, u16, usize)>,
     /// By a point and where its contents come from: a word, and its inverse.
@@ -45,7 +45,7 @@ pub(in crate::anytime) struct ShortWords<'t> {
 }
 
 impl<'t> ShortWords<'t> {
-    pub(in crate::anytime) fn new(puzzle: Rc<GroupPuzzle<'t>>) -> Self {
+    pub(in crate::anytime) fn new(puzzle: Arc<GroupPuzzle<'t>>) -> Self {
         let (letters, table, filled, work, lease) = Default::default();
         Self { puzzle, letters, table, filled, longest: FIRST_LENGTH, work, lease }
     }

@@ -16,6 +16,8 @@ const MEMORY_SHARE: u64 = 8;
 pub(in crate::anytime) struct Derived<'t> {
     heuristic: Maximum<'t>,
     width: usize,
+    /// What it takes to read the scalars of a state.
+    reading: Work,
     /// Whether no move faults or leaves a domain, which only an exact search would report.
     is_sound: bool,
     is_begun: bool,
@@ -33,6 +35,7 @@ impl<'t> Derived<'t> {
         Ok(heuristic.map(|heuristic| Self {
             heuristic,
             width: task.variables.words,
+            reading: 12 * task.variables.all.iter().filter(|variable| variable.bits.is_some()).count() as Work,
             is_sound: task.mishaps.is_empty(),
             is_begun: false,
             is_at_top: false,
@@ -48,7 +51,7 @@ impl Guide for Derived<'_> {
     }
 
     fn work(&self) -> Work {
-        self.heuristic.work()
+        self.heuristic.work() + self.reading
     }
 
     fn refine(&mut self, most: Work, pool: &ThreadPool) -> Result<Work, Reason> {

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::sync::{Arc, OnceLock};
 
 use fewest_search::Reason;
 use fewest_search::parts::ThreadPool;
@@ -48,6 +49,8 @@ struct Part {
     changing: usize,
     /// If pieces only move into a blank: the graph, and the one home of each other piece.
     crowd: Option<(Edges, Vec<Option<usize>>)>,
+    /// Those of the crowd, once any guide has found them.
+    conflicts: Arc<OnceLock<Option<Conflicts>>>,
 }
 
 struct Distances {
@@ -116,7 +119,7 @@ impl Part {
                 known.entry(homes).or_insert_with_key(|homes| towards(&changes.values, values, homes)).clone()
             };
             let distances = (!changes.values.is_empty()).then(|| field.homes.iter().map(own).collect())?;
-            return Some(Self { scalars, distances, remoteness, changing, crowd: None });
+            return Some(Self { scalars, distances, remoteness, changing, crowd: None, conflicts: Arc::default() });
         };
         // Of several places that want a piece, any will do. A place that takes others too does not want it.
         let homes_of = |piece: usize| Vec::from_iter((0..places).filter(|&place| field.homes[place] == [piece as u64]));
@@ -124,7 +127,8 @@ impl Part {
         let by_piece =
             |homes: &Vec<usize>| known.entry(homes.clone()).or_insert_with(|| towards(edges, places, homes)).clone();
         let mut by_piece = Vec::from_iter(homes.iter().map(by_piece));
-        let mut part = Self { scalars, distances: Vec::new(), remoteness, changing, crowd: None };
+        let mut part =
+            Self { scalars, distances: Vec::new(), remoteness, changing, crowd: None, conflicts: Arc::default() };
         if let Some(&[blank]) = changes.core.as_deref() {
             let from_blank = std::mem::replace(&mut by_piece[blank as usize], vec![0.0; places]);
             let farthest = from_blank.iter().copied().fold(1.0, f32::max);
@@ -144,10 +148,16 @@ impl Distances {
         let (mut potential, Weighting { quarters, slope, conflict }) =
             (Potential::new(self.width, &pool.budget), self.weighting);
         for part in &self.parts {
-            let crowd = part.crowd.as_ref().filter(|_| has_conflicts);
-            let conflicts = crowd.map(|(edges, homes)| Conflicts::find(edges, part.scalars.len(), homes, pool));
+            if let Some((edges, homes)) =
+                part.crowd.as_ref().filter(|_| has_conflicts && part.conflicts.get().is_none())
+            {
+                let conflicts = Conflicts::find(edges, part.scalars.len(), homes, pool)?;
+                part.conflicts.get_or_init(|| conflicts);
+            }
             let (mut pairs, mut rows) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
-            for (&(place, piece, other), row) in conflicts.transpose()?.flatten().iter().flat_map(|found| &found.rows) {
+            for (&(place, piece, other), row) in
+                part.conflicts.get().into_iter().flatten().flat_map(|found| &found.rows)
+            {
                 if !rows.contains_key(row) {
                     let weights = row.iter().map(|&more| (f64::from(more) * conflict * UNIT) as u16);
                     rows.insert(row.clone(), potential.add_row(&Vec::from_iter(weights))?);
@@ -179,8 +189,9 @@ impl Guide for Distances {
     }
 
     fn refine(&mut self, most: Work, pool: &ThreadPool) -> Result<Work, Reason> {
-        // They repay their price several times over.
-        let Some(price) = self.price.take_if(|price| *price / 4 <= most) else { return Ok(0) };
-        self.weigh(true, pool).map(|()| price)
+        // They repay their price many times over.
+        let is_paid = self.parts.iter().any(|part| part.conflicts.get().is_some());
+        let Some(price) = self.price.take_if(|price| is_paid || *price / 32 <= most) else { return Ok(0) };
+        self.weigh(true, pool).map(|()| if is_paid { price / 8 } else { price })
     }
 }

@@ -1,16 +1,29 @@
 //! Counts the neighbours in a row that are none in the goal, where moves carry whole stretches of it.
 
 use fewest_search::Reason;
+use fewest_search::memory::List;
 use fewest_search::parts::ThreadPool;
 
-use super::potential::Potential;
 use crate::anytime::survey::Survey;
-use crate::anytime::terrain::{Field, Guide};
+use crate::anytime::terrain::{Before, Field, Guide};
+use crate::heuristics::Work;
+use crate::task::Bits;
 
 /// What a gap weighs.
-const GAP: u16 = 4;
+const GAP: u8 = 4;
 
 const MOST_VALUES: u64 = 1 << 10;
+
+struct Gaps {
+    width: usize,
+    row: Vec<Bits>,
+    ends: Ends,
+    /// The values that the goal has at the ends.
+    homes: [u64; 2],
+    /// For two values, the first shifted by `shift`: what they weigh as neighbours.
+    weights: List<u8>,
+    shift: u32,
+}
 
 /// How the ends of a row count.
 #[derive(Clone, Copy)]
@@ -31,22 +44,18 @@ pub(in crate::anytime) fn gaps(
         if !is_named || changes.places.is_none() || changes.most < 3 || field.scalars.len() < 4 {
             continue;
         }
-        let mut best = None::<(u64, Potential)>;
+        let mut best = None::<(u64, Gaps)>;
         for ends in [Ends::Walls([true; 2]), Ends::Ring, Ends::Walls([false, true]), Ends::Walls([true, false])] {
-            let potential = count(field, ends, width, pool)?;
+            let gaps = Gaps::new(field, ends, width, pool)?;
             // The ends that suit the moves are those for which a move from the goal makes the fewest gaps.
             let moves = survey.sample[0].chunks(width).zip(survey.sample[1].chunks(width));
             let mut ranks = vec![0; moves.len()];
-            potential.rank(
-                &Vec::from_iter(moves.flat_map(|(from, to)| from_goal(field, from, to))),
-                None,
-                &mut ranks,
-            )?;
+            gaps.rank(&Vec::from_iter(moves.flat_map(|(from, to)| from_goal(field, from, to))), None, &mut ranks)?;
             let most = ranks.into_iter().max().unwrap_or(0) / u64::from(GAP);
-            best = best.filter(|best| best.0 <= most).or(Some((most, potential)));
+            best = best.filter(|best| best.0 <= most).or(Some((most, gaps)));
         }
-        if let Some((_, potential)) = best.filter(|best| best.0 < changes.most as u64) {
-            return Ok(Some(Box::new(potential)));
+        if let Some((_, gaps)) = best.filter(|best| best.0 < changes.most as u64) {
+            return Ok(Some(Box::new(gaps)));
         }
     }
     Ok(None)
@@ -63,32 +72,45 @@ fn from_goal(field: &Field, from: &[u64], to: &[u64]) -> Vec<u64> {
     state
 }
 
-fn count(field: &Field, ends: Ends, width: usize, pool: &ThreadPool) -> Result<Potential, Reason> {
-    let (values, last, mut potential) =
-        (field.largest as usize + 1, field.scalars.len() - 1, Potential::new(width, &pool.budget));
-    let beside = |place: usize| {
-        let across = matches!(ends, Ends::Ring).then_some(last - place).filter(|_| place.is_multiple_of(last));
-        place.checked_sub(1).into_iter().chain((place < last).then_some(place + 1)).chain(across)
-    };
-    let (home, mut rows) = (|place: usize| field.homes[place][0] as usize, Vec::new());
-    for value in 0..values {
-        let mut row = vec![GAP; values];
-        (0..=last).filter(|&place| home(place) == value).flat_map(beside).for_each(|other| row[home(other)] = 0);
-        rows.push(potential.add_row(&row)?);
+impl Gaps {
+    fn new(field: &Field, ends: Ends, width: usize, pool: &ThreadPool) -> Result<Self, Reason> {
+        let (goal, shift) = (field.homes.concat(), field.scalars[0].mask.count_ones());
+        let (homes, mut weights) =
+            ([goal[0], goal[goal.len() - 1]], List::filled(&pool.budget, GAP, 1 << (2 * shift), || Ok(()))?);
+        for pair in goal.windows(2).chain(matches!(ends, Ends::Ring).then_some(&homes[..])) {
+            weights[(pair[0] << shift | pair[1]) as usize] = 0;
+            weights[(pair[1] << shift | pair[0]) as usize] = 0;
+        }
+        Ok(Self { width, row: field.scalars.clone(), ends, homes, weights, shift })
     }
-    for (place, &bits) in field.scalars.iter().enumerate() {
-        // An end without a wall weighs a little, since a ring or a row may be whole and yet lie the wrong way.
-        let misplaced = match ends {
-            _ if !place.is_multiple_of(last) => 0,
-            Ends::Walls(walls) if walls[place / last] => GAP.into(),
-            Ends::Walls(_) => 0,
-            Ends::Ring => 1,
-        };
-        potential.add_scalar(bits, values, |value| {
-            let pairs = beside(place).map(|other| (field.scalars[other], rows[value]));
-            (if value == home(place) { 0 } else { misplaced }, pairs.collect())
-        })?;
+
+    #[inline]
+    fn count(&self, state: &[u64]) -> u64 {
+        let weigh = |a: u64, b: u64| u64::from(self.weights[(a << self.shift | b) as usize]);
+        let (first, mut inner) = (self.row[0].read(state), 0);
+        let last = self.row[1..].iter().fold(first, |before, bits| {
+            let value = bits.read(state);
+            inner += weigh(before, value);
+            value
+        });
+        let is_away = [first != self.homes[0], last != self.homes[1]];
+        match self.ends {
+            Ends::Walls(walls) => {
+                inner + u64::from(GAP) * (0..2).filter(|&end| walls[end] && is_away[end]).count() as u64
+            }
+            // A ring may be whole, and yet lie the wrong way.
+            Ends::Ring => inner + weigh(last, first) + u64::from(is_away[0]) + u64::from(is_away[1]),
+        }
     }
-    potential.expect_changes(field.scalars.len());
-    Ok(potential)
+}
+
+impl Guide for Gaps {
+    fn rank(&self, states: &[u64], _: Option<Before>, ranks: &mut [u64]) -> Result<(), Reason> {
+        states.chunks_exact(self.width).zip(ranks).for_each(|(state, rank)| *rank = self.count(state));
+        Ok(())
+    }
+
+    fn work(&self) -> Work {
+        4 + self.row.len() as Work
+    }
 }

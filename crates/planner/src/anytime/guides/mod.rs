@@ -9,10 +9,10 @@ mod distances;
 
 mod derived;
 mod relaxed;
-mod smooth;
+mod rivals;
 
 pub(super) use derived::Derived;
 pub(super) use distances::distances;
 pub(super) use gaps::gaps;
 pub(super) use relaxed::RelaxedPlan;
-pub(super) use smooth::smoothest;
+pub(super) use rivals::Rivals;

@@ -17,7 +17,7 @@ use crate::task::{Condition, Set, Source, Task};
 /// A larger graph takes too long for each state.
 const MOST_EDGES: usize = 1 << 16;
 
-const EDGE_WORK: Work = 4;
+const EDGE_WORK: Work = 10;
 const EDGE_BYTES: usize = 128;
 
 #[derive(Clone, Default)]

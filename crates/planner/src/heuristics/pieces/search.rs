@@ -13,7 +13,7 @@ use super::puzzle::Pieces;
 use super::tree::PieceTree;
 use crate::heuristics::pdb::Cache;
 use crate::heuristics::refinable::{
-    Context, DepthFirst, Ending, Halt, IsSound, Outlook, Price, Refinable, Setting, Work,
+    Context, DepthFirst, Ending, Halt, Hooks, Outlook, Price, Refinable, Setting, Work,
 };
 
 /// What a node takes, and what each PDB of a sum adds to that.
@@ -129,14 +129,7 @@ impl DepthFirst for PieceHeuristic<'_> {
         self.levels.pieces.mishaps.iter().map(|mishap| mishap.1).collect()
     }
 
-    fn pass(
-        &mut self,
-        is_news: &dyn Fn(usize) -> bool,
-        is_sound: &IsSound,
-        most: Work,
-        spent: &mut Work,
-        pool: &ThreadPool,
-    ) -> Result<Option<Ending>, Halt> {
+    fn pass(&mut self, hooks: Hooks, most: Work, spent: &mut Work, pool: &ThreadPool) -> Result<Option<Ending>, Halt> {
         let (forecast, node_work) = (self.outlook().work, self.node_work());
         if self.rules_out(forecast, pool)? {
             return Ok(Some(Ending::Unreachable));
@@ -147,9 +140,11 @@ impl DepthFirst for PieceHeuristic<'_> {
             Some(known) => known,
             None => (sequences, MovePruning::new(pieces, sequences as usize, pool)?),
         };
-        let mishaps = pieces.mishaps.iter().filter(|mishap| mishap.1.is_none_or(is_news)).map(|mishap| &mishap.0);
-        let tree = PieceTree::new(&self.levels, &self.pruning.insert(pruning).1, mishaps.collect(), is_sound, pool);
+        let mishaps = pieces.mishaps.iter().filter(|mishap| mishap.1.is_none_or(hooks.is_news)).map(|mishap| &mishap.0);
         let before = pool.states.load(Relaxed);
+        let tick = || (hooks.has_done)(node_work * pool.states.load(Relaxed).saturating_sub(before));
+        let pruning = &self.pruning.insert(pruning).1;
+        let tree = PieceTree::new(&self.levels, pruning, mishaps.collect(), (hooks.is_sound, &tick), pool);
         let pass = self.deepening.pass(pool, &tree, most / node_work)?;
         *spent += node_work * (pool.states.load(Relaxed) - before + 100);
         Ok(match pass {

@@ -28,6 +28,8 @@ pub(super) struct PieceTree<'a> {
     pool: &'a ThreadPool<'a>,
     mishaps: Vec<&'a Demands>,
     is_sound: &'a IsSound<'a>,
+    /// Is called for each batch.
+    tick: &'a (dyn Fn() + Sync),
     terms: Terms<'a>,
     /// The cells that the stickers of a node take.
     stickers: usize,
@@ -39,11 +41,11 @@ impl<'a> PieceTree<'a> {
         heuristic: &'a Levels,
         pruning: &'a MovePruning,
         mishaps: Vec<&'a Demands>,
-        is_sound: &'a IsSound,
+        (is_sound, tick): (&'a IsSound, &'a (dyn Fn() + Sync)),
         pool: &'a ThreadPool,
     ) -> Self {
         let (terms, stickers) = (Terms::new(heuristic), heuristic.pieces.width / 4);
-        Self { heuristic, pruning, pool, mishaps, is_sound, terms, stickers, batches: PerThread::default() }
+        Self { heuristic, pruning, pool, mishaps, is_sound, tick, terms, stickers, batches: PerThread::default() }
     }
 
     /// The stickers among the cells of a node.
@@ -162,6 +164,7 @@ impl Tree<u32> for PieceTree<'_> {
         most: u64,
         out: &mut Level<u32>,
     ) -> Result<Cut, Halt> {
+        (self.tick)();
         let (level, make) = (trail.last(), || Batch::new(&self.pool.budget));
         self.batches.with(self.pool, thread, make, |batch| {
             batch.children.truncate(0);
