@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use fewest::report::Only;
-use fewest::{Backend, Derive, Engine, Error, Limits, Model, Options, Solver, Tables};
+use fewest::{Aim, Backend, Derive, Engine, Error, Limits, Model, Options, Solver, Tables};
 use fewest_rules::parts::Family;
 
 const MB: usize = 1 << 20;
@@ -153,6 +153,11 @@ const QUESTIONS: &[(&str, Question)] = &[
     ("derive", |solver, options, limits| {
         let mut options = options.clone();
         (options.derive, options.tables) = (Derive::Always, Some(Tables::default()));
+        solver.solve(&options, limits).map(drop)
+    }),
+    ("short", |solver, options, limits| {
+        let mut options = options.clone();
+        options.aim = Aim::Short;
         solver.solve(&options, limits).map(drop)
     }),
     ("solve and draw", |solver, options, limits| solver.draw(&solver.solve(options, limits)?, limits).map(drop)),

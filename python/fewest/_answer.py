@@ -36,6 +36,8 @@ class Solution(NamedTuple):
 class Answer(Searched):
     """The cheapest moves. The status is "found", "unreachable", which is a proof, or "stopped", which is none.
 
+    Under the aims "short" and "any" it may also be "bounded": there is a `best`, and a `lower_bound` below its cost.
+
     Attributes:
         cost: The least cost. Unless moves have costs of their own, it is the number of moves.
         paths: With `count` or `all`, how many sequences are as cheap: an int, or `math.inf`.
@@ -45,6 +47,7 @@ class Answer(Searched):
         lower_bound: After a stop, no solution costs less. If only counting was stopped, the solution is there too.
         best: After a stop, the cheapest solution that is known, if there is one. It is not proved least.
         least_if: The model's promises, such as "estimate", under which `best` is least. `trust` accepts them.
+        obstacle: After a stop, why no better lower bound was derived from the rules.
         engine, store, backend, derived: How it was searched.
         states: How many states were visited.
         bounded_by: The variables whose domains dropped a move. The answer holds within those domains.
@@ -63,6 +66,7 @@ class Answer(Searched):
     lower_bound: int | None
     best: Solution | None
     least_if: list[str] | None
+    obstacle: str | None
     derived: list[str] | None
     alphabet: str | None
     memory_needed: int | None
@@ -82,7 +86,7 @@ class Answer(Searched):
             self.best = _solution(fields["best"])
 
     def brief(self) -> str:
-        """What --brief prints: the cost, -1 or ?, and the moves as they `spell` themselves."""
+        """What --brief prints: the cost, -1, ? or <=cost, and the moves as they `spell` themselves."""
         return self._search().brief().rstrip("\n")
 
     def _html(self) -> str:

@@ -21,8 +21,8 @@ class Error(Exception):
     Attributes:
         line, column: The place of the first mistake that has one, from 1; otherwise None.
         mistakes: Each mistake in a model, up to 20.
-        partial: What had been answered by then, if anything: the output of `judge`, or a report that lacks only what
-            a faulty `show` would have added.
+        partial: What had been answered by then, if anything: the output of `judge`, a report that lacks only what a
+            faulty `show` would have added, or an answer with the `best` solution from before a fault.
     """
 
     def __init__(

@@ -4,13 +4,15 @@ import json
 from collections.abc import Iterable, Mapping
 from keyword import iskeyword
 from os import PathLike
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, TypeAlias, Unpack
 
 from fewest import _native
 from fewest._answer import Answer, Solution, Step
 from fewest._options import Engine, ModelOptions, SearchOptions, Setting, Store
 from fewest._report import Check, Exploration, Replay
 from fewest._table import Table
+
+Moves: TypeAlias = Answer | Solution | Iterable[Step] | Iterable[str] | str | PathLike[str]
 
 
 class Model:
@@ -60,6 +62,8 @@ class Model:
     def solve(
         self,
         *,
+        aim: Literal["least", "short", "any"] | None = None,
+        improve: Moves | None = None,
         count: bool = False,
         all: bool | int = False,
         max_cost: int | None = None,
@@ -73,7 +77,12 @@ class Model:
     ) -> Answer:
         """Finds the cheapest moves from any start to any goal.
 
+        If Ctrl-C or `progress` ends a search that has a solution, the exception has the answer so far as `partial`.
+
         Args:
+            aim: "least", the default, wants a proof. "short" looks for ever shorter solutions until `timeout`, by
+                default for 10 seconds, and "any" ends with the first. Either may give the status "bounded".
+            improve: A solution to begin from, in any form that `replay` takes. The aim is then "short" by default.
             count: Count the cheapest sequences.
             all: List so many of them, or for True 100, and count them too.
             max_cost: Look only for solutions that cost at most this.
@@ -86,7 +95,13 @@ class Model:
         """
         wanted = {"count": count, "all": all, "max_cost": max_cost, "no_steps": no_steps, "trust": trust}
         method = {"engine": engine, "store": store, "derive": derive, "tables": tables}
-        return Answer(self._native.solve({**wanted, **method, **options}))
+        moves = None if improve is None else _file_of(improve)
+        try:
+            return Answer(self._native.solve(moves, {"aim": aim, **wanted, **method, **options}))
+        except BaseException as interruption:
+            if (report := vars(interruption).pop("_fewest_report", None)) is not None:
+                vars(interruption)["partial"] = Answer(report)
+            raise
 
     def explore(
         self,
@@ -117,12 +132,7 @@ class Model:
         """Looks for faults, and tests `reversible`, `estimate` and `symmetry`, in about so many states."""
         return Check(self._native.check({"max_states": max_states, **options}))
 
-    def replay(
-        self,
-        moves: Answer | Solution | Iterable[Step] | Iterable[str] | str | PathLike[str],
-        /,
-        **options: Unpack[ModelOptions],
-    ) -> Replay:
+    def replay(self, moves: Moves, /, **options: Unpack[ModelOptions]) -> Replay:
         """Plays moves: those of an answer, its steps, strs such as "flip(3)", or a file of moves as a str or a Path."""
         return Replay(self._native.replay(_file_of(moves), options))
 

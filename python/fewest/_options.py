@@ -16,7 +16,7 @@ class Progress(NamedTuple):
     """How far a search has come.
 
     Attributes:
-        depth: The depth, or the cost, that has been reached.
+        depth: The depth, or the cost, that has been reached. With a `best`, no solution costs less.
         states: The states visited.
         memory: The bytes in use.
         filling: While a table of lower bounds is being filled, how many entries that has.

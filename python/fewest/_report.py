@@ -38,7 +38,8 @@ class Report:
 
     Attributes:
         status: How it ended. Any question may be "stopped".
-        reason: If it was stopped, by what: "timeout", "memory", "max-cost", "disk" or "promise".
+        reason: If it was stopped, by what: "timeout", "memory", "max-cost", "disk", "promise", "fault" or
+            "interrupted".
     """
 
     status: str
@@ -99,7 +100,7 @@ class Report:
 
 class Drawable(Report):
     def draw(self) -> Picture:
-        """The picture that --draw makes. Raises `Error` if the search was stopped, or left its steps out."""
+        """The picture that --draw makes. Raises `Error` if it was stopped with no solution, or has no steps."""
         return Picture(*self._search().picture())
 
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fewest::parts::{self, Asked, Asking, Choices, Given, Question};
-use fewest::{Limits, Options, Solver};
+use fewest::{Limits, MovesFile, Options, Solver};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -31,6 +31,12 @@ fn given(settings: &[(String, Setting)]) -> Vec<(&str, Given<'_>)> {
     settings.iter().map(|(name, value)| (&**name, value.given())).collect()
 }
 
+/// What messages call some moves, and their text.
+fn read_moves(moves: Text, limits: &Limits) -> Result<(String, String), fewest::Error> {
+    let name = if let Text::File(path) = &moves { path.display().to_string() } else { "the moves".into() };
+    Ok((name, moves.read(fewest::cli::parts::read_text, limits)?))
+}
+
 #[pymethods]
 impl Model {
     #[new]
@@ -44,8 +50,13 @@ impl Model {
         })
     }
 
-    fn solve(&self, choices: Bound<'_, PyDict>) -> PyResult<Report> {
-        self.ask(Asking::Solve, &choices, |solver, _, options, limits| solver.solve(options, limits).map(Into::into))
+    fn solve(&self, improve: Option<Bound<'_, PyAny>>, choices: Bound<'_, PyDict>) -> PyResult<Report> {
+        let improve = improve.as_ref().map(Text::new).transpose()?;
+        self.ask(Asking::Solve, &choices, |solver, choices, options, limits| {
+            let improve = improve.map(|moves| read_moves(moves, limits)).transpose()?;
+            let improve = improve.map(|(name, text)| MovesFile::new(&name, &text));
+            solver.solve(&choices.improving(improve, options.clone()), limits).map(Into::into)
+        })
     }
 
     fn explore(&self, choices: Bound<'_, PyDict>) -> PyResult<Report> {
@@ -68,9 +79,9 @@ impl Model {
 
     fn replay(&self, moves: Bound<'_, PyAny>, choices: Bound<'_, PyDict>) -> PyResult<Report> {
         let moves = Text::new(&moves)?;
-        let name = if let Text::File(path) = &moves { path.display().to_string() } else { "the moves".into() };
         self.ask(Asking::Replay, &choices, |solver, _, _, limits| {
-            solver.replay(&name, &moves.read(fewest::cli::parts::read_text, limits)?, limits).map(parts::Report::Replay)
+            let (name, text) = read_moves(moves, limits)?;
+            solver.replay(&name, &text, limits).map(parts::Report::Replay)
         })
     }
 

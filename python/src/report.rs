@@ -32,6 +32,13 @@ impl Report {
             let (json, fault) = asked.json(limits);
             let warning = options.tables.as_ref().and_then(fewest::Tables::failure);
             Ok(Self { asked, choices: watched.choices.clone(), json, fault, warning })
+        });
+        let report = report.map_err(|(error, report)| {
+            // An exception that takes no attributes is raised as it is.
+            if let Some(report) = report.filter(|report| report.asked.has_moves()) {
+                let _ = error.value(py).setattr("_fewest_report", report);
+            }
+            error
         })?;
         // The journal is given up last, since Ctrl-C or an error in `progress` throws a report away.
         if report.asked.is_answered() {

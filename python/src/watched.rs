@@ -40,15 +40,16 @@ impl Watched {
         py: Python<'_>,
         work: impl FnOnce(&Limits) -> Result<T, fewest::Error> + Send,
     ) -> PyResult<T> {
-        self.search(py, |_, limits| work(limits))
+        self.search(py, |_, limits| work(limits)).map_err(|failure| failure.0)
     }
 
-    /// An exception in a signal's handler or in the watcher cancels the work, and is raised once that has ended.
+    /// An exception in a signal's handler or in the watcher cancels the work. It is returned once that has ended, with
+    /// whatever it has come to.
     pub(crate) fn search<T: Send>(
         &self,
         py: Python<'_>,
         work: impl FnOnce(&Options, &Limits) -> Result<T, fewest::Error> + Send,
-    ) -> PyResult<T> {
+    ) -> Result<T, (PyErr, Option<T>)> {
         py.detach(|| {
             let (cancel, (limits, threads)) = (Cancel::default(), command::limits(&self.choices));
             let mut options = self.choices.options();
@@ -65,7 +66,8 @@ impl Watched {
                 let worker = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || {
                     let _held = sender;
                     work(&options, &limits)
-                })?;
+                });
+                let worker = worker.map_err(|error| (error.into(), None))?;
                 let waited = loop {
                     match reports.recv_timeout(POLL) {
                         Err(RecvTimeoutError::Disconnected) => break Ok(()),
@@ -77,7 +79,10 @@ impl Watched {
                 };
                 cancel.cancel();
                 let result = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                waited.and_then(|()| result.map_err(raised))
+                match waited {
+                    Ok(()) => result.map_err(|error| (raised(error), None)),
+                    Err(error) => Err((error, result.ok())),
+                }
             })
         })
     }

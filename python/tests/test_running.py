@@ -102,3 +102,31 @@ def test_other_threads_run_meanwhile_and_ctrl_c_interrupts(ask, ctrl_c):
         threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
         reports.append(ask(timeout=60))
     assert not reports and time.monotonic() - began < 50 and fewest.factors(6, 12).cost == 2
+
+
+WIDE = """state at: [0..10 ** 6; 6] = [0; 6]
+move go(i in 0..6, by in [1, 20]) { at[i] += by }
+goal at == [300; 6]"""
+
+
+def test_a_solution_that_is_not_proved_least_is_bounded_and_can_be_improved():
+    model = fewest.Model(WIDE)
+    long = [f"go({i}, 1)" for i in range(6) for _ in range(300)]
+    given = model.solve(improve=long, aim="any")
+    assert (given.status, given.reason, given.cost, given.best.cost) == ("bounded", None, None, 1800)
+    short = model.solve(improve=given, timeout=2)
+    assert short.status == "bounded" and short.lower_bound < short.best.cost == 90 and "256" in short.obstacle
+    assert model.replay(short).goal and short.brief().startswith("<=90 ") and "<svg" in short.draw().svg
+    with pytest.raises(fewest.Error, match="the goal is not met"):
+        model.solve(improve=long[1:])
+
+
+def test_an_interruption_has_the_best_solution():
+    def watch(progress):
+        if progress.best is not None:
+            raise KeyboardInterrupt
+
+    model = fewest.Model(WIDE)
+    with pytest.raises(KeyboardInterrupt) as raised:
+        model.solve(aim="short", timeout=60, progress=watch)
+    assert raised.value.partial.reason == "interrupted" and model.replay(raised.value.partial).goal

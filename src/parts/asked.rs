@@ -55,6 +55,11 @@ impl Asked {
         }
     }
 
+    /// Whether it has a solution, if only the best of a stop.
+    pub fn has_moves(&self) -> bool {
+        self.answer().is_some_and(|answer| answer.outcome.moves().is_some())
+    }
+
     /// What the command prints with `--json`, and the first fault in `show`, without which that stands.
     pub fn json(&self, limits: &Limits) -> (String, Option<Error>) {
         let whole = |written: std::io::Result<()>| written.map(|()| Trouble::default());

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod aims;
 mod bounds;
 mod contest;
 mod docs;

@@ -17,11 +17,14 @@ export class Hand {
   readonly #choices = make("div", { className: "choices", role: "group", ariaLabel: "Moves to make" });
   readonly #actions = make("div", { className: "row" });
   readonly #verdict = make("p", { className: "verdict", role: "status" });
+  readonly #improve: (model: Source, moves: string[]) => void;
   #game: Game | undefined;
   /** Counts the states that have been on show, so that a late reply is known for one. */
   #showing = 0;
 
-  constructor(runner: Runner, stepper: Stepper) {
+  /** `improve` is to look for a shorter solution than some moves. */
+  constructor(runner: Runner, stepper: Stepper, improve: (model: Source, moves: string[]) => void) {
+    this.#improve = improve;
     this.#runner = runner;
     this.#stepper = stepper;
     const title = make("h3", {}, "Make a move yourself");
@@ -88,6 +91,11 @@ export class Hand {
     if (solution.length > 0 && frames !== solution) {
       this.#actions.append(button("Back to the solution", () => this.#stepper.show(solution)));
     }
+    const isWhole = frames === solution && game.best?.story.omitted === 0;
+    if (!game.best?.cost && (isWhole || position.is_goal)) {
+      const route = isWhole ? solution.slice(1).map(({ label }) => label) : moves;
+      this.#actions.append(button("Look for a shorter way", () => this.#improve(game.model, route)));
+    }
     if (position.is_goal)
       this.#verdict.append(`This is a goal, at a cost of ${position.cost}${loss(game, position, "0")}.`);
     this.#choices.inert = this.#actions.inert = false;
@@ -96,24 +104,25 @@ export class Hand {
   #measure(game: Game, trail: Trail, position: Position, past: Frame[]): void {
     this.#stepper.pause();
     const showing = this.#showing;
-    this.#runner.run("Searching from here", async (ask) => {
-      const question = { model: game.model, trail, count: false, trust: this.#runner.trust };
-      const { status, reason, cost, story } = await ask("solve", question);
+    const tell = ({ status, reason, cost, story }: Report): void => {
       if (showing !== this.#showing) return;
-      if (cost !== null) {
+      if (story.frames.length > 0) {
         const way = button(
           "Show the way",
           () => this.#stepper.show([...past, ...story.frames.slice(1)], past.length),
           "small",
         );
-        this.#verdict.replaceChildren(`${capitalised(story.headline)} from here${loss(game, position, cost)}. `, way);
+        const verdict = cost === null ? `From here, ${story.headline}` : `${capitalised(story.headline)} from here`;
+        this.#verdict.replaceChildren(`${verdict}${cost === null ? "" : loss(game, position, cost)}. `, way);
       } else if (status === "unreachable") {
         this.#verdict.replaceChildren("This is a dead end: no moves lead to a goal from here.");
       } else {
-        const ending = story.frames.length > 0 ? `found ${story.headline}` : story.headline;
-        this.#verdict.replaceChildren(`That is not known: the search ${ending}. ${this.#runner.advice(reason ?? "")}`);
+        const advice = this.#runner.advice(reason ?? "");
+        this.#verdict.replaceChildren(`That is not known: the search ${story.headline}. ${advice}`);
       }
-    });
+    };
+    const question = { model: game.model, trail, count: false, ...this.#runner.choices };
+    this.#runner.run("Searching from here", async (ask) => tell(await ask("solve", question)), tell);
   }
 }
 

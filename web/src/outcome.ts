@@ -38,8 +38,8 @@ export class Outcome {
     this.stepper.show([]);
   }
 
-  /** The report is on show when this returns. Its picture follows, if there can be one. */
-  async show(report: Report, ask: Ask): Promise<void> {
+  /** The report is on show when this returns. Its picture follows, if there can be one and there is `ask`. */
+  async show(report: Report, ask?: Ask): Promise<void> {
     const { story, layers, status, reason } = report;
     this.clear(capitalised(story.headline));
     this.#report = report;
@@ -56,7 +56,7 @@ export class Outcome {
     } else {
       this.stepper.show(story.frames);
     }
-    if (status === "stopped") return;
+    if (!ask || (status === "stopped" && story.start === null)) return;
     try {
       this.#picture.show(await ask("picture", {}));
       this.#mark();

@@ -7,7 +7,7 @@ import { Fields } from "./fields.js";
 import { Hand } from "./hand.js";
 import { Outcome } from "./outcome.js";
 import { Picker } from "./picker.js";
-import type { Source } from "./protocol.js";
+import type { Aim, Report, Source } from "./protocol.js";
 import { type Ask, Runner } from "./runner.js";
 import { Shelf } from "./shelf.js";
 import { Dropped, Failure, Solver } from "./solver.js";
@@ -37,9 +37,9 @@ goal n == target
 const [notice, mistakes] = [element("notice"), element("mistakes")];
 
 const runner = new Runner("The search was not getting anywhere: a loop in the model may never end.");
-runner.offerTrust();
+runner.offerChoices();
 const outcome = new Outcome(runner);
-const hand = new Hand(runner, outcome.stepper);
+const hand = new Hand(runner, outcome.stepper, improve);
 const editor = new Editor(element("editor"), onChange);
 const fields = new Fields(element("fields"), onChange);
 const checker = new Solver();
@@ -119,7 +119,29 @@ function run(job: Job): void {
   const checked = check();
   element("stale").hidden = true;
   outcome.clear();
-  runner.run(DOING[job], (ask) => underlining(() => answer(job, ask), checked));
+  runner.run(DOING[job], (ask) => underlining(() => answer(job, ask), checked), keep);
+}
+
+/** The model that is being solved. */
+let solving: Source | undefined;
+
+async function solve(ask: Ask, model: Source, more: { aim?: Aim; improve?: string } = {}): Promise<void> {
+  solving = model;
+  await present(await ask("solve", { model, count: false, ...runner.choices, ...more }), ask);
+}
+
+function present(report: Report, ask?: Ask): Promise<void> {
+  if (solving) hand.begin(solving, true, report);
+  return outcome.show(report, ask);
+}
+
+function keep(best: Report): void {
+  present(best);
+}
+
+/** What is on show stays there until the search ends. */
+function improve(model: Source, moves: string[]): void {
+  runner.run("Shortening", (ask) => solve(ask, model, { aim: "short", improve: moves.join("\n") }), keep);
 }
 
 async function answer(job: Job, ask: Ask): Promise<void> {
@@ -131,9 +153,7 @@ async function answer(job: Job, ask: Ask): Promise<void> {
   } else if (job === "explore" || (job === "either" && !hasGoal)) {
     await outcome.show(await ask("explore", { model }), ask);
   } else {
-    const report = await ask("solve", { model, count: false, trust: runner.trust });
-    hand.begin(model, hasGoal, report);
-    await outcome.show(report, ask);
+    await solve(ask, model);
   }
 }
 

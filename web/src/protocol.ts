@@ -12,6 +12,8 @@ export type Trail = { start: string | null; moves: string[] };
 
 export type Limits = { seconds: number; megabytes: number };
 
+export type Aim = "least" | "short" | "any";
+
 export type Entry = { name: string; summary: string; text: string };
 
 export type Parameter = { name: string; kind: "text" | "boolean" | "expression"; default: string };
@@ -23,10 +25,11 @@ export type Story = { headline: string; frames: Frame[]; omitted: number; start:
 
 /** Costs are in digits, since they may pass 2^53. */
 export type Report = {
-  status: "found" | "unreachable" | "explored" | "stopped";
+  status: "found" | "bounded" | "unreachable" | "explored" | "stopped";
   reason: string | null;
+  /** Only if it is proved least. */
   cost: string | null;
-  /** In `show`. The report stands without it. */
+  /** In `show`, or past the best solution. The report stands without it. */
   fault: string | null;
   layers: number[] | null;
   story: Story;
@@ -49,7 +52,7 @@ export type Requests = {
   parameters: [{ text: string }, Parameter[] | null];
   load: [{ model: Source }, { has_goal: boolean }];
   position: [{ model: Source; trail: Trail }, Position];
-  solve: [{ model: Source; count: boolean; trust?: boolean; trail?: Trail }, Report];
+  solve: [{ model: Source; count: boolean; aim?: Aim; trust?: boolean; trail?: Trail; improve?: string }, Report];
   explore: [{ model: Source; depth?: number }, Report];
   factors: [{ from: string; to: string }, Report];
   relabel: [{ from: string; to: string; alphabet: string | null }, Report];
@@ -72,9 +75,11 @@ export type Refusal = { message: string; mistakes: Mistake[]; reason: string | n
 
 export type Reply = { value: unknown } | { error: Refusal };
 
-/** How far a search has come, or the lines that a judge has added. */
-export type Progress =
-  { depth: string; best: string | null; states: number; memory: number; filling: number | null } | { output: string };
+/** With a `best`, no solution costs less than `depth`. */
+export type Reach = { depth: string; best: string | null; states: number; memory: number; filling: number | null };
+
+/** How far a search has come, its report if it were stopped now, or the lines that a judge has added. */
+export type Progress = Reach | { report: Report } | { output: string };
 
 /** The module comes first, and then one request at a time. */
 export type ToWorker = WebAssembly.Module | Request;

@@ -1,7 +1,7 @@
 // Runs one job at a time, with its limits, its progress and Stop, and says how it went wrong if it did.
 
 import { button, capitalised, grouped, make, messageOf, say } from "./dom.js";
-import type { Limits, Progress, Requests } from "./protocol.js";
+import type { Aim, Limits, Progress, Reach, Report, Requests } from "./protocol.js";
 import { Dropped, Failure, Solver } from "./solver.js";
 
 /** A search tells its progress ten times a second, unless it is stuck in one state. In milliseconds. */
@@ -12,6 +12,11 @@ export type Ask = <Name extends keyof Requests>(
   fields: Requests[Name][0],
   watch?: (progress: Progress) => void,
 ) => Promise<Requests[Name][1]>;
+
+/** `keep` gets the report with its best solution, if the job ends without a report of its own. */
+type Job = { doing: string; began: number; heard: number; reached: string; best?: Report; keep: (best: Report) => void };
+
+const AIMS: Aim[] = ["least", "short", "any"];
 
 function limit(label: string, value: number, max: number): [HTMLLabelElement, () => number] {
   const input = make("input", { type: "number", min: "1", max: String(max), value: String(value), required: true });
@@ -34,9 +39,10 @@ export class Runner {
   readonly #status = make("p", { className: "status" });
   readonly #error = make("pre", { className: "error", role: "alert", hidden: true });
   readonly #trust = make("input", { type: "checkbox" });
+  readonly #aim = make("select", {}, ...AIMS.map((aim) => make("option", {}, aim)));
   readonly #solver = new Solver();
   readonly #ifStuck: string | undefined;
-  #job: { doing: string; began: number; heard: number; reached: string } | undefined;
+  #job: Job | undefined;
 
   /** `ifStuck` is what to say of a job that has long told no progress, if that means anything. */
   constructor(ifStuck?: string) {
@@ -56,19 +62,20 @@ export class Runner {
     });
   }
 
-  /** Adds the choice to let answers rest on a model's promises. It is never stored, so no link can make it. */
-  offerTrust(): void {
-    this.settings.lastElementChild?.append(make("label", {}, "Trust promises", this.#trust));
+  /** Adds the aim, and the choice to let answers rest on promises. Neither is stored, so no link can make them. */
+  offerChoices(): void {
+    const choices = [make("label", {}, "Aim", this.#aim), make("label", {}, "Trust promises", this.#trust)];
+    this.settings.lastElementChild?.append(...choices);
   }
 
-  get trust(): boolean {
-    return this.#trust.checked;
+  get choices(): { aim: Aim; trust: boolean } {
+    return { aim: this.#aim.value as Aim, trust: this.#trust.checked };
   }
 
   /** Ends any earlier job. `doing` is a word such as "Solving". */
-  async run(doing: string, work: (ask: Ask) => Promise<void>): Promise<void> {
+  async run(doing: string, work: (ask: Ask) => Promise<void>, keep: Job["keep"] = () => {}): Promise<void> {
     this.#solver.stop();
-    const job = { doing, began: performance.now(), heard: performance.now(), reached: "" };
+    const job: Job = { doing, began: performance.now(), heard: performance.now(), reached: "", keep };
     const ticker = setInterval(() => this.#tick(), 200);
     this.#job = job;
     this.stop.disabled = false;
@@ -77,10 +84,13 @@ export class Runner {
     const ask: Ask = (name, fields, watch) => {
       if (this.#job !== job) throw new Dropped();
       job.heard = performance.now();
-      return this.#solver.ask(name, fields, this.limits(), (progress) => {
-        job.heard = performance.now();
-        job.reached = "depth" in progress ? reached(progress) : "";
+      const replied = this.#solver.ask(name, fields, this.limits(), (progress) => {
+        hear(job, progress);
         watch?.(progress);
+      });
+      return replied.then((reply) => {
+        delete job.best;
+        return reply;
       });
     };
     try {
@@ -88,6 +98,7 @@ export class Runner {
       if (this.#job === job) this.#finish(`Took ${since(job.began)}.`);
     } catch (error) {
       if (this.#job !== job) return;
+      if (job.best) job.keep(job.best);
       const reason = error instanceof Failure ? error.reason : null;
       this.warn(reason ? `${capitalised(messageOf(error))}. ${this.advice(reason)}` : messageOf(error));
       this.#finish("");
@@ -110,6 +121,8 @@ export class Runner {
   /** What to do about a limit that has just acted. */
   advice(reason: string): string {
     if (reason === "promise") return "If you are sure of the model’s promises, choose Trust promises under Limits.";
+    if (reason === "aim") return "A shorter one may exist. More time, under Limits, narrows the gap.";
+    if (reason === "interrupted" || reason === "fault") return "This is the best so far. It is not proved least.";
     if (reason === "timeout") return this.#stuck(SILENCE / 4) ?? "You can allow more time under Limits.";
     return "You can allow more memory under Limits. The fewest command can use all that your machine has, and its disk.";
   }
@@ -132,6 +145,7 @@ export class Runner {
     const hint = this.#stuck(SILENCE) ?? "";
     this.#solver.stop();
     this.#finish(`Stopped after ${since(job.began)}${job.reached}. ${hint}`);
+    if (job.best) job.keep(job.best);
   }
 
   #finish(status: string): void {
@@ -148,8 +162,17 @@ function since(time: number): string {
   return `${seconds.toFixed(seconds < 1 ? 2 : 1)} s`;
 }
 
-function reached({ depth, best, states, memory, filling }: Extract<Progress, { depth: string }>): string {
+function hear(job: Job, progress: Progress): void {
+  job.heard = performance.now();
+  if ("report" in progress) job.best = progress.report;
+  if (!("depth" in progress)) return;
+  job.reached = reached(progress);
+  // The headline of a best solution ends with the lower bound, which goes on rising.
+  if (job.best) job.best.story.headline = job.best.story.headline.replace(/\d+$/, progress.depth);
+}
+
+function reached({ depth, best, states, memory, filling }: Reach): string {
   const table = filling ? `, filling a table of ${grouped(filling)} entries` : "";
-  const known = best ? `, best ${best}` : "";
-  return `: depth ${depth}${known}, ${grouped(states)} states, ${grouped(Math.round(memory / 2 ** 20))} MB${table}`;
+  const known = best ? `best ${best}, none below ${depth}` : `depth ${depth}`;
+  return `: ${known}, ${grouped(states)} states, ${grouped(Math.round(memory / 2 ** 20))} MB${table}`;
 }

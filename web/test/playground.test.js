@@ -301,3 +301,30 @@ test("the deepest models that load fit a worker's stack, and deeper ones are ref
     }
   });
 });
+
+const HARD = `const solved = [i for i in 1..=60]
+state pile: arrangement(solved) = [i * 23 % 61 for i in solved]
+move flip(k in 2..=60) { reverse(pile[0..k]) }
+move trade { swap(pile[0], pile[pile[1] - 1]) }
+goal pile == solved`;
+
+test("Stop keeps the best solution, which can be played and shortened", () =>
+  site.visit(withText(HARD), async (page) => {
+    await sees(page, ".status", /best \d+, none below \d+/);
+    await press(page, "Stop");
+    await sees(page, ".headline", /^\d+ moves; none has fewer than \d+$/);
+    const cost = async () => Number.parseInt(await page.locator(".headline").textContent(), 10);
+    const first = await cost();
+    await page.locator(".stepper").press("End");
+    await sees(page, ".verdict", `This is a goal, at a cost of ${first}`);
+    await limit(page, "Seconds", 3);
+    await press(page, "Look for a shorter way");
+    await page.locator('.headline[data-status="bounded"]').waitFor();
+    assert.ok((await cost()) < first);
+    await sees(page, ".picture .current", "start");
+
+    await limit(page, "Seconds", 600);
+    await page.getByLabel("Aim").selectOption("any");
+    await press(page, "Solve");
+    await page.locator('.headline[data-status="bounded"]').waitFor();
+  }));

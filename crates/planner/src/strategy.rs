@@ -33,12 +33,6 @@ impl Aim {
             Self::Any => "any",
         }
     }
-
-    /// The work that the exact searches have to themselves, so that a small question pays nothing.
-    #[doc(hidden)]
-    pub fn head_start(self) -> Work {
-        if self == Self::Least { 150_000_000 } else { 800_000 }
-    }
 }
 
 /// When lower bounds are worked out from a model's rules. The cost of an answer does not depend on it.

@@ -1,7 +1,7 @@
 //! Solves with an aim: the searches that promise nothing keep pace with the exact ones, and the best solution of any
 //! outlives whatever stops them.
 
-use fewest_planner::{Aim, Anytime, Arena, Planned, Portfolio};
+use fewest_planner::{Aim, Anytime, Arena, Pace, Planned, Portfolio};
 use fewest_search::memory::List;
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Engine, Options, Outcome, Reason, Report, Stop, Store};
@@ -40,14 +40,14 @@ impl Solver<'_> {
             let mut ledger = self.ledger_to_solve(options)?;
             let (arena, landscape) =
                 (Arena::default(), Landscape::new(&self.rules, self.backend, ledger.canonical.clone()));
-            let head_start = self.head_start.unwrap_or(self.aim.head_start());
-            let anytime = Anytime::new((&landscape, &incumbent), (self.aim, self.derive, head_start), &arena, options);
+            let anytime = Anytime::new((&landscape, &incumbent), (self.aim, self.derive), &arena, options);
             let offer = |route: &Route| self.offer(route, &incumbent, &anytime);
             self.given.iter().for_each(|(route, _)| offer(route));
             let portfolio = Portfolio { pace: Some(&anytime), ..self.portfolio() };
             let mut planning =
                 Planning { ledger: &mut ledger, portfolio, diligence: self.diligence, options, offer: &offer };
-            let mut planned = match exact(&mut planning) {
+            let opened = anytime.keep_up(self.opening, 0).map_err(|reason| Failure::Space(reason.into()));
+            let mut planned = match opened.and_then(|()| exact(&mut planning)) {
                 Ok(Ok(planned)) => planned,
                 Ok(Err(error)) => return Ok(Err(error)),
                 Err(failure) => self.salvage(failure, incumbent.has_one())?,

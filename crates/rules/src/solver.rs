@@ -35,8 +35,8 @@ pub struct Solver<'m> {
     pub(crate) rules: Rules<'m>,
     pub(crate) backend: Backend,
     pub(crate) aim: Aim,
-    /// Replaces the aim's own, in tests.
-    pub(crate) head_start: Option<Work>,
+    /// The work that the exact searches are taken to have done before they begin. Tests raise it.
+    pub(crate) opening: Work,
     /// A solution to begin from.
     pub(crate) given: Option<(Route, Lease)>,
     pub(crate) listener: Option<Listener<'m>>,
@@ -69,13 +69,13 @@ impl<'m> Solver<'m> {
             .map_err(|reason| model.error(reason.into()))?;
         let (rules, (derive, tables, is_trusting, diligence, learnt)) =
             (Rules::new(&model.program, limits, compiler), Default::default());
-        let (aim, head_start, given, listener) = Default::default();
+        let (aim, opening, given, listener) = Default::default();
         Ok(Self {
             model,
             rules,
             backend,
             aim,
-            head_start,
+            opening,
             given,
             listener,
             derive,

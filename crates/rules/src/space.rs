@@ -26,6 +26,8 @@ pub(crate) struct Rules<'m> {
     pub(crate) limits: Limits,
     pub(crate) compiler: Compiler,
     pub(crate) scratch: Scratch,
+    /// The steps of the interpreter that one state may take.
+    most_steps: u64,
     /// A state that stands in for the model's own starts.
     pub(crate) start: Option<Vec<u64>>,
     /// For the moves, and then for each condition.
@@ -46,7 +48,19 @@ impl<'m> Rules<'m> {
         let (scratch, labels) = (Scratch::new(&limits), Mutex::new(limits.budget().lease()));
         let dropped_moves = vec![OnceLock::new(); program.layout.fields.len()];
         let (start, referees, obstacle) = Default::default();
-        Self { program, limits, compiler, scratch, start, referees, labels, dropped, dropped_moves, obstacle }
+        Self {
+            program,
+            limits,
+            compiler,
+            scratch,
+            most_steps: u64::MAX,
+            start,
+            referees,
+            labels,
+            dropped,
+            dropped_moves,
+            obstacle,
+        }
     }
 
     /// The same rules on the interpreter, for states that no search has met: what they drop is not noted here.
@@ -56,6 +70,12 @@ impl<'m> Rules<'m> {
 
     pub(crate) fn apart_with(&self, limits: Limits, compiler: Compiler) -> Self {
         Self { start: self.start.clone(), ..Self::new(self.program, limits, compiler) }
+    }
+
+    /// They give up on a state that takes about so many steps, as they would for lack of memory.
+    pub(crate) fn within(mut self, most_steps: u64) -> Self {
+        (self.most_steps, self.scratch.most_fuel) = (most_steps, most_steps);
+        self
     }
 
     /// The moves of an earlier answer are the caller's now.
@@ -89,7 +109,7 @@ impl<'m> Rules<'m> {
 
     /// Runs the interpreter, and lets the compiler know how much there has been to do.
     fn interpret<T>(&self, referee: &Referee, run: impl FnOnce(&mut Machine) -> T) -> T {
-        let mut machine = Machine::new(&self.limits);
+        let mut machine = Machine::new(&self.limits).within(self.most_steps);
         let result = run(&mut machine);
         self.compiler.note_interpreted(machine.steps());
         referee.note_interpreted(machine.steps());
@@ -99,7 +119,8 @@ impl<'m> Rules<'m> {
     pub(crate) fn interpret_expand(&self, state: &[u64], out: &mut Successors<u64>) -> lang::Result<()> {
         // The search leases a batch only once it has it, and one state can make it huge.
         let (mut lease, leased) = (None, out.cells.capacity().max(4 * Successors::<u64>::BATCH));
-        self.interpret(&self.referees[0], |machine| {
+        let before = [out.cells.len(), out.costs.len()];
+        let expanded = self.interpret(&self.referees[0], |machine| {
             machine.moves(self.program, state, |rule, arguments, attempt| {
                 match attempt {
                     Attempt::Made { words, cost, .. } => {
@@ -119,7 +140,15 @@ impl<'m> Rules<'m> {
                 }
                 Ok(())
             })
-        })?;
+        });
+        if expanded.is_err() {
+            // The lease ends here, but other searches may go on.
+            for (list, length) in [&mut out.cells, &mut out.costs].into_iter().zip(before) {
+                list.truncate(length);
+                list.shrink_to(leased);
+            }
+            return expanded;
+        }
         out.ends.push(out.cells.len() / state.len());
         if out.is_full() {
             // Native code needs room for as many after a batch that is nearly full, or each such state would come here.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use fewest::judge::Problem;
 use fewest::parts::{self, Asked, Asking, Choices, Position, Question, Report};
-use fewest::{Error, Factors, Limits, Model, Options, Progress, Relabel, Solver, gallery};
+use fewest::{Error, Factors, Limits, Model, MovesFile, Options, Progress, Relabel, Solver, gallery};
 use js_sys::Function;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -71,12 +71,20 @@ impl Session {
                 let solver = self.solver(model, limits)?;
                 return Ok(json!(Position::new(&solver, trail.start.as_deref(), &trail.moves, limits)?));
             }
-            Ask::Solve { model, trail, choices } => {
+            Ask::Solve { model, trail, improve, choices } => {
                 let mut solver = self.solver(model, limits)?;
                 if let Some(trail) = trail {
                     solver = Position::new(&solver, trail.start.as_deref(), &trail.moves, limits)?.solver;
                 }
-                let options = self.options(&choices.read(Asking::Solve).map_err(Failure::Request)?);
+                let choices = choices.read(Asking::Solve).map_err(Failure::Request)?;
+                let improve = improve.map(|moves| MovesFile::new("the moves", &moves));
+                let mut options = choices.improving(improve, self.options(&choices));
+                // Each goes out at once, since Stop ends the worker.
+                let (watch, question) = (self.watch.clone(), Question::Model(solver.clone()));
+                options.on_best = Some(Arc::new(move |answer| {
+                    let asked = Asked { question: question.clone(), report: answer.into() };
+                    tell(&watch, &json!({ "report": reply::report(&asked, &Limits::default()) }));
+                }));
                 let answer = solver.solve(&options, limits);
                 (Question::Model(solver), answer.map(Report::from))
             }

@@ -21,26 +21,31 @@ impl<E: Into<Error>> From<E> for Failure {
 }
 
 pub(crate) fn report(asked: &Asked, limits: &Limits) -> Value {
-    let (mut status, mut found, mut layers, mut stop) = ("explored", None, None, None);
+    let (mut status, mut cost, mut fault, mut layers, mut stop) = ("explored", None, None, None, None);
     match &asked.report {
-        Report::Answer(answer) => match &answer.outcome {
-            Outcome::Found(solution) => (status, found) = ("found", Some(solution)),
-            Outcome::Unreachable => status = "unreachable",
-            Outcome::Stopped { reason, found: solution, .. } => (stop, found) = (Some(*reason), solution.as_ref()),
-        },
+        Report::Answer(answer) => {
+            (status, fault) = (answer.outcome.status(), answer.outcome.moves().and_then(|it| it.fault.as_ref()));
+            match &answer.outcome {
+                Outcome::Found(solution) => cost = Some(solution.cost),
+                Outcome::Unreachable => {}
+                Outcome::Stopped { reason, found, .. } => {
+                    (stop, cost) = (Some(*reason), found.as_ref().map(|it| it.cost))
+                }
+            }
+        }
         Report::Exploration(explored) => {
             layers = Some(&explored.layers);
             if let Ending::Stopped { reason, .. } = explored.ending {
-                stop = Some(reason);
+                (status, stop) = ("stopped", Some(reason));
             }
         }
         Report::Table(_) | Report::Check(_) | Report::Replay(_) => unreachable!("the page asks for none"),
     }
     json!({
-        "status": stop.map_or(status, |_| "stopped"),
+        "status": status,
         "reason": stop.map(|reason| reason.name()),
-        "cost": found.map(|solution| solution.cost.to_string()),
-        "fault": found.and_then(|solution| solution.fault.as_ref()).map(Error::to_string),
+        "cost": cost.map(|cost| cost.to_string()),
+        "fault": fault.map(Error::to_string),
         "layers": layers,
         "story": asked.story(MOST_STEPS, limits),
     })

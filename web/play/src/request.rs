@@ -30,10 +30,11 @@ pub(crate) enum Ask {
         model: Source,
         trail: Trail,
     },
-    /// From the end of `trail`, if there is one.
+    /// From the end of `trail`, if there is one. `improve` is the text of a file of moves.
     Solve {
         model: Source,
         trail: Option<Trail>,
+        improve: Option<String>,
         #[serde(flatten)]
         choices: Fields,
     },

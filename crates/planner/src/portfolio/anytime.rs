@@ -13,6 +13,10 @@ use crate::heuristics::Work;
 use crate::strategy::{Aim, Derive};
 use crate::task::Task;
 
+/// The work that the exact searches have to themselves under [`Aim::Least`] and else, so that a small question pays
+/// nothing.
+const HEAD_STARTS: [Work; 2] = [150_000_000, 800_000];
+
 /// Under [`Aim::Least`], the race has this part of the exact searches' work while it has no solution, and then the
 /// second.
 const LEAST_SHARES: [Work; 2] = [11, 16];
@@ -52,8 +56,6 @@ pub struct Anytime<'a> {
     aim: Aim,
     /// Whether the bounds that its guides derive may be told.
     derive: Derive,
-    /// The work that the exact searches have to themselves.
-    head_start: Work,
     pool: ThreadPool<'a>,
     standing: Mutex<Standing<'a>>,
 }
@@ -76,23 +78,14 @@ struct Standing<'a> {
 }
 
 impl<'a> Anytime<'a> {
-    /// It does nothing until the exact searches have had `head_start`.
+    /// It does nothing until the exact searches have had their head start.
     pub fn new(
         (terrain, keeper): (&'a dyn Terrain, &'a dyn Keeper),
-        (aim, derive, head_start): (Aim, Derive, Work),
+        (aim, derive): (Aim, Derive),
         arena: &'a Arena,
         options: &'a Options,
     ) -> Self {
-        Self {
-            terrain,
-            keeper,
-            arena,
-            aim,
-            derive,
-            head_start,
-            pool: ThreadPool::new(options),
-            standing: Mutex::default(),
-        }
+        Self { terrain, keeper, arena, aim, derive, pool: ThreadPool::new(options), standing: Mutex::default() }
     }
 
     /// Begins from a solution that the keeper has, given by its cost and its states.
@@ -203,7 +196,7 @@ impl Pace for Anytime<'_> {
         };
         (standing.exact, standing.allowed) =
             (standing.exact.saturating_add(work), standing.allowed.saturating_add(earned));
-        if standing.exact >= self.head_start && standing.allowed >= standing.due_at {
+        if standing.exact >= HEAD_STARTS[usize::from(self.aim != Aim::Least)] && standing.allowed >= standing.due_at {
             self.run(standing, false)
         } else {
             Ok(())

@@ -19,8 +19,8 @@ const FAR: u64 = 1 << 52;
 /// Native code does about so many of the interpreter's steps in a unit of work.
 pub(super) const STEPS_PER_WORK: u64 = 3;
 
-/// A guide is tried on states for at most so many steps of the interpreter.
-const TRIED_STEPS: u64 = 2_000_000;
+/// A guide is given up if one state takes more steps of the interpreter, and is tried on states for about so many.
+const MOST_STEPS: u64 = 1_000_000;
 
 pub(super) struct Formula {
     /// The expression is its estimate.
@@ -39,13 +39,15 @@ impl Formula {
     pub(super) fn new(expr: Expr, rules: &Rules, backend: Backend, sample: &[u64]) -> Result<Self, Reason> {
         let (program, limits) = (Arc::new(rules.program.only(None, Some(expr))), rules.limits.clone());
         let compiler = Compiler::new(&program, &Cache::default(), Backend::Interpreter, &limits)?;
-        let (scratch, backend) = (Scratch::new(&limits), (backend != Backend::Interpreter).then_some(Backend::Native));
+        let (mut scratch, backend) =
+            (Scratch::new(&limits), (backend != Backend::Interpreter).then_some(Backend::Native));
+        scratch.most_fuel = MOST_STEPS;
         let mut formula = Self { program, compiler, scratch, limits, backend, work: 0, is_faulty: false };
         let (mut steps, mut tried) = (0, 0);
         for state in sample.chunks(formula.program.layout.words()) {
             let (rank, own) = formula.interpret(state)?;
             (formula.is_faulty, steps, tried) = (formula.is_faulty || rank.is_none(), steps + own, tried + 1);
-            if steps > TRIED_STEPS {
+            if steps > MOST_STEPS {
                 break;
             }
         }
@@ -54,7 +56,7 @@ impl Formula {
 
     /// Its value unless it faults, and the steps that it has taken.
     fn interpret(&self, state: &[u64]) -> Result<(Option<u64>, u64), Reason> {
-        let (mut machine, expr) = (Machine::new(&self.limits), self.program.estimate.as_ref());
+        let (mut machine, expr) = (Machine::new(&self.limits).within(MOST_STEPS), self.program.estimate.as_ref());
         match machine.condition(&self.program, expr.expect("it was made with one"), state) {
             Ok(value) => Ok((Some(value.max(0) as u64), machine.steps())),
             Err(error) => error.stopped().map_or(Ok((None, machine.steps())), Err),

@@ -29,6 +29,9 @@ const HINT_OFFSET: i64 = 1 << 50;
 /// What a step of the interpreter takes.
 const STEP_WORK: Work = 12;
 
+/// A search ends at a state that takes more steps: a loop may be endless there, and nowhere that the exact searches go.
+const MOST_STEPS: u64 = 10_000_000;
+
 /// Grounding the goal alone is given up after so many steps.
 const GOAL_STEPS: u64 = 200_000;
 
@@ -55,7 +58,7 @@ impl<'a> Landscape<'a> {
             return Ok(own);
         }
         let compiler = self.exact.compiler.twin(self.backend)?;
-        Ok(self.own.get_or_init(|| self.exact.apart_with(self.exact.limits.clone(), compiler)))
+        Ok(self.own.get_or_init(|| self.exact.apart_with(self.exact.limits.clone(), compiler).within(MOST_STEPS)))
     }
 
     /// Goals that are as good as the model's own, for where they put each scalar: one state, or else some conditions.
@@ -81,8 +84,12 @@ impl<'a> Landscape<'a> {
         Ok(scalars().map(|bits| homes.remove(&(bits.word, bits.shift, bits.mask)).unwrap_or_default()).collect())
     }
 
-    fn formula(&self, expr: Expr, sample: &[u64]) -> Result<Formula, Reason> {
-        Formula::new(expr, self.exact, self.backend, sample)
+    /// `None` if it takes too much.
+    fn formula(&self, expr: Expr, sample: &[u64]) -> Result<Option<Formula>, Reason> {
+        match Formula::new(expr, self.exact, self.backend, sample) {
+            Err(Reason::Memory) => Ok(None),
+            formula => formula.map(Some),
+        }
     }
 }
 
@@ -97,10 +104,7 @@ impl Terrain for Landscape<'_> {
 
     fn expand(&self, states: &[u64], out: &mut Successors<u64>) -> Result<(), Reason> {
         if unless_faulty(self.rules()?.expand(states, Direction::Forward, out))?.is_none() {
-            let end = out.ends.last().copied().unwrap_or(0);
-            out.cells.truncate(end * self.exact.program.layout.words());
-            out.costs.truncate(end);
-            out.ends.push(end);
+            out.ends.push(out.ends.last().copied().unwrap_or(0));
         }
         Ok(())
     }
@@ -137,7 +141,7 @@ impl Terrain for Landscape<'_> {
     }
 
     fn work(&self, state: &[u64]) -> [Work; 2] {
-        let mut machine = Machine::new(&self.exact.limits);
+        let mut machine = Machine::new(&self.exact.limits).within(MOST_STEPS);
         // A fault or a limit only makes it seem less.
         let _ = machine.moves(self.exact.program, state, |_, _, _| Ok(()));
         [machine.steps() / (4 * STEPS_PER_WORK), machine.steps() * STEP_WORK]
@@ -150,7 +154,8 @@ impl Terrain for Landscape<'_> {
             Expr::new(sum, Type::Int, hint.span)
         };
         let written = self.exact.program.hint.iter().map(raised).chain(self.exact.program.estimate.iter().map(copied));
-        written.map(|expr| Ok(Box::new(self.formula(expr, sample)?) as _)).collect()
+        let formulas = written.filter_map(|expr| self.formula(expr, sample).transpose());
+        formulas.map(|formula| Ok(Box::new(formula?) as _)).collect()
     }
 
     fn distances(&self, sample: &[u64]) -> Result<Vec<Box<dyn Guide + '_>>, Reason> {
@@ -160,8 +165,7 @@ impl Terrain for Landscape<'_> {
         for metric in metrics.into_iter().chain(has_bags.then_some(Metric::Unordered)) {
             for is_bold in [true, false] {
                 let Some(expr) = unless_faulty(distance::of_goal(program, metric, is_bold, limits))? else { continue };
-                let formula = self.formula(expr, sample)?;
-                if !formula.is_faulty {
+                if let Some(formula) = self.formula(expr, sample)?.filter(|formula| !formula.is_faulty) {
                     guides.push(Box::new(formula) as _);
                     break;
                 }

@@ -35,6 +35,7 @@ struct Context<'a> {
     function: &'a Function,
     program: &'a Program,
     limits: &'a Limits,
+    most_fuel: u64,
     scratch: *mut i64,
     has_panicked: Cell<bool>,
 }
@@ -49,7 +50,10 @@ unsafe extern "C" fn call_helper(context: *const (), helper: usize, a: i64, b: i
     // SAFETY: `Native::call` keeps the context, and this much scratch memory, alive and otherwise untouched.
     let (context, scratch) =
         unsafe { (&*context, std::slice::from_raw_parts_mut((*context).scratch, (*context).function.scratch_words)) };
-    if !context.has_panicked.get() {
+    let is_spent = scratch[header::BURNT] as u64 > context.most_fuel;
+    if is_spent && matches!(context.function.helpers.get(helper), Some(Helper::Poll)) {
+        return 1;
+    } else if !context.has_panicked.get() {
         let run = || context.function.helpers[helper].run([a, b, c], scratch, context.program, context.limits);
         if let Ok(result) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) {
             return result;
@@ -111,7 +115,7 @@ impl Native {
         scratch: &Scratch,
         prepare: impl FnOnce(&mut [i64]),
     ) -> Result<Work, Reason> {
-        let limits = &scratch.limits;
+        let (limits, most_fuel) = (&scratch.limits, scratch.most_fuel);
         scratch.lend(function.scratch_words, |scratch| {
             scratch[header::STATES] = states.as_ptr() as i64;
             scratch[header::COUNT] = (states.len() / self.program.layout.words()) as i64;
@@ -121,6 +125,7 @@ impl Native {
                 function,
                 program: &self.program,
                 limits,
+                most_fuel,
                 scratch: scratch.as_mut_ptr(),
                 has_panicked: Cell::new(false),
             };

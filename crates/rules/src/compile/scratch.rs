@@ -11,12 +11,14 @@ const ON_STACK: usize = 256;
 /// One solver's limits, and the blocks that its threads have leased under them and are not using now.
 pub(crate) struct Scratch {
     pub(super) limits: Limits,
+    /// A call that has burnt more leaves its state to the interpreter.
+    pub(crate) most_fuel: u64,
     spare: Mutex<Vec<Zeroed<i64>>>,
 }
 
 impl Scratch {
     pub(crate) fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), spare: Mutex::default() }
+        Self { limits: limits.clone(), most_fuel: u64::MAX, spare: Mutex::default() }
     }
 
     /// Lends `work` at least so many words, which may hold anything.

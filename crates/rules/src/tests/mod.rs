@@ -1,6 +1,7 @@
 //! Native code against the interpreter, state by state and then in batches.
 //! `FEWEST_SEEDS=0..100000` tries other models than the usual.
 
+mod anytime;
 mod bounds;
 #[cfg(target_family = "wasm")]
 mod browser;

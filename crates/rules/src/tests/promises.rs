@@ -11,7 +11,7 @@ use crate::promises::Diligence;
 use crate::{Backend, Counterexample, Derive, Model, Solver};
 
 /// A puzzle with up to three promises. Half have a variable too wide for a task, so that nothing is proved on one.
-fn promising(seed: u64) -> Option<Puzzle> {
+pub(super) fn promising(seed: u64) -> Option<Puzzle> {
     let mut random = Rng::with_seed(seed);
     let text = if seed % 6 == 5 { symmetry::symmetric(seed + 2) } else { Puzzle::random(seed)?.text };
     let mut text = text.split("symmetry").next()?.replace("reversible\n", "");
@@ -55,7 +55,8 @@ pub(super) fn no_answer_rests_on_a_false_promise() {
         solver.diligence = Diligence { small: [1, 8, 64][seed as usize / 5 % 3], small_space: 0, confirming: 1 };
         let forced = if text.contains("estimate") { Engine::AStar } else { Engine::Auto };
         let options = Options::default().engine([Engine::Auto, forced][seed as usize / 11 % 2]).steps(seed % 4 > 0);
-        let kind = match solver.solve(&options).map(|report| report.answer) {
+        let answer = solver.solve(&options).map(|report| report.answer);
+        let kind = match solver.fault().map_or(answer, Err) {
             Err(error) => {
                 let message = error.mistakes().remove(0).message;
                 let named = ["reversible", "estimate", "symmetry"].into_iter().find(|it| message.contains(it));

@@ -65,6 +65,7 @@ pub(crate) struct Machine<'l> {
     choices: u64,
     steps: u64,
     next_poll: u64,
+    most_steps: u64,
     /// While a constant is worked out: where it stands, and the step that it may not pass.
     constant: Option<(Span, u64)>,
     /// The constants within it that have been evaluated once, and the values of those that were needed again.
@@ -128,6 +129,7 @@ impl<'l> Machine<'l> {
             choices: 0,
             steps: 0,
             next_poll,
+            most_steps: u64::MAX,
             constant: None,
             kept: HashMap::default(),
             bytes_before,
@@ -135,6 +137,11 @@ impl<'l> Machine<'l> {
             lease: None,
             readings: Readings::default(),
         }
+    }
+
+    /// It gives up after about so many steps, as it would for lack of memory.
+    pub(crate) fn within(self, most_steps: u64) -> Self {
+        Self { most_steps, ..self }
     }
 
     /// How much work it has done.
@@ -177,6 +184,7 @@ impl<'l> Machine<'l> {
                 Err(Error::limit(span, "this constant takes too many steps to work out", bounds::CONSTANT_STEPS)
                     .help("does a loop never end? To gather rows by a key, use `group`"))
             }
+            _ if self.steps > self.most_steps => Err(Reason::Memory.into()),
             _ => Ok(self.lease_for(coming)?),
         }
     }
