@@ -86,7 +86,7 @@ macro_rules! choices {
 choices! {
     /// Refuse input beyond the contest's limits
     strict: bool = FLAG, for only(&[Judge]);
-    /// The least, with its proof (default); as short a solution as --timeout allows, by default in 10s; or any
+    /// The least, proved (default); the shortest that --timeout allows, by default in 10s; or any solution
     aim: Option<Aim> = AIM, for only(&[Solve]);
     /// Begin with these moves as the best solution; the aim is then short, unless it is given
     improve: Option<PathBuf> = FILE, for only(&[Solve]);

@@ -18,8 +18,8 @@ type Failure = search::Error<lang::Error>;
 type Solved = Report<Outcome<State, Move>>;
 
 impl Solver<'_> {
-    /// Finds the cheapest moves from any start to any goal, or as cheap as its aim asks for. The solver's limits replace
-    /// those of `options`.
+    /// Finds the cheapest moves from any start to any goal, or as cheap as its aim asks for. The solver's limits
+    /// replace those of `options`.
     pub fn solve(&self, options: &Options) -> Result<Solved, Error> {
         let Ok(solved) = self.pursue(options, |planning| planning.solve().map(Ok::<_, std::convert::Infallible>))?;
         Ok(solved)
@@ -32,6 +32,7 @@ impl Solver<'_> {
         exact: impl FnOnce(&mut Planning) -> Result<Result<Planned<Move>, E>, Failure>,
     ) -> Result<Result<Solved, E>, Error> {
         self.need_a_goal()?;
+        lock(&self.learnt).fault = None;
         let tell = |route: &Route, bound| {
             self.listener.iter().for_each(|listener| listener(route.clone().map_states(|it| self.state(it)), bound));
         };
@@ -46,7 +47,7 @@ impl Solver<'_> {
             let portfolio = Portfolio { pace: Some(&anytime), ..self.portfolio() };
             let mut planning =
                 Planning { ledger: &mut ledger, portfolio, diligence: self.diligence, options, offer: &offer };
-            let opened = anytime.keep_up(self.opening, 0).map_err(|reason| Failure::Space(reason.into()));
+            let opened = anytime.keep_up(self.opening, 0, 0).map_err(|reason| Failure::Space(reason.into()));
             let mut planned = match opened.and_then(|()| exact(&mut planning)) {
                 Ok(Ok(planned)) => planned,
                 Ok(Err(error)) => return Ok(Err(error)),
@@ -73,11 +74,9 @@ impl Solver<'_> {
     /// Has the searches begin from a solution that has been played, if memory allows.
     fn offer(&self, route: &Route, incumbent: &Incumbent, anytime: &Anytime) {
         let mut states = List::new(&self.rules.limits.budget());
-        let words = std::iter::once(&route.start).chain(route.steps.iter().map(|step| &step.1));
-        if words.into_iter().try_for_each(|words| states.extend(words)).is_err() {
-            states.truncate(0);
-        }
-        if incumbent.keep(route.clone(), self.rules.limits.budget().lease()) && !states.is_empty() {
+        let mut words = std::iter::once(&route.start).chain(route.steps.iter().map(|step| &step.1));
+        let is_listed = words.try_for_each(|words| states.extend(words)).is_ok();
+        if incumbent.keep(route.clone(), self.rules.limits.budget().lease()) && is_listed {
             anytime.offer(route.cost, states);
         }
     }

@@ -93,7 +93,8 @@ impl Solver<'_> {
         rule.and_then(|rule| Some(rule.label(&rule.values_of(step)?))).expect("it has been played")
     }
 
-    /// Shows `visit` how each move that has a `spell` spells itself in a state, what makes its name, and the state after it with its cost.
+    /// Shows `visit` how each move that has a `spell` spells itself in a state, what makes its name, and the state
+    /// after it with its cost.
     #[doc(hidden)]
     pub fn each_spelt_move(
         &self,

@@ -100,7 +100,8 @@ impl<'m> Solver<'m> {
     }
 
     /// Says what [`Self::solve`] wants of a solution. Unless that is the least, an answer may be a stop for
-    /// [`Reason::Aim`](fewest_search::Reason::Aim), which has a best solution. [`Aim::Short`] goes on until a limit acts.
+    /// [`Reason::Aim`](fewest_search::Reason::Aim), which has a best solution. [`Aim::Short`] goes on until a limit
+    /// acts.
     #[must_use]
     pub fn aim(self, aim: Aim) -> Self {
         Self { aim, ..self }

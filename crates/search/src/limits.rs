@@ -79,8 +79,8 @@ impl Limits {
         if self.is_timed { self } else { self.timeout(timeout) }
     }
 
-    /// Limits for finishing what a stop has left, such as by writing it: they allow at least this long from now, even if
-    /// they have acted.
+    /// Limits for finishing what a stop has left, such as by writing it: they allow at least this long from now, even
+    /// if they have acted.
     #[doc(hidden)]
     #[must_use]
     pub fn with_grace(self, grace: Duration) -> Self {

@@ -128,10 +128,9 @@ impl Session {
         options.threads = 1;
         options.on_progress = Some(Arc::new(move |Progress { depth, states, memory, filling, best, .. }| {
             let best = best.map(|cost| cost.to_string());
-            tell(
-                &watch,
-                &json!({ "depth": depth.to_string(), "states": states, "memory": memory, "filling": filling, "best": best }),
-            );
+            let depth = depth.to_string();
+            let reach = json!({ "depth": depth, "states": states, "memory": memory, "filling": filling, "best": best });
+            tell(&watch, &reach);
         }));
         options
     }

@@ -29,8 +29,8 @@ const CANDIDATE_WORK: [Work; 2] = [10, 40];
 /// The slots for states that have been seen, for each of the width and at least.
 const SEEN: [usize; 2] = [16, 1 << 14];
 
-/// A search has stalled after so many layers of moves, or of macros, without a better rank, or as many as it took to get
-/// that.
+/// A search has stalled after so many layers of moves, or of macros, without a better rank, or as many as it took to
+/// get that.
 const STALLED: [u64; 2] = [150, 50];
 
 /// An attempt is given up at this many times its work, and is at most this many times as wide as the last.
@@ -72,12 +72,8 @@ impl<'a> Method<'a> for Beam {
         self.doubt
     }
 
-    fn name(&self) -> String {
-        format!("beam g{} {} {} w{}", self.guide, self.taste.greed, self.taste.mobility, self.last.0)
-    }
-
     fn attempt(&mut self, scene: &mut Scene<'a>, brief: Brief, attempt: &mut Attempt<'a>) -> Result<(), Reason> {
-        let refining = scene.guides[self.guide].refine(brief.work / 2, brief.pool)?;
+        let refining = scene.refine(self.guide, brief)?;
         let guide = &*scene.guides[self.guide];
         let (worth, weighing) = scene.worth(guide, brief.pool)?;
         let width = (self.last.0 as f64 * brief.work as f64 / self.last.1 as f64) as usize;
@@ -139,6 +135,7 @@ struct Piece {
     has_cut: bool,
     work: Work,
     made: u64,
+    dead_ends: u64,
 }
 
 /// One thread's buffers.
@@ -222,6 +219,7 @@ impl Quest<'_> {
             trail.begin_layer(layer.len())?;
             for piece in pieces.iter().map(lock) {
                 (attempt.work, attempt.states) = (attempt.work + piece.work, attempt.states + piece.made);
+                attempt.dead_ends += piece.dead_ends;
                 if let Some((cost, link)) = piece.goal.filter(|goal| goal.0 < below) {
                     let (states, work) = trail.path(link, starts, self.stride, pool)?;
                     (below, attempt.path, attempt.work) = (cost, Some(Path { cost, states }), attempt.work + work);
@@ -307,6 +305,7 @@ impl Quest<'_> {
         piece.work = self.stride.fingerprints(&piece.states, images, prints)?;
         piece.work += brood.work + brood.len() as Work * (CANDIDATE_WORK[0] + self.guide.work());
         piece.made = brood.len() as u64;
+        piece.dead_ends = ranks.iter().filter(|&&rank| rank == DEAD_END).count() as u64;
         piece.keep_new(prints, seen, words);
         Ok(())
     }
@@ -327,7 +326,15 @@ fn cutoff<'p>(
 
 impl Piece {
     fn new(budget: &Budget) -> Self {
-        Self { candidates: List::new(budget), states: List::new(budget), goal: None, has_cut: false, work: 0, made: 0 }
+        Self {
+            candidates: List::new(budget),
+            states: List::new(budget),
+            goal: None,
+            has_cut: false,
+            work: 0,
+            made: 0,
+            dead_ends: 0,
+        }
     }
 
     /// Drops the candidates that an earlier layer has had.

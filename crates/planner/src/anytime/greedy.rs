@@ -1,8 +1,9 @@
 //! Greedy best-first search with novelty. It forgets no state, so it finds a way where every beam runs into dead ends.
 //!
-//! Queues take turns (Röger and Helmert 2010), two for each guide. One goes by the guide alone. The other prefers a state
-//! that has a value which few states of its rank have had (Lipovetzky and Geffner 2017, counted as by Rosa and
-//! Lipovetzky 2024), and so gets off plateaus.
+//! Queues take turns (Röger and Helmert 2010), two for each guide. One goes by the guide alone. The other prefers a
+//! state that has a value which few states of its rank have had (Lipovetzky and Geffner 2017, counted as by Rosa and
+//! Lipovetzky 2024), and so gets off plateaus. One more queue prefers a state whose rank and depth few have had (the
+//! types of Xie and others 2014), in case every guide misleads.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -23,17 +24,21 @@ use crate::task::Bits;
 const ROUND: [usize; 2] = [64, 256];
 const PIECES: usize = 8;
 
-/// What a new state takes for each guide, and its places in the queues while those double.
-const NODE_WORK: Work = 100;
-const QUEUED_BYTES: u64 = 2 * 2 * size_of::<Entry>() as u64;
+/// What a new state takes for each guide, and its place in a queue while that doubles.
+const NODE_WORK: Work = 200;
+const QUEUED_BYTES: u64 = 2 * size_of::<Entry>() as u64;
+
+const MOST_COUNTS: usize = 1 << 20;
 
 /// Novelty, rank, and the place of a node. The earliest of equals goes first, which keeps solutions short.
 type Entry = Reverse<(u8, u64, u32)>;
 
 pub(super) struct Greedy {
     /// Their places in the scene.
-    pub(super) guides: Vec<usize>,
-    pub(super) doubt: Work,
+    guides: Vec<usize>,
+    doubt: Work,
+    /// Where the last attempt has left off, if that could be kept, and the scene's refinements then.
+    kept: Option<(Tree, u32)>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +46,8 @@ struct Node {
     /// Its own place, for a start.
     parent: u32,
     is_expanded: bool,
+    /// In steps.
+    depth: u32,
     cost: u64,
 }
 
@@ -53,21 +60,43 @@ struct Piece {
     ranks: Vec<List<u64>>,
 }
 
-/// One search.
+/// One attempt.
 struct Quest<'q> {
     stride: &'q Stride<'q>,
     guides: Vec<&'q dyn Guide>,
+    scalars: Vec<Bits>,
     pool: &'q ThreadPool<'q>,
+    tree: Tree,
+}
+
+/// All that a search has reached.
+struct Tree {
+    expanded: usize,
     nodes: List<Node>,
     states: List<u64>,
     /// For each node, its rank by each guide.
     ranks: List<u64>,
     queues: Vec<BinaryHeap<Entry>>,
     seen: Seen,
-    scalars: Vec<Bits>,
-    /// How often each value of each scalar has been new to a state of each rank. Counts may share a slot.
+    /// How often each value of each scalar, and each depth, has been new to a state of each rank. Counts may share a
+    /// slot.
     counts: Zeroed<u16>,
     lease: Lease,
+}
+
+impl Greedy {
+    pub(super) fn new(guides: impl Iterator<Item = usize>, doubt: Work) -> Self {
+        Self { guides: guides.collect(), doubt, kept: None }
+    }
+}
+
+impl Tree {
+    fn new(guides: usize, budget: &Budget) -> Result<Self, Reason> {
+        let (nodes, states, ranks) = (List::new(budget), List::new(budget), List::new(budget));
+        let (queues, seen, counts) =
+            (vec![BinaryHeap::new(); 2 * guides + 1], Seen::new(1, budget)?, Zeroed::new(1, budget)?);
+        Ok(Self { expanded: 0, nodes, states, ranks, queues, seen, counts, lease: budget.lease() })
+    }
 }
 
 impl<'a> Method<'a> for Greedy {
@@ -79,33 +108,23 @@ impl<'a> Method<'a> for Greedy {
         self.doubt
     }
 
-    fn name(&self) -> String {
-        format!("greedy g{:?}", self.guides)
-    }
-
     fn attempt(&mut self, scene: &mut Scene<'a>, brief: Brief, attempt: &mut Attempt<'a>) -> Result<(), Reason> {
-        let (pool, budget) = (brief.pool, &brief.pool.budget);
         for &guide in &self.guides {
-            attempt.work += scene.guides[guide].refine(brief.work / 2, pool)?;
+            attempt.work += scene.refine(guide, brief)?;
         }
         let mut guides = Vec::from_iter(self.guides.iter().map(|&guide| &*scene.guides[guide] as &dyn Guide));
         guides.extend(guides.is_empty().then_some(&Flat as &dyn Guide));
-        let slots = usize::try_from(brief.work / NODE_WORK).unwrap_or(usize::MAX).clamp(1 << 12, 1 << 28);
-        let mut quest = Quest {
-            stride: &scene.stride,
-            pool,
-            nodes: List::new(budget),
-            states: List::new(budget),
-            ranks: List::new(budget),
-            queues: vec![BinaryHeap::new(); 2 * guides.len()],
-            guides,
-            seen: Seen::new(slots, budget)?,
-            scalars: scene.survey.fields.iter().flat_map(|(field, _)| field.scalars.iter().copied()).collect(),
-            counts: Zeroed::new(slots.next_power_of_two().min(1 << 20), budget)?,
-            lease: budget.lease(),
-        };
-        quest.begin(scene.starts)?;
-        quest.search(Brief { work: attempt.work.saturating_add(brief.work), ..brief }, attempt)
+        // Old ranks cannot be compared with those of a guide that has been refined.
+        let kept = self.kept.take().filter(|kept| kept.1 == scene.refinements).map(|kept| Ok(kept.0));
+        let tree = kept.unwrap_or_else(|| Tree::new(guides.len(), &brief.pool.budget))?;
+        let scalars = scene.survey.fields.iter().flat_map(|(field, _)| field.scalars.iter().copied()).collect();
+        let mut quest = Quest { stride: &scene.stride, guides, scalars, pool: brief.pool, tree };
+        quest.begin(scene.starts, brief.work)?;
+        quest.search(Brief { work: attempt.work.saturating_add(brief.work), ..brief }, attempt)?;
+        let is_small = brief.pool.budget.used() < brief.pool.budget.free();
+        self.kept =
+            (attempt.path.is_none() && brief.room == u64::MAX && is_small).then_some((quest.tree, scene.refinements));
+        Ok(())
     }
 }
 
@@ -125,28 +144,41 @@ impl Guide for Flat {
 
 impl Quest<'_> {
     fn state(&self, node: u32) -> &[u64] {
-        &self.states[node as usize * self.stride.width..][..self.stride.width]
+        &self.tree.states[node as usize * self.stride.width..][..self.stride.width]
     }
 
-    fn begin(&mut self, starts: &[u64]) -> Result<(), Reason> {
+    /// Makes room for the states of so much more work, and queues the starts unless it has nodes.
+    fn begin(&mut self, starts: &[u64], work: Work) -> Result<(), Reason> {
+        let (tree, budget) = (&mut self.tree, &self.pool.budget);
+        let slots = (2 * tree.nodes.len() as Work + work / NODE_WORK).clamp(1 << 12, 1 << 28) as usize;
+        tree.seen = Seen::new(slots, budget)?;
+        if tree.counts.len() < slots.min(MOST_COUNTS) {
+            tree.counts = Zeroed::new((8 * slots.min(MOST_COUNTS)).next_power_of_two().min(MOST_COUNTS), budget)?;
+        }
+        let (mut images, mut prints) = (List::new(budget), List::new(budget));
+        for states in tree.states.chunks(1024 * self.stride.width) {
+            self.pool.check().and_then(|()| self.stride.fingerprints(states, &mut images, &mut prints))?;
+            prints.iter().for_each(|&print| _ = tree.seen.add(print, 0));
+        }
+        let starts = if tree.nodes.is_empty() { starts } else { &[] };
         for (place, start) in (0..).zip(starts.chunks(self.stride.width)) {
             let mut ranks = vec![0; self.guides.len()];
             self.guides.iter().zip(ranks.chunks_mut(1)).try_for_each(|(guide, rank)| guide.rank(start, None, rank))?;
-            self.add(Node { parent: place, is_expanded: false, cost: 0 }, start, &ranks)?;
+            self.add(Node { parent: place, is_expanded: false, depth: 0, cost: 0 }, start, &ranks)?;
         }
         Ok(())
     }
 
     fn search(&mut self, brief: Brief, attempt: &mut Attempt) -> Result<(), Reason> {
         let pieces = Vec::from_iter((0..PIECES).map(|_| Mutex::new(Piece::new(self.guides.len(), &self.pool.budget))));
-        let (mut expanded, mut ranks) = (0, Vec::new());
+        let mut ranks = Vec::new();
         while attempt.work < brief.work {
-            let round = self.next_round(expanded);
+            let round = self.next_round();
             if round.is_empty() {
                 attempt.is_last = true;
                 break;
             }
-            expanded += round.len();
+            self.tree.expanded += round.len();
             let parts = Vec::from_iter(round.chunks(round.len().div_ceil(PIECES)));
             self.pool.share_out(parts.len(), &|_, part| self.expand(parts[part], &mut lock(&pieces[part])))?;
             for (part, piece) in parts.into_iter().zip(pieces.iter().map(lock)) {
@@ -154,14 +186,16 @@ impl Quest<'_> {
                 (attempt.work, attempt.states) = (attempt.work + brood.work, attempt.states + brood.len() as u64);
                 for (step, state) in brood.states.chunks(self.stride.width).enumerate() {
                     let parent = part[brood.origins[step] as usize];
-                    let cost = self.nodes[parent as usize].cost.saturating_add(brood.costs[step]);
+                    let cost = self.tree.nodes[parent as usize].cost.saturating_add(brood.costs[step]);
                     if cost < brief.below && brood.goals.contains(&step) {
                         attempt.path = Some(Path { cost, states: self.path(parent, state)? });
                         return Ok(());
-                    } else if cost < brief.below && self.seen.add(prints[step], 0) {
+                    } else if cost < brief.below && self.tree.seen.add(prints[step], 0) {
                         ranks.clear();
                         ranks.extend(piece.ranks.iter().map(|own| own[step]));
-                        self.add(Node { parent, is_expanded: false, cost }, state, &ranks)?;
+                        attempt.dead_ends += u64::from(ranks.contains(&DEAD_END));
+                        let depth = self.tree.nodes[parent as usize].depth + 1;
+                        self.add(Node { parent, is_expanded: false, depth, cost }, state, &ranks)?;
                         attempt.work += NODE_WORK * ranks.len() as Work + self.scalars.len() as Work;
                     }
                 }
@@ -171,12 +205,12 @@ impl Quest<'_> {
     }
 
     /// The nodes that are next to be expanded. Every queue has every node, so one that is empty says that none is left.
-    fn next_round(&mut self, expanded: usize) -> Vec<u32> {
-        let (mut round, queues) = (Vec::new(), self.queues.len());
+    fn next_round(&mut self) -> Vec<u32> {
+        let (mut round, queues, expanded) = (Vec::new(), self.tree.queues.len(), self.tree.expanded);
         while round.len() <= (expanded / ROUND[0]).min(ROUND[1])
-            && let Some(Reverse((.., place))) = self.queues[(expanded + round.len()) % queues].pop()
+            && let Some(Reverse((.., place))) = self.tree.queues[(expanded + round.len()) % queues].pop()
         {
-            round.extend((!std::mem::replace(&mut self.nodes[place as usize].is_expanded, true)).then_some(place));
+            round.extend((!std::mem::replace(&mut self.tree.nodes[place as usize].is_expanded, true)).then_some(place));
         }
         round
     }
@@ -185,12 +219,13 @@ impl Quest<'_> {
         let parents = Vec::from_iter(nodes.iter().flat_map(|&node| self.state(node)).copied());
         self.stride.expand(&parents, brood, self.pool)?;
         brood.work += self.stride.fingerprints(&brood.states, images, prints)?;
-        prints.iter().for_each(|&print| self.seen.prefetch(print));
-        let is_wanted = Vec::from_iter(prints.iter().map(|&print| self.seen.is_new(print, 0)));
+        prints.iter().for_each(|&print| self.tree.seen.prefetch(print));
+        let is_wanted = Vec::from_iter(prints.iter().map(|&print| self.tree.seen.is_new(print, 0)));
         let kept = brood.retain(self.stride.width, &is_wanted);
         kept.iter().enumerate().for_each(|(place, &step)| prints[place] = prints[step]);
         for (place, (guide, ranks)) in self.guides.iter().zip(ranks).enumerate() {
-            let known = Vec::from_iter(nodes.iter().map(|&node| self.ranks[node as usize * self.guides.len() + place]));
+            let known =
+                Vec::from_iter(nodes.iter().map(|&node| self.tree.ranks[node as usize * self.guides.len() + place]));
             ranks.truncate(0);
             ranks.extend_from(std::iter::repeat_n(0, brood.len()))?;
             guide.rank(
@@ -205,37 +240,41 @@ impl Quest<'_> {
 
     /// Queues a state, unless it is a dead end.
     fn add(&mut self, node: Node, state: &[u64], ranks: &[u64]) -> Result<(), Reason> {
-        let place = u32::try_from(self.nodes.len()).or(Err(Reason::Memory))?;
+        let place = u32::try_from(self.tree.nodes.len()).or(Err(Reason::Memory))?;
         let is_dead = ranks.contains(&DEAD_END);
         if is_dead && node.parent != place {
             return Ok(());
         }
-        self.nodes.push(Node { is_expanded: is_dead, ..node })?;
-        self.states.extend(state).and_then(|()| self.ranks.extend(ranks))?;
+        self.tree.nodes.push(Node { is_expanded: is_dead, ..node })?;
+        self.tree.states.extend(state).and_then(|()| self.tree.ranks.extend(ranks))?;
         if place.is_multiple_of(1024) {
-            self.lease.resize((u64::from(place) + 1024) * ranks.len() as u64 * QUEUED_BYTES)?;
+            self.tree.lease.resize((u64::from(place) + 1024) * self.tree.queues.len() as u64 * QUEUED_BYTES)?;
         }
-        let before = &self.states[node.parent as usize * state.len()..];
+        let before = &self.tree.states[node.parent as usize * state.len()..];
         let changed = self.scalars.iter().enumerate().filter(|(_, bits)| bits.read(before) != bits.read(state));
         let mut rarest = [u16::MAX; 8];
         for (scalar, bits) in changed {
             for (guide, (&rank, rarest)) in ranks.iter().zip(&mut rarest).enumerate() {
                 let slot = fingerprint(&[(8 * scalar + guide) as u64, bits.read(state)], rank) as usize;
-                let mask = self.counts.len() - 1;
-                let count = &mut self.counts[slot & mask];
+                let mask = self.tree.counts.len() - 1;
+                let count = &mut self.tree.counts[slot & mask];
                 (*rarest, *count) = (*count.min(rarest), count.saturating_add(1));
             }
         }
-        for ((&rank, rarest), queues) in ranks.iter().zip(rarest).zip(self.queues.chunks_mut(2)) {
+        for ((&rank, rarest), queues) in ranks.iter().zip(rarest).zip(self.tree.queues.chunks_mut(2)) {
             queues[0].push(Reverse((0, rank, place)));
             queues[1].push(Reverse(((u16::BITS - rarest.leading_zeros()) as u8, rank, place)));
         }
+        let kind = [ranks[0], node.depth.into()];
+        let slot = fingerprint(&kind, 0) as usize & (self.tree.counts.len() - 1);
+        self.tree.counts[slot] = self.tree.counts[slot].saturating_add(1);
+        self.tree.queues[2 * ranks.len()].push(Reverse((0, self.tree.counts[slot].into(), place)));
         Ok(())
     }
 
     /// The states from a start through a node to a goal.
     fn path(&self, last: u32, goal: &[u64]) -> Result<List<u64>, Reason> {
-        let back = |&node: &u32| Some(self.nodes[node as usize].parent).filter(|&parent| parent != node);
+        let back = |&node: &u32| Some(self.tree.nodes[node as usize].parent).filter(|&parent| parent != node);
         let nodes = Vec::from_iter(std::iter::successors(Some(last), back));
         self.stride.through(nodes.iter().rev().map(|&node| self.state(node)).chain([goal]), self.pool)
     }

@@ -24,10 +24,10 @@ pub(super) struct Scene<'a> {
     pub(super) starts: &'a [u64],
     pub(super) survey: Survey,
     pub(super) guides: Vec<Box<dyn Guide + 'a>>,
+    /// How often any of those has changed its ranks.
+    pub(super) refinements: u32,
     /// Where its task is kept, once it has been grounded.
     pub(super) task: &'a OnceLock<Task>,
-    /// No task that takes more bytes is kept.
-    pub(super) room: u64,
 }
 
 /// What an attempt may take, and what it is to find.
@@ -37,6 +37,8 @@ pub(super) struct Brief<'b> {
     /// A solution is of no interest unless it costs less.
     pub(super) below: u64,
     pub(super) best: Option<&'b Path>,
+    /// So many bytes may be kept after the attempt.
+    pub(super) room: u64,
     /// Differs for each attempt.
     pub(super) seed: u64,
     pub(super) pool: &'b ThreadPool<'b>,
@@ -48,6 +50,8 @@ pub(super) struct Attempt<'a> {
     pub(super) path: Option<Path>,
     pub(super) work: Work,
     pub(super) states: u64,
+    /// How many of those its guides have proved to be dead ends.
+    pub(super) dead_ends: u64,
     /// Whether more work would find nothing more.
     pub(super) is_last: bool,
     /// The methods that it has made possible.
@@ -77,13 +81,18 @@ pub(super) trait Method<'a>: Send {
         1
     }
 
-    fn name(&self) -> String;
-
     /// Looks for a solution, with about the work of its brief. The next attempt usually has twice as much.
     fn attempt(&mut self, scene: &mut Scene<'a>, brief: Brief, attempt: &mut Attempt<'a>) -> Result<(), Reason>;
 }
 
 impl Scene<'_> {
+    /// Lets a guide get better, with up to half the work of an attempt, and says what that has taken.
+    pub(super) fn refine(&mut self, guide: usize, brief: Brief) -> Result<Work, Reason> {
+        let refined = self.guides[guide].refine(brief.work / 2, brief.pool);
+        self.refinements += u32::from(refined != Ok(0));
+        refined
+    }
+
     /// What a unit of a guide's ranks is worth: the cost of the sample's steps over how much they change the rank.
     pub(super) fn worth(&self, guide: &dyn Guide, pool: &ThreadPool) -> Result<(f64, Work), Reason> {
         let (sample, mut brood) = (&self.survey.sample[0], Brood::new(&pool.budget));

@@ -41,7 +41,7 @@ pub(super) fn first<'a>(scene: &mut Scene<'a>, pool: &ThreadPool) -> Result<(Met
     let ranked = terrain.hints(&sample)?.into_iter().chain(surveyed.into_iter().take(2)).chain(written);
     let mut methods: Methods = vec![Box::new(Neighbourhood), Box::new(Grounding)];
     methods.extend(ranked.zip(DOUBTS).flat_map(|(guide, doubt)| beams(scene, guide, doubt)));
-    methods.push(Box::new(Greedy { guides: (0..scene.guides.len().min(ALTERNATED)).collect(), doubt: 1 }));
+    methods.push(Box::new(Greedy::new(0..scene.guides.len().min(ALTERNATED), 2)));
     Ok((methods, GUIDE_WORK * scene.guides.len() as Work))
 }
 
@@ -65,16 +65,12 @@ impl<'a> Method<'a> for Grounding {
         Role::Preparing
     }
 
-    fn name(&self) -> String {
-        "grounding".into()
-    }
-
     fn attempt(&mut self, scene: &mut Scene<'a>, brief: Brief, attempt: &mut Attempt<'a>) -> Result<(), Reason> {
         let (steps, used) = (MOST_STEPS.min(brief.work / STEP_WORK), brief.pool.budget.used());
         if scene.task.get().is_none() {
             attempt.work = brief.work;
             match scene.stride.terrain.ground(scene.starts, steps) {
-                Ok(task) if brief.pool.budget.used().saturating_sub(used) <= scene.room => drop(scene.task.set(task)),
+                Ok(task) if brief.pool.budget.used().saturating_sub(used) <= brief.room => drop(scene.task.set(task)),
                 Err(NoTask::OutOfSteps) if steps < MOST_STEPS => return Ok(()),
                 Err(NoTask::Stopped(reason)) => return Err(reason),
                 Ok(_) | Err(NoTask::OutOfSteps | NoTask::Never) => {}
@@ -89,13 +85,15 @@ impl<'a> Method<'a> for Grounding {
             attempt.more.push(Box::new(Generating(task)));
         } else if let Some(relaxed) = RelaxedPlan::new(task, brief.pool) {
             attempt.more.extend(beams(scene, Box::new(relaxed), 4));
-            attempt.more.push(Box::new(Greedy { guides: (0..known.min(1)).chain([known]).collect(), doubt: 3 }));
+            attempt.more.push(Box::new(Greedy::new((0..known.min(1)).chain([known]), 6)));
         }
-        if let Some(derived) = Derived::new(task, scene.starts, brief.pool)? {
-            attempt.more.extend(beams(scene, Box::new(derived), if is_group && known > 0 { 4 } else { 1 }));
-            // It goes first, so that its dead ends spare the others their work.
-            let guides = std::iter::once(scene.guides.len() - 1).chain(0..known.min(ALTERNATED - 1)).collect();
-            attempt.more.extend((!is_group).then(|| Box::new(Greedy { guides, doubt: 1 }) as _));
+        let first = scene.guides.len();
+        for derived in Derived::all(task, scene.starts, brief.pool)? {
+            attempt.more.extend(beams(scene, Box::new(derived), if is_group && known > 0 { 4 } else { 2 }));
+        }
+        if !is_group && scene.guides.len() > first {
+            let guides = (first..scene.guides.len()).chain(0..known).take(ALTERNATED - 1);
+            attempt.more.push(Box::new(Greedy::new(guides, 1)));
         }
         Ok(())
     }
@@ -107,10 +105,6 @@ struct Generating<'a>(&'a Task);
 impl<'a> Method<'a> for Generating<'a> {
     fn role(&self) -> Role {
         Role::Preparing
-    }
-
-    fn name(&self) -> String {
-        "generating".into()
     }
 
     fn attempt(&mut self, scene: &mut Scene<'a>, brief: Brief, attempt: &mut Attempt<'a>) -> Result<(), Reason> {

@@ -1,4 +1,5 @@
-//! Searches that promise nothing: they look for any solution, and then for shorter ones. `docs/short.md` has the method.
+//! Searches that promise nothing: they look for any solution, and then for shorter ones. `docs/short.md` has the
+//! method.
 //!
 //! A *guide* ranks states, and may be wrong. A *method* makes attempts of a given work, and a *race* gives most work to
 //! the methods that have done best. Nothing here reads a clock, and threads change only the time that it takes.
@@ -27,4 +28,4 @@ mod race;
 
 pub(crate) use method::Path;
 pub(crate) use race::Race;
-pub use terrain::{Before, DEAD_END, Field, Guide, Terrain};
+pub use terrain::{Before, DEAD_END, Field, Guide, Terrain, Weight};

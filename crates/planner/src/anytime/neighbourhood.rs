@@ -44,10 +44,6 @@ impl<'a> Method<'a> for Neighbourhood {
         Role::Shortening
     }
 
-    fn name(&self) -> String {
-        "neighbourhood".into()
-    }
-
     fn attempt(&mut self, scene: &mut Scene<'a>, brief: Brief, attempt: &mut Attempt<'a>) -> Result<(), Reason> {
         let (Some(best), stride, pool) = (brief.best, &scene.stride, brief.pool) else { return Ok(()) };
         let (words, budget) = (stride.width, &pool.budget);

@@ -22,6 +22,9 @@ const SETTING_OUT: Work = 12_000_000;
 /// The handicaps of the fine methods, from that with the shortest solution on. The last is for all the others.
 const PLACES: [Work; 5] = [2, 12, 24, 40, 64];
 
+/// Where some methods drop many dead ends, the others have this many times the doubt.
+const BLINDNESS: Work = 12;
+
 /// A special method that has no solution yet goes first until it has had this much work.
 const SPECIAL_WORK: Work = 2_000_000_000;
 
@@ -36,6 +39,8 @@ struct Runner<'a> {
     scores: Vec<(Work, u64)>,
     /// Its attempts since it has last done better.
     failures: u32,
+    /// Whether it has dropped many states as dead ends.
+    is_wary: bool,
 }
 
 pub(crate) struct Race<'a> {
@@ -52,7 +57,7 @@ pub(crate) struct Race<'a> {
     pub(crate) improved_at: Work,
     /// No solution costs less.
     pub(crate) bound: u64,
-    /// No task that takes more bytes is kept.
+    /// So many bytes may be kept after an attempt.
     pub(crate) room: u64,
     is_over: bool,
 }
@@ -88,16 +93,19 @@ impl<'a> Race<'a> {
         }
     }
 
+    /// How many times its work counts; `None` if it has nothing to do. The best solution `is_rough` while no fine
+    /// method has come within an eighth of it.
     fn handicap(&self, runner: &Runner<'a>, runners: &[Runner<'a>]) -> Option<Work> {
         let is_fine = |runner: &&Runner| matches!(runner.method.role(), Role::Fine | Role::Special);
         let scores = || runners.iter().filter(is_fine).filter(|other| other.score().is_some());
         let is_rough = scores().all(|other| other.score() > self.best.as_ref().map(|best| best.cost + best.cost / 8));
-        let (has_best, doubt) = (self.best.is_some(), runner.method.doubt());
+        let is_blind = !runner.is_wary && runner.spent > 0 && runners.iter().any(|other| other.is_wary);
+        let (has_best, doubt) = (self.best.is_some(), runner.method.doubt() * if is_blind { BLINDNESS } else { 1 });
         Some(match (runner.method.role(), runner.score()) {
             (Role::Preparing, _) if has_best => 8,
             (Role::Preparing, _) => 4,
-            (Role::Rough, _) if !has_best => 4 * doubt,
-            (Role::Rough, _) if is_rough => 32 * doubt,
+            (Role::Rough, _) if !has_best => 2 * doubt,
+            (Role::Rough, _) if is_rough => 16 * doubt,
             (Role::Rough, _) => 256,
             (Role::Special, None) if runner.spent < SPECIAL_WORK => 1,
             (Role::Fine | Role::Special, None) if is_rough => 4 * doubt,
@@ -117,11 +125,10 @@ impl<'a> Race<'a> {
     }
 
     fn set_out(&mut self, pool: &ThreadPool) -> Result<(), Reason> {
-        let survey = Survey::new(&Stride::new(self.terrain, self.starts, Vec::new()), self.starts, pool)?;
+        let survey = Survey::new(&Stride::new(self.terrain, Vec::new()), self.starts, pool)?;
         self.spent += survey.work;
-        let (stride, (starts, task, room)) =
-            (Stride::new(self.terrain, self.starts, survey.quiet()), (self.starts, self.task, self.room));
-        let mut scene = Scene { stride, starts, survey, guides: Vec::new(), task, room };
+        let (stride, starts, task) = (Stride::new(self.terrain, survey.quiet()), self.starts, self.task);
+        let mut scene = Scene { stride, starts, survey, guides: Vec::new(), refinements: 0, task };
         let (methods, work) = methods::first(&mut scene, pool)?;
         self.spent += work;
         self.field = Some((scene, methods.into_iter().map(Runner::new).collect()));
@@ -142,32 +149,15 @@ impl<'a> Race<'a> {
         let slack =
             cost.map(|cost| cost.saturating_add(if runner.method.role() == Role::Rough { 0 } else { 2 + cost / 3 }));
         let below = [runner.score(), slack].into_iter().flatten().fold(self.below, u64::min);
-        let brief = Brief { work: runner.next, below, best: self.best.as_ref(), seed: self.spent, pool };
-        let t0 = std::env::var_os("FEWEST_TRACE").map(|_| std::time::Instant::now());
+        let brief =
+            Brief { work: runner.next, below, best: self.best.as_ref(), room: self.room, seed: self.spent, pool };
         let mut ended = runner.method.attempt(scene, brief, &mut attempt);
-        if let Some(t0) = t0 {
-            eprintln!(
-                "{:5} {:6} {:28} given {:6} took {:6} ms {:6} -> {:?} {:?} {}",
-                {
-                    static T: OnceLock<std::time::Instant> = OnceLock::new();
-                    T.get_or_init(|| t0).elapsed().as_millis()
-                },
-                self.spent >> 20,
-                runner.method.name(),
-                runner.next >> 20,
-                attempt.work >> 20,
-                t0.elapsed().as_millis(),
-                attempt.path.as_ref().map(|p| p.cost),
-                ended.err(),
-                if attempt.is_last { "last" } else { "" }
-            );
-        }
         pool.states.fetch_add(attempt.states, Relaxed);
         self.bound = scene.guides.iter().map(|guide| guide.bound(self.starts)).fold(self.bound, u64::max);
 
         let (found, mut better) = (attempt.path.as_ref().map(|path| path.cost), None);
         if let Some(path) = attempt.path.filter(|path| path.cost < cost.unwrap_or(self.below)) {
-            self.spent += (path.states.len() / scene.stride.width) as Work * scene.stride.trying[1];
+            self.spent += (path.states.len() / scene.stride.width) as Work * scene.stride.weight.judging;
             match judge(&path.states) {
                 Ok(cost) => better = cost.map(|cost| Path { cost, ..path }),
                 Err(reason) => ended = Err(reason),
@@ -176,15 +166,12 @@ impl<'a> Race<'a> {
         let (work, is_shortening) = (attempt.work.max(FIRST_WORK / 8), runner.method.role() == Role::Shortening);
         (self.spent, runner.spent) = (self.spent.saturating_add(work), runner.spent.saturating_add(work));
         let has_gained = found.is_some_and(|found| runner.score().is_none_or(|score| found < score));
+        runner.is_wary |= attempt.dead_ends > attempt.states / 32;
         runner.failures = if has_gained { 0 } else { runner.failures + 1 };
         runner.scores.extend(found.filter(|_| has_gained).map(|cost| (runner.spent, cost)));
         // A neighbourhood that has helped may do so again, round the new solution.
-        let next = runner
-            .next
-            .max(work / 2)
-            .min(runner.next.saturating_mul(2))
-            .saturating_mul(if is_shortening && has_gained { 1 } else { 2 });
-        runner.next = next;
+        let growth = if is_shortening && has_gained { 1 } else { 2 };
+        runner.next = (work / 2).clamp(runner.next, runner.next.saturating_mul(2)).saturating_mul(growth);
         if attempt.is_last || ended == Err(Reason::Memory) {
             runners.remove(place);
         }
@@ -219,6 +206,6 @@ impl<'a> Runner<'a> {
     }
 
     fn new(method: Box<dyn Method<'a> + 'a>) -> Self {
-        Self { method, spent: 0, next: FIRST_WORK, scores: Vec::new(), failures: 0 }
+        Self { method, spent: 0, next: FIRST_WORK, scores: Vec::new(), failures: 0, is_wary: false }
     }
 }

@@ -1,22 +1,19 @@
 //! The steps that a search takes: single moves, or else macros.
 //!
-//! Where most moves only change a few bits, such as where a walker stands, those are *quiet*. A step is then any walk of
-//! quiet moves and one other move, so that a search spends its width on what else changes.
+//! Where most moves only change a few bits, such as where a walker stands, those are *quiet*. A step is then any walk
+//! of quiet moves and one other move, so that a search spends its width on what else changes.
 
 use fewest_search::memory::{Budget, Lease, List};
 use fewest_search::parts::ThreadPool;
 use fewest_search::{Reason, Successors};
 
 use super::seen::fingerprint;
-use super::terrain::Terrain;
+use super::terrain::{Terrain, Weight};
 use crate::heuristics::Work;
 use crate::task::Bits;
 
 /// What making a successor takes, and what each of its words adds.
 const SUCCESSOR_WORK: [Work; 2] = [12, 4];
-
-/// What a canonical representative takes for each word.
-const REDUCING_WORK: Work = 20;
 
 /// The steps from some states, and the buffers for making them.
 pub(super) struct Brood {
@@ -58,8 +55,8 @@ impl Brood {
         self.origins.len()
     }
 
-    /// Drops the steps that are not wanted, unless they end in a goal, and returns the old places of the others. They can
-    /// no longer be [followed](Stride::follow).
+    /// Drops the steps that are not wanted, unless they end in a goal, and returns the old places of the others. They
+    /// can no longer be [followed](Stride::follow).
     pub(super) fn retain(&mut self, width: usize, is_wanted: &[bool]) -> Vec<usize> {
         let kept = Vec::from_iter((0..self.len()).filter(|step| is_wanted[*step] || self.goals.contains(step)));
         for (place, &step) in kept.iter().enumerate() {
@@ -80,8 +77,7 @@ pub(super) struct Stride<'a> {
     /// The words of a state.
     pub(super) width: usize,
     pub(super) is_weighted: bool,
-    /// What it takes to try every move of a state: here, and when a solution is judged.
-    pub(super) trying: [Work; 2],
+    pub(super) weight: Weight,
     /// Where the quiet bits lie, if steps are macros.
     quiet: Vec<Bits>,
     /// The other bits of each word.
@@ -89,12 +85,11 @@ pub(super) struct Stride<'a> {
 }
 
 impl<'a> Stride<'a> {
-    pub(super) fn new(terrain: &'a dyn Terrain, starts: &[u64], quiet: Vec<Bits>) -> Self {
+    pub(super) fn new(terrain: &'a dyn Terrain, quiet: Vec<Bits>) -> Self {
         let features = terrain.features();
         let mut loud = vec![u64::MAX; features.width];
         quiet.iter().for_each(|bits| bits.write(0, &mut loud));
-        let trying = starts.get(..features.width).map_or([0; 2], |start| terrain.work(start));
-        Self { terrain, width: features.width, is_weighted: features.weighted, trying, quiet, loud }
+        Self { terrain, width: features.width, is_weighted: features.weighted, weight: terrain.weight(), quiet, loud }
     }
 
     pub(super) fn has_macros(&self) -> bool {
@@ -139,7 +134,7 @@ impl<'a> Stride<'a> {
             out.costs.resize(count, 1);
         }
         let each = SUCCESSOR_WORK[0] + SUCCESSOR_WORK[1] * self.width as Work;
-        Ok(count as Work * each + out.ends.len() as Work * (each + self.trying[0]))
+        Ok(count as Work * each + out.ends.len() as Work * (each + self.weight.expanding))
     }
 
     fn single(&self, states: &[u64], brood: &mut Brood, pool: &ThreadPool) -> Result<(), Reason> {
@@ -267,6 +262,6 @@ impl<'a> Stride<'a> {
         }
         let states = if images.is_empty() { states } else { &**images };
         prints.extend_from(states.chunks_exact(self.width).map(|state| fingerprint(state, 0)))?;
-        Ok(states.len() as Work + images.len() as Work * REDUCING_WORK)
+        Ok(states.len() as Work + prints.len() as Work * self.weight.reducing)
     }
 }

@@ -17,7 +17,7 @@ const WALK: u32 = 48;
 
 /// The walks end once they have shown nothing new for half their work, but take at least the first of these and at most
 /// the second.
-const WORK: [Work; 2] = [1_500_000, 40_000_000];
+const WORK: [Work; 2] = [1_500_000, 20_000_000];
 
 /// What looking at a scalar takes.
 const SCALAR_WORK: Work = 3;
@@ -70,8 +70,8 @@ fn note(edges: &mut Edges, from: usize, to: usize, cost: u64) -> bool {
 }
 
 impl Changes {
-    /// Notes a move that has changed these scalars, each given by its place and its values before and after. Returns how
-    /// many edges are new.
+    /// Notes a move that has changed these scalars, each given by its place and its values before and after. Returns
+    /// how many edges are new.
     fn note(&mut self, field: &Field, changed: &[(usize, u64, u64)], cost: u64) -> usize {
         let [mut before, mut after] = [(); 2].map(|()| Vec::with_capacity(changed.len()));
         for &(place, old, new) in changed {

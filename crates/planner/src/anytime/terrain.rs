@@ -19,6 +19,17 @@ pub struct Field {
     pub homes: Vec<Vec<u64>>,
 }
 
+/// About what one state takes, beyond what the simplest would.
+#[derive(Clone, Copy)]
+pub struct Weight {
+    /// To try all its moves.
+    pub expanding: Work,
+    /// To find its canonical representative.
+    pub reducing: Work,
+    /// To try all its moves as a [`Keeper`](crate::Keeper) does.
+    pub judging: Work,
+}
+
 /// A state space in which only a limit is an error. A state that has a fault has no moves, and is no goal.
 pub trait Terrain: Sync {
     /// As for a [`Space`](fewest_search::Space).
@@ -42,8 +53,8 @@ pub trait Terrain: Sync {
     /// What a state is made of.
     fn fields(&self) -> Result<Vec<Field>, Reason>;
 
-    /// About what it takes to try every move of a state: in the search, and when a [`Keeper`](crate::Keeper) does.
-    fn work(&self, state: &[u64]) -> [Work; 2];
+    /// What its states take.
+    fn weight(&self) -> Weight;
 
     /// The guides that the user has written. The states are for trying them.
     fn hints(&self, sample: &[u64]) -> Result<Vec<Box<dyn Guide + '_>>, Reason>;

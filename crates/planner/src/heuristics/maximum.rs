@@ -109,8 +109,16 @@ impl Refinable for Maximum<'_> {
         self.parts.iter().map(|part| part.work()).sum()
     }
 
-    fn add_ranks(&self, states: &[u64], ranks: &mut [u64]) {
-        self.parts.iter().for_each(|part| part.add_ranks(states, ranks));
+    fn variants(&self) -> usize {
+        self.parts.iter().map(|part| part.variants()).max().unwrap_or(1)
+    }
+
+    fn rank_work(&self) -> Work {
+        self.parts.iter().map(|part| part.rank_work()).sum()
+    }
+
+    fn add_ranks(&self, variant: usize, states: &[u64], ranks: &mut [u64]) {
+        self.parts.iter().for_each(|part| part.add_ranks(variant, states, ranks));
     }
 
     fn describe(&self) -> Vec<String> {

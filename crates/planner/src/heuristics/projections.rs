@@ -27,6 +27,10 @@ const MOST_CORE: u64 = 1 << 14;
 /// The most PDBs of which the largest is taken.
 const MOST_COMPARED: usize = 6;
 
+/// What the first patterns weigh in the second variant of the rank, so that a search gets the most hindered variables
+/// home and keeps them there.
+const HINDERED_FIRST: [u64; 3] = [512, 64, 8];
+
 const ENTRY_WORK: Work = 5;
 
 struct Projections<'c> {
@@ -204,17 +208,24 @@ impl<'c> Projections<'c> {
 }
 
 impl Level {
-    fn raise(&self, end: usize, states: std::slice::Chunks<u64>, estimates: &mut [u64]) {
-        let (mut totals, mut indexes) = (vec![0; estimates.len()], Vec::with_capacity(estimates.len()));
-        for Pattern { row, column, towards } in &self.pdbs {
+    /// Shows `visit` the place of each PDB, that of each state, and its entry.
+    #[inline]
+    fn read(&self, end: usize, states: std::slice::Chunks<u64>, mut visit: impl FnMut(usize, usize, u32)) {
+        let mut indexes = Vec::with_capacity(states.len());
+        for (pattern, Pattern { row, column, towards }) in self.pdbs.iter().enumerate() {
             let pdb = towards[end].view();
             indexes.clear();
             indexes.extend(states.clone().map(|state| pdb.index(row.id(state), column.id(state))));
             indexes.iter().for_each(|&index| pdb.prefetch(index));
-            for (total, &index) in totals.iter_mut().zip(&indexes) {
-                *total = if self.join == Join::Sum { *total + pdb.get(index) } else { pdb.get(index).max(*total) };
-            }
+            indexes.iter().enumerate().for_each(|(state, &index)| visit(pattern, state, pdb.get(index)));
         }
+    }
+
+    fn raise(&self, end: usize, states: std::slice::Chunks<u64>, estimates: &mut [u64]) {
+        let mut totals = vec![0; estimates.len()];
+        self.read(end, states, |_, state, entry| {
+            totals[state] = if self.join == Join::Sum { totals[state] + entry } else { entry.max(totals[state]) };
+        });
         for (estimate, total) in estimates.iter_mut().zip(totals) {
             // A search from both ends needs small estimates.
             *estimate = (*estimate).max(if total < DEAD { self.scale.cost(total).min(1 << 29) } else { u64::MAX });
@@ -261,6 +272,18 @@ impl Refinable for Projections<'_> {
 
     fn work(&self) -> Work {
         self.level.iter().flat_map(|level| &level.pdbs).map(|pdb| 12 * pdb.towards.len() as Work).sum()
+    }
+
+    fn variants(&self) -> usize {
+        2
+    }
+
+    fn add_ranks(&self, variant: usize, states: &[u64], ranks: &mut [u64]) {
+        let Some(level) = &self.level else { return };
+        level.read(0, states.chunks(self.task.variables.words), |pattern, state, entry| {
+            let weight = HINDERED_FIRST.get(pattern).filter(|_| variant == 1).unwrap_or(&1);
+            ranks[state] = ranks[state].saturating_add(if entry < DEAD { weight * u64::from(entry) } else { u64::MAX });
+        });
     }
 
     fn holds_for_images(&self) -> bool {

@@ -67,9 +67,19 @@ pub trait Refinable: Heuristic + Send {
     /// About what it takes to estimate one state.
     fn work(&self) -> Work;
 
+    /// In how many ways it can rank states.
+    fn variants(&self) -> usize {
+        1
+    }
+
+    /// About what it takes to rank one.
+    fn rank_work(&self) -> Work {
+        self.work()
+    }
+
     /// Adds to the rank of each state, for a search that promises nothing. A sum tells more states apart than a maximum
     /// does, so this may pass the true cost. Only a dead end gets `u64::MAX`.
-    fn add_ranks(&self, states: &[u64], ranks: &mut [u64]) {
+    fn add_ranks(&self, _variant: usize, states: &[u64], ranks: &mut [u64]) {
         let mut estimates = vec![0; ranks.len()];
         self.raise(Direction::Forward, states, &mut estimates);
         ranks.iter_mut().zip(estimates).for_each(|(rank, estimate)| *rank = rank.saturating_add(estimate));

@@ -24,6 +24,9 @@ const MOST_TOGETHER: usize = 3;
 /// A larger PDB is used only while a state has at most so many entries in it.
 const MOST_LOOKUPS: usize = 256;
 
+/// In each variant of the rank, how many times a token counts the mean of what it needs more beside each other one.
+const CROWDING: [u32; 2] = [4, 2];
+
 const NOWHERE: usize = usize::MAX;
 
 /// What an operator does to the bag. Places are the numbers of its possible members.
@@ -234,11 +237,20 @@ impl<'c> Tokens<'c> {
         sum + more
     }
 
-    /// The same, and what it takes more to give each token a home of its own.
-    fn rank(&self, core: u32, ranks: &[usize], alone: &mut Vec<u32>) -> u64 {
+    /// The same with what each two need beyond their part, so that every token in the way of another counts. The second
+    /// variant also gives each a home of its own, which misleads where homes must be filled in some order.
+    fn rank(&self, variant: usize, core: u32, ranks: &[usize], alone: &mut Vec<u32>) -> u64 {
         let total = self.total(core, ranks, alone);
-        let assignment = self.assignment.as_ref().filter(|_| total < DEAD);
-        self.scale.cost(total) + assignment.map_or(0, |assignment| assignment.surplus(ranks))
+        if total >= DEAD {
+            return u64::MAX;
+        }
+        let surplus = |(b, c): (usize, usize)| {
+            self.pdbs[1].view().at(number(&[ranks[b], ranks[c]]) as u32, core).saturating_sub(alone[b] + alone[c])
+        };
+        let pairs = (0..ranks.len()).filter(|_| self.pdbs.len() > 1).flat_map(|c| (0..c).map(move |b| (b, c)));
+        let crowding = CROWDING[variant] * pairs.map(surplus).sum::<u32>() / ranks.len() as u32;
+        let assignment = self.assignment.as_ref().filter(|_| variant == 1);
+        self.scale.cost((total + crowding).min(DEAD - 1)) + assignment.map_or(0, |it| it.surplus(ranks))
     }
 
     /// Shows `visit` the place of each state, its core, and the ranks of its tokens unless one lies on a dead place.
@@ -322,10 +334,18 @@ impl Refinable for Tokens<'_> {
         (1..=self.pdbs.len()).map(|together| 3 * self.lookups(together) as Work).sum()
     }
 
-    fn add_ranks(&self, states: &[u64], sums: &mut [u64]) {
+    fn variants(&self) -> usize {
+        CROWDING.len()
+    }
+
+    fn rank_work(&self) -> Work {
+        self.work() + 3 * (self.count * self.count) as Work
+    }
+
+    fn add_ranks(&self, variant: usize, states: &[u64], sums: &mut [u64]) {
         let mut alone = Vec::new();
         self.each(states, |place, core, ranks| {
-            let rank = ranks.map_or(u64::MAX, |ranks| self.rank(core, ranks, &mut alone));
+            let rank = ranks.map_or(u64::MAX, |ranks| self.rank(variant, core, ranks, &mut alone));
             sums[place] = sums[place].saturating_add(rank);
         });
     }

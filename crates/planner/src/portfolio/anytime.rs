@@ -8,7 +8,7 @@ use fewest_search::parts::{ThreadPool, lock};
 use fewest_search::{Options, Reason};
 
 use super::pace::Pace;
-use crate::anytime::{Path, Race, Terrain};
+use crate::anytime::{Path, Race, Terrain, Weight};
 use crate::heuristics::Work;
 use crate::strategy::{Aim, Derive};
 use crate::task::Task;
@@ -16,6 +16,9 @@ use crate::task::Task;
 /// The work that the exact searches have to themselves under [`Aim::Least`] and else, so that a small question pays
 /// nothing.
 const HEAD_STARTS: [Work; 2] = [150_000_000, 800_000];
+
+/// The exact searches' states are weighed so many at a time.
+const WEIGHED_FROM: u64 = 4096;
 
 /// Under [`Aim::Least`], the race has this part of the exact searches' work while it has no solution, and then the
 /// second.
@@ -69,6 +72,8 @@ struct Standing<'a> {
     bound: u64,
     /// The work of the exact searches, with that of their next step.
     exact: Work,
+    /// Those of their states that it does not yet count.
+    states: u64,
     /// The work that the race may have had.
     allowed: Work,
     /// No turn is due before it may have had this much.
@@ -116,6 +121,18 @@ impl<'a> Anytime<'a> {
         };
         standing.race.iter_mut().filter(|race| race.outlook().is_none()).for_each(Race::forget);
         self.run(standing, true)
+    }
+
+    /// What the exact searches' states take beyond their count, which is the same for every question. Weighing them
+    /// takes time too, so it waits until there are many.
+    fn surcharge(&self, standing: &mut Standing, states: u64) -> Work {
+        standing.states = standing.states.saturating_add(states);
+        if standing.states < WEIGHED_FROM {
+            return 0;
+        }
+        let Weight { expanding, reducing, .. } = self.terrain.weight();
+        // Most states that a search has are yet to be expanded, and each has been made several times.
+        std::mem::take(&mut standing.states).saturating_mul(expanding / 2 + 2 * reducing)
     }
 
     /// Whether the exact searches are still needed.
@@ -182,10 +199,11 @@ impl Pace for Anytime<'_> {
         self.aim != Aim::Least
     }
 
-    fn keep_up(&self, work: Work, bound: u64) -> Result<(), Reason> {
+    fn keep_up(&self, work: Work, states: u64, bound: u64) -> Result<(), Reason> {
         let standing = &mut *lock(&self.standing);
         self.raise(standing, bound);
         self.check(standing)?;
+        let work = work.saturating_add(self.surcharge(standing, states));
         let is_stale = standing
             .race
             .as_ref()

@@ -337,10 +337,9 @@ impl<'a, Q: Question> Informed<'a, Q> {
                 ControlFlow::Continue(now) => now,
             };
             let work = now.states.saturating_mul(per_state);
-            let coming = now.coming.saturating_mul(per_state);
-            if let Err(reason) =
-                self.meter.reach(spent.saturating_add(work).saturating_add(coming), now.bound.max(proved))
-            {
+            let states = now.states.saturating_add(now.coming);
+            let total = spent.saturating_add(states.saturating_mul(per_state));
+            if let Err(reason) = self.meter.reach_with(total, states, now.bound.max(proved)) {
                 break Some(search.stop(reason));
             } else if patience.is_some_and(|patience| work > patience)
                 || spent.saturating_add(work) > allowance(now.bound.max(proved), true)

@@ -155,12 +155,12 @@ impl Portfolio<'_> {
                 ControlFlow::Break(solved) => return Ok((solved, None)),
                 ControlFlow::Continue(now) => now,
             };
+            let states = now.states.saturating_add(now.coming);
             if let Some(ended) = take_turns(followers, Turn::Beside(now)) {
                 return Ok((leader.stop(Reason::Cancelled), Some(ended)));
             } else if self.most_states.is_some_and(|most| now.states.saturating_add(now.coming / 2) > most) {
                 return Ok((leader.stop(Reason::Promise), None));
-            } else if let Err(reason) = meter.reach(effort.blind_work(now.states.saturating_add(now.coming)), now.bound)
-            {
+            } else if let Err(reason) = meter.reach_with(effort.blind_work(states), states, now.bound) {
                 return Ok((leader.stop(reason), None));
             } else if let Some(patience) = self.patience {
                 // The search on disk is blind, so it may never end where a follower that is ahead soon would.

@@ -50,7 +50,10 @@ impl<'a> Incumbent<'a> {
         let (Some(watcher), bounds) = (options.watcher.clone(), Arc::clone(&self.bounds)) else {
             return options.clone();
         };
+        let states = AtomicU64::new(0);
         options.clone().on_progress(move |mut progress: Progress| {
+            // Each search tells only of its own.
+            progress.states = states.fetch_max(progress.states, Relaxed).max(progress.states);
             let cost = bounds.upper.load(Relaxed);
             if cost != NO_COST {
                 (progress.best, progress.depth) = (Some(cost), bounds.lower.load(Relaxed).min(cost));

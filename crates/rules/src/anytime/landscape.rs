@@ -4,7 +4,7 @@
 use std::sync::{Arc, OnceLock};
 
 use fewest_planner::Question;
-use fewest_planner::anytime::{Field, Guide, Terrain};
+use fewest_planner::anytime::{Field, Guide, Terrain, Weight};
 use fewest_planner::heuristics::Work;
 use fewest_planner::task::{NoTask, Set, Task};
 use fewest_search::{Direction, Features, Reason, Space, Successors};
@@ -26,8 +26,9 @@ use crate::symmetry::Canonical;
 /// A hint may be negative, and a rank may not, so this is added.
 const HINT_OFFSET: i64 = 1 << 50;
 
-/// What a step of the interpreter takes.
+/// What a step of the interpreter takes, and each word of a canonical representative.
 const STEP_WORK: Work = 12;
+const REDUCING_WORK: Work = 25;
 
 /// A search ends at a state that takes more steps: a loop may be endless there, and nowhere that the exact searches go.
 const MOST_STEPS: u64 = 10_000_000;
@@ -39,6 +40,7 @@ pub(crate) struct Landscape<'a> {
     /// Those of the exact searches.
     exact: &'a Rules<'a>,
     own: OnceLock<Rules<'a>>,
+    weight: OnceLock<Weight>,
     backend: Backend,
     symmetry: Option<Arc<Canonical<'a>>>,
 }
@@ -50,7 +52,7 @@ fn unless_faulty<T>(result: lang::Result<T>) -> Result<Option<T>, Reason> {
 
 impl<'a> Landscape<'a> {
     pub(crate) fn new(exact: &'a Rules<'a>, backend: Backend, symmetry: Option<Arc<Canonical<'a>>>) -> Self {
-        Self { exact, own: OnceLock::new(), backend, symmetry }
+        Self { exact, own: OnceLock::new(), weight: OnceLock::new(), backend, symmetry }
     }
 
     fn rules(&self) -> Result<&Rules<'a>, Reason> {
@@ -140,11 +142,18 @@ impl Terrain for Landscape<'_> {
         Ok(parts.filter(|part| part.bits() > 0 && part.domain.leaves() > 0).map(field).collect())
     }
 
-    fn work(&self, state: &[u64]) -> [Work; 2] {
-        let mut machine = Machine::new(&self.exact.limits).within(MOST_STEPS);
-        // A fault or a limit only makes it seem less.
-        let _ = machine.moves(self.exact.program, state, |_, _, _| Ok(()));
-        [machine.steps() / (4 * STEPS_PER_WORK), machine.steps() * STEP_WORK]
+    fn weight(&self) -> Weight {
+        *self.weight.get_or_init(|| {
+            let (program, mut machine) = (self.exact.program, Machine::new(&self.exact.limits).within(MOST_STEPS));
+            let declared = program.declared_state();
+            // A fault or a limit only makes it seem less.
+            let _ = machine.moves(program, &declared, |_, _, _| Ok(()));
+            Weight {
+                expanding: machine.steps() / (4 * STEPS_PER_WORK),
+                reducing: if self.is_symmetric() { REDUCING_WORK * declared.len() as Work } else { 0 },
+                judging: machine.steps() * STEP_WORK,
+            }
+        })
     }
 
     fn hints(&self, sample: &[u64]) -> Result<Vec<Box<dyn Guide + '_>>, Reason> {

@@ -87,7 +87,7 @@ impl Planning<'_, '_> {
                 }
             }
             let proving = self.ledger.next_steps().saturating_mul(STEP_WORK);
-            if !may_prove_more || self.portfolio.pace.is_some_and(|pace| pace.keep_up(proving, 0).is_err()) {
+            if !may_prove_more || self.portfolio.pace.is_some_and(|pace| pace.keep_up(proving, 0, 0).is_err()) {
                 break;
             }
             self.ledger.prove_more().map_err(Failure::Space)?;

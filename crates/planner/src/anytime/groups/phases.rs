@@ -83,10 +83,6 @@ impl<'t> Method<'t> for Phases<'t> {
         Role::Special
     }
 
-    fn name(&self) -> String {
-        format!("phases {:?} e{}", Vec::from_iter(self.chain.iter().map(|it| it.moves.len())), self.phases.0)
-    }
-
     fn attempt(&mut self, _: &mut Scene<'t>, brief: Brief, attempt: &mut Attempt<'t>) -> Result<(), Reason> {
         attempt.is_last = self.puzzle.bits > MOST_BITS;
         if attempt.is_last || !self.prepare(brief, attempt)? {

@@ -1,7 +1,8 @@
 //! Solves any group puzzle, at great length, by a chain of stabilisers whose members have short words (Minkwitz 1998).
 //!
-//! For each point, and each that it may get its contents from while those before it stay, the table has a word that does
-//! so. Products of its words are sifted through it: one takes the place of a longer, and what is left goes on down.
+//! For each point, and each that it may get its contents from while those before it stay, the table has a word that
+//! does so. Products of its words are sifted through it: one takes the place of a longer, and what is left goes on
+//! down.
 
 use std::sync::Arc;
 
@@ -135,8 +136,8 @@ impl<'t> Method<'t> for ShortWords<'t> {
         Role::Rough
     }
 
-    fn name(&self) -> String {
-        format!("words {} of {}", self.filled.len(), self.longest)
+    fn doubt(&self) -> Work {
+        2
     }
 
     fn attempt(&mut self, _: &mut Scene<'t>, brief: Brief, attempt: &mut Attempt<'t>) -> Result<(), Reason> {

@@ -91,8 +91,8 @@ pub(in crate::anytime) fn distances(
     if price.is_some() { WITH_BLANK } else { WITHOUT }.iter().filter(|_| !parts.is_empty()).map(guide).collect()
 }
 
-/// The least cost from each node to any of some, in edges of the mean cost. One that has no way is a little farther than
-/// all others.
+/// The least cost from each node to any of some, in edges of the mean cost. One that has no way is a little farther
+/// than all others.
 fn towards(edges: &Edges, nodes: usize, homes: &[usize]) -> Vec<f32> {
     let backward = BTreeMap::from_iter(edges.iter().map(|(&(from, to), &cost)| ((to as usize, from as usize), cost)));
     let (mut costs, mut queue) =

@@ -1,7 +1,8 @@
 //! The cost of a relaxed plan, in which a variable keeps every value that it has had (Hoffmann and Nebel's FF).
 //!
-//! The task is a graph. A value, or a set of them, is reached by any of its inputs; an operator, a conditional effect or
-//! a condition of the goal by all. Each node gets its additive cost, and the plan is what the cheapest goal rests on.
+//! The task is a graph. A value, or a set of them, is reached by any of its inputs; an operator, a conditional effect
+//! or a condition of the goal by all. Each node gets its additive cost, and the plan is what the cheapest goal rests
+//! on.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};

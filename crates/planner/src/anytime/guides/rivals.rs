@@ -7,7 +7,8 @@ use crate::anytime::terrain::Guide;
 /// Of the forms of one guide, so many are kept.
 const KEPT: usize = 2;
 
-type Guides<'a> = Vec<Box<dyn Guide + 'a>>;
+type Rival<'a> = Box<dyn Guide + 'a>;
+type Guides<'a> = Vec<Rival<'a>>;
 
 pub(in crate::anytime) struct Rivals<'s> {
     /// The states before some moves, and then those after them.
@@ -28,8 +29,8 @@ impl<'s> Rivals<'s> {
         Ok(scored.filter_map(|(roughness, guide)| roughness.is_finite().then_some(guide)).collect())
     }
 
-    /// Those whose rank a move changes least, beside how much ranks differ. One that is flat on the sample is kept only if
-    /// all are, since it may not be so nearer the goal.
+    /// Those whose rank a move changes least, beside how much ranks differ. One that is flat on the sample is kept only
+    /// if all are, since it may not be so nearer the goal.
     pub(in crate::anytime) fn smoothest<'a>(&mut self, guides: Guides<'a>) -> Result<Guides<'a>, Reason> {
         let mut scored = self.score(guides)?;
         scored.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -38,7 +39,7 @@ impl<'s> Rivals<'s> {
     }
 
     /// Those that are new, each with its roughness.
-    fn score<'a>(&mut self, guides: Guides<'a>) -> Result<Vec<(f64, Box<dyn Guide + 'a>)>, Reason> {
+    fn score<'a>(&mut self, guides: Guides<'a>) -> Result<Vec<(f64, Rival<'a>)>, Reason> {
         let (mut scored, mut has_flat) = (Vec::new(), false);
         for guide in guides {
             let mut ranks = vec![0; self.sample.len() / self.width];

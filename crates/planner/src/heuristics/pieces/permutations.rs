@@ -10,8 +10,8 @@ use crate::task::{Set, Task};
 pub(crate) struct Permutations<'t>(Pieces<'t>);
 
 impl<'t> Permutations<'t> {
-    /// `None` unless the operators only permute, and have no preconditions. Only the first start and the first condition
-    /// of the goal count.
+    /// `None` unless the operators only permute, and have no preconditions. Only the first start and the first
+    /// condition of the goal count.
     pub(crate) fn new(task: &'t Task, starts: &[u64], budget: &Budget) -> Option<Self> {
         let pieces = Pieces::new(task, starts, budget)?;
         let is_group = pieces.moves.iter().all(|shuffle| shuffle.demands.0.is_empty());

@@ -83,7 +83,11 @@ impl Refinable for PieceHeuristic<'_> {
         (100 + 100 * self.levels.estimator.lookups()) as Work
     }
 
-    fn add_ranks(&self, states: &[u64], ranks: &mut [u64]) {
+    fn rank_work(&self) -> Work {
+        self.work() + 12 * self.levels.pieces.width as Work
+    }
+
+    fn add_ranks(&self, _: usize, states: &[u64], ranks: &mut [u64]) {
         let Levels { pieces, estimator, .. } = &self.levels;
         for (state, rank) in states.chunks(pieces.task.variables.words).zip(ranks) {
             *rank = rank.saturating_add(estimator.total(&pieces.stickers(&pieces.task.variables.read(state))));

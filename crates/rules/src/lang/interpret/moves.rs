@@ -77,10 +77,7 @@ impl Machine<'_> {
 
     /// Tries every choice of `start`, or else the declared values.
     pub(crate) fn starts(&mut self, program: &Program, mut observe: impl FnMut(Attempt) -> Result<()>) -> Result<()> {
-        let (values, mut words) = (&program.initial[..], vec![0; program.layout.words()]);
-        for (field, value) in program.layout.fields.iter().zip(values) {
-            field.pack(value, &mut words).expect("loading has packed the start values");
-        }
+        let (values, words) = (&program.initial[..], program.declared_state());
         let Some(rule) = &program.start else {
             return observe(
                 self.avoided(program, &words)?

@@ -75,6 +75,15 @@ impl Program {
         program
     }
 
+    /// The values that the variables are declared with, packed.
+    pub(crate) fn declared_state(&self) -> Vec<u64> {
+        let mut words = vec![0; self.layout.words()];
+        for (field, value) in self.layout.fields.iter().zip(&self.initial) {
+            field.pack(value, &mut words).expect("loading has packed the start values");
+        }
+        words
+    }
+
     /// Sets `depth`, once all its parts are there.
     pub(crate) fn measure_depth(&mut self) {
         let conditions = self.avoids.iter().chain(&self.goal).chain(&self.estimate).chain(&self.hint).chain(&self.show);
