@@ -6,7 +6,8 @@ import { tags } from "@lezer/highlight";
 const RESERVED = /^(and|break|continue|cost|else|for|if|in|let|not|or|require|return|then|while)$/;
 
 /** These are known by their place, and are names anywhere else. */
-const DECLARATION = /^(assert|avoid|const|enum|estimate|fn|goal|hint|move|param|proc|reversible|show|start|state|symmetry)$/;
+const DECLARATION =
+  /^(assert|avoid|const|enum|estimate|fn|goal|hint|move|param|proc|reversible|show|start|state|symmetry)$/;
 
 type Context = { inBlock: boolean; depth: number };
 

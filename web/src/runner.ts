@@ -14,7 +14,14 @@ export type Ask = <Name extends keyof Requests>(
 ) => Promise<Requests[Name][1]>;
 
 /** `keep` gets the report with its best solution, if the job ends without a report of its own. */
-type Job = { doing: string; began: number; heard: number; reached: string; best?: Report; keep: (best: Report) => void };
+type Job = {
+  doing: string;
+  began: number;
+  heard: number;
+  reached: string;
+  best?: Report;
+  keep: (best: Report) => void;
+};
 
 const AIMS: Aim[] = ["least", "short", "any"];
 

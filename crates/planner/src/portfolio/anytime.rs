@@ -22,7 +22,7 @@ const WEIGHED_FROM: u64 = 4096;
 
 /// Under [`Aim::Least`], the race has this part of the exact searches' work while it has no solution, and then the
 /// second.
-const LEAST_SHARES: [Work; 2] = [11, 16];
+const LEAST_SHARES: [Work; 2] = [12, 20];
 
 /// Under the other aims it has this many times their work. Once its best has stood for all but this part of its own
 /// work, it has the second many times.
