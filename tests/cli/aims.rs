@@ -89,6 +89,13 @@ fn a_fault_in_a_later_state_costs_no_solution() {
 }
 
 #[test]
+fn moves_to_improve_are_held_to_the_goal_only_where_they_end() {
+    let folder = Folder::new().with("m.few", format!("{COUNT} + 0 / (n - 15)")).with("long", "one\n".repeat(21));
+    folder.run("fewest replay m.few long").says(0, "");
+    folder.run("fewest solve m.few --improve long --aim any --brief").says(0, "21 ");
+}
+
+#[test]
 fn moves_are_improved_from_any_form_and_refused_as_by_replay() {
     let folder =
         Folder::new().with("m.few", COUNT).with("named", "one\n".repeat(21)).with("spelt", "<=12 aaaaabaaaaaa");

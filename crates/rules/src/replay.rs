@@ -48,11 +48,7 @@ impl Solver<'_> {
         for step in moves {
             match self.play(&mut machine, &self.words(&replay.state)?, step).map_err(|error| self.model.error(error))? {
                 Ok((state, cost)) => {
-                    let total = Some(replay.cost + cost).filter(|&total| i64::try_from(total).is_ok());
-                    let overflow = || {
-                        self.model.error(lang::Error::plain("overflow: these moves cost more than 64 bits can hold"))
-                    };
-                    replay = Replay { played: replay.played + 1, cost: total.ok_or_else(overflow)?, state, ..replay };
+                    replay = Replay { played: replay.played + 1, cost: self.total(replay.cost, cost)?, state, ..replay }
                 }
                 Err(why) => return Ok(Replay { illegal: Some(why), ..replay }),
             }
@@ -69,22 +65,30 @@ impl Solver<'_> {
             Ok(())
         })?;
         let refuse = |problem: String| Err(self.model.error(lang::Error::plain(problem)));
+        let mut machine = Machine::new(&self.rules.limits);
         for (number, step) in (1..).zip(moves) {
-            let replay = self.replay(&state, std::slice::from_ref(step))?;
-            if let Some(why) = replay.illegal {
-                return refuse(format!("move {number}, {}, is illegal: {why}", brief(step)));
-            }
-            let (by, words) = (self.own_label(step), self.words(&replay.state)?.into_owned());
+            let played = self.play(&mut machine, &self.words(&state)?, step);
+            let (next, cost) = match played.map_err(|error| self.model.error(error))? {
+                Ok(made) => made,
+                Err(why) => return refuse(format!("move {number}, {}, is illegal: {why}", brief(step))),
+            };
+            let (by, words) = (self.own_label(step), self.words(&next)?.into_owned());
             // The search has a copy.
             lease.grow(2 * (size_of_val(&*words) + STEP_BYTES)).map_err(|reason| self.model.error(reason.into()))?;
             route.steps.push((by, words));
-            (route.cost, state) = (route.cost.saturating_add(replay.cost), replay.state);
+            (route.cost, state) = (self.total(route.cost, cost)?, next);
         }
         if !is_start || !self.is_goal(&state)? {
             return refuse("these moves do not lead from a start to a goal".into());
         }
         self.given = Some((route, lease));
         Ok(self)
+    }
+
+    /// The cost of the moves so far and one more.
+    fn total(&self, so_far: u64, cost: u64) -> Result<u64, Error> {
+        let overflow = || self.model.error(lang::Error::plain("overflow: these moves cost more than 64 bits can hold"));
+        Some(so_far + cost).filter(|&total| i64::try_from(total).is_ok()).ok_or_else(overflow)
     }
 
     /// A legal move as the model would name it: a file may give a letter, or the value of an `enum`, as a text.
