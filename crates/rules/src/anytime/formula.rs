@@ -7,6 +7,7 @@ use fewest_planner::heuristics::Work;
 use fewest_search::parts::ThreadPool;
 use fewest_search::{Limits, Reason};
 
+use super::fault::unless_faulty;
 use crate::compile::{Backend, Cache, Compiler, Condition, Scratch};
 use crate::lang::budget::with_stack;
 use crate::lang::interpret::Machine;
@@ -57,10 +58,8 @@ impl Formula {
     /// Its value unless it faults, and the steps that it has taken.
     fn interpret(&self, state: &[u64]) -> Result<(Option<u64>, u64), Reason> {
         let (mut machine, expr) = (Machine::new(&self.limits).within(MOST_STEPS), self.program.estimate.as_ref());
-        match machine.condition(&self.program, expr.expect("it was made with one"), state) {
-            Ok(value) => Ok((Some(value.max(0) as u64), machine.steps())),
-            Err(error) => error.stopped().map_or(Ok((None, machine.steps())), Err),
-        }
+        let value = unless_faulty(machine.condition(&self.program, expr.expect("it was made with one"), state))?;
+        Ok((value.map(|value| value.max(0) as u64), machine.steps()))
     }
 }
 

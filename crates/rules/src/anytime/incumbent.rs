@@ -9,6 +9,7 @@ use fewest_search::memory::Lease;
 use fewest_search::parts::lock;
 use fewest_search::{Options, Progress, Reason, Solution, Space};
 
+use super::fault::unless_faulty;
 use crate::lang;
 use crate::lang::literal::Move;
 use crate::space::Rules;
@@ -115,10 +116,8 @@ impl<'a> Incumbent<'a> {
 
 impl Keeper for Incumbent<'_> {
     fn judge(&self, states: &[u64]) -> Result<Option<u64>, Reason> {
-        match self.play(states) {
-            Ok(played) => Ok(played.and_then(|(route, lease)| Some(route.cost).filter(|_| self.keep(route, lease)))),
-            Err(error) => error.stopped().map_or(Ok(None), Err),
-        }
+        let played = unless_faulty(self.play(states))?.flatten();
+        Ok(played.and_then(|(route, lease)| Some(route.cost).filter(|_| self.keep(route, lease))))
     }
 
     fn bound(&self, bound: u64) {

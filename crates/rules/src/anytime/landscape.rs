@@ -9,16 +9,17 @@ use fewest_planner::heuristics::Work;
 use fewest_planner::task::{NoTask, Set, Task};
 use fewest_search::{Direction, Features, Reason, Space, Successors};
 
+use super::fault::unless_faulty;
 use super::formula::{Formula, STEPS_PER_WORK, copied};
 use crate::compile::Backend;
 use crate::ground::{self, bits_of};
 use crate::lang::distance::{self, Metric};
 use crate::lang::interpret::Machine;
 use crate::lang::ir::{Expr, Op};
+use crate::lang::layout;
 use crate::lang::operator::Arithmetic;
 use crate::lang::types::Type;
 use crate::lang::value::Value;
-use crate::lang::{self, layout};
 use crate::posed::Posed;
 use crate::space::Rules;
 use crate::symmetry::Canonical;
@@ -43,11 +44,6 @@ pub(crate) struct Landscape<'a> {
     weight: OnceLock<Weight>,
     backend: Backend,
     symmetry: Option<Arc<Canonical<'a>>>,
-}
-
-/// `None` for a fault.
-fn unless_faulty<T>(result: lang::Result<T>) -> Result<Option<T>, Reason> {
-    result.map(Some).or_else(|error| error.stopped().map_or(Ok(None), Err))
 }
 
 impl<'a> Landscape<'a> {

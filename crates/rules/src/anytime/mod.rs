@@ -1,5 +1,7 @@
 //! A model's part in the searches that promise nothing: its moves and guides, and the best solution.
 
+mod fault;
+
 mod formula;
 mod incumbent;
 
