@@ -179,26 +179,14 @@ impl Choices {
     }
 
     /// The library's options, but for those that depend on the machine: threads, progress and the folder to spill to.
-    /// Nor does it read the file to `improve`.
+    /// The aim and the moves to improve are left to [`Self::improving`].
     pub fn options(&self) -> Options {
         let &Self { engine, store, derive, trust, count, all, max_cost, no_steps, .. } = self;
-        let (aim, tables) = (self.aim.unwrap_or_default(), self.tables.as_ref().map(Tables::in_folder));
-        Options {
-            aim,
-            engine,
-            store,
-            derive,
-            tables,
-            trust,
-            steps: !no_steps,
-            count,
-            all,
-            max_cost,
-            ..Options::default()
-        }
+        let tables = self.tables.as_ref().map(Tables::in_folder);
+        Options { engine, store, derive, tables, trust, steps: !no_steps, count, all, max_cost, ..Options::default() }
     }
 
-    /// The same options, which begin with a solution if one is given.
+    /// The same options with their aim, which begin with a solution if one is given.
     pub fn improving(&self, improve: Option<MovesFile>, options: Options) -> Options {
         let aim = self.aim.unwrap_or(if improve.is_some() { Aim::Short } else { Aim::Least });
         Options { aim, improve, ..options }
