@@ -111,7 +111,7 @@ pub(crate) fn is_sorted(program: &Program, field: usize) -> bool {
     with_stack(program.depth, || program.moves.iter().any(|rule| bag::sorts(&rule.body, field)))
 }
 
-/// The same, if only these states were avoided. A failure says how far it came.
+/// As [`task`], if only these states were avoided. A failure says how far it came.
 pub(crate) fn task_avoiding(
     program: &Program,
     avoids: &[Expr],

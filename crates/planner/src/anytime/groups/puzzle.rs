@@ -18,8 +18,7 @@ pub(in crate::anytime) struct GroupPuzzle<'t> {
 }
 
 impl<'t> GroupPuzzle<'t> {
-    /// Adds its work to `spent`, and gives the permutations back if it has found no member that solves them within
-    /// `most`.
+    /// Adds its work to `spent`, and gives `None` if it has found no member that solves them within `most`.
     pub(in crate::anytime) fn new(
         permutations: Permutations<'t>,
         (most, seed): (Work, u64),

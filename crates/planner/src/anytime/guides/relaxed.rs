@@ -114,11 +114,10 @@ impl<'t> RelaxedPlan<'t> {
         let mut queue = BinaryHeap::from_iter(holding.chain([ALWAYS]).map(|node| Reverse((0, node))));
         queue.iter().for_each(|&Reverse((_, node))| marks[node as usize] = (0, ALWAYS));
         while let Some(Reverse((cost, node))) = queue.pop().filter(|entry| entry.0.1 != GOAL) {
-            for &output in self.nodes[node as usize].outputs.iter().take(if cost == marks[node as usize].0 {
-                usize::MAX
-            } else {
-                0
-            }) {
+            if cost != marks[node as usize].0 {
+                continue;
+            }
+            for &output in &self.nodes[node as usize].outputs {
                 let mark = &mut marks[output as usize];
                 if !self.nodes[output as usize].needs.is_empty() {
                     *mark = (mark.0.saturating_add(cost).min(DEAD_END - 1), mark.1 - 1);
