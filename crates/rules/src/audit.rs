@@ -7,7 +7,7 @@ use fewest_planner::proofs::Proof;
 use fewest_search::{self as search, End, Graph, Options, Reversed, Space};
 use serde::Serialize;
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang::interpret::Machine;
 use crate::lang::literal::Move;
 use crate::lang::{self, Result};

@@ -2,7 +2,7 @@
 
 use fewest_search::Limits;
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang::ir::{Expr, Sequence};
 use crate::lang::literal::Literal;
 use crate::lang::load::{Given, Query, Task};

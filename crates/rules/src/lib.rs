@@ -5,7 +5,6 @@ mod audit;
 mod compile;
 #[cfg(feature = "spill")]
 mod digest;
-mod error;
 mod family;
 mod ground;
 mod lang;
@@ -31,7 +30,15 @@ mod tests;
 
 pub use audit::{Audit, Counterexample};
 pub use compile::Backend;
-pub use error::{Error, Mistake, Place};
+/// ```
+/// let text = "state n: 0..=9 = 0\nmove up { n += stpe }\ngoal n";
+/// let error = fewest_rules::Model::load("up.few", text, &[], &Default::default()).unwrap_err();
+/// let places = error.mistakes().into_iter().filter_map(|mistake| mistake.place);
+/// assert_eq!(Vec::from_iter(places.map(|place| (place.line, place.column))), [(2, 16), (3, 6)]);
+/// ```
+#[doc(inline)]
+pub use fewest_diagnostics::Error;
+pub use fewest_diagnostics::{Mistake, Place};
 pub use fewest_planner::{Aim, Derive, Tables};
 pub use lang::literal::{Literal, Move};
 pub use model::Model;

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use fewest_search::Limits;
 
+use crate::Error;
 use crate::compile::Cache;
 #[cfg(feature = "spill")]
 use crate::digest::Digest;
-use crate::error::Error;
 use crate::lang::ir::Program;
 use crate::lang::literal::Literal;
 use crate::lang::load::{Given, Head, Task};

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang::budget::{self, Meter};
 use crate::lang::literal::{Literal, Move};
 use crate::lang::source::Sources;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang;
 use crate::lang::ir::Program;
 use crate::lang::source::Sources;

@@ -6,8 +6,8 @@ use fewest_search::memory::List;
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Engine, Options, Outcome, Reason, Report, Stop, Store};
 
+use crate::Error;
 use crate::anytime::{Incumbent, Landscape, Route};
-use crate::error::Error;
 use crate::lang;
 use crate::lang::literal::Move;
 use crate::promises::Planning;

@@ -2,8 +2,8 @@
 
 use fewest_search::Limits;
 
+use crate::Error;
 use crate::compile::Backend;
-use crate::error::Error;
 use crate::family::Family;
 use crate::lang;
 use crate::lang::interpret::Machine;

@@ -2,8 +2,8 @@
 
 use fewest_search::Solution;
 
+use crate::Error;
 use crate::anytime::STEP_BYTES;
-use crate::error::Error;
 use crate::lang;
 use crate::lang::diagnostic::{brief, closest};
 use crate::lang::interpret::{Attempt, Machine};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fewest_search::parts::lock;
 use fewest_search::{Graph, Hop, Limits, Options, Paths, Solution};
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang;
 use crate::lang::interpret::{Attempt, Machine};
 use crate::lang::literal::Move;

@@ -8,9 +8,9 @@ use fewest_search::memory::{Lease, List};
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Engine, Exploration, Limits, Options, Outcome, Refusal, Report, Solution};
 
+use crate::Error;
 use crate::anytime::Route;
 use crate::compile::{Backend, Compiler, Condition};
-use crate::error::Error;
 use crate::lang;
 use crate::lang::budget::with_stack;
 use crate::lang::interpret::{Attempt, Machine};

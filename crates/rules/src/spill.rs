@@ -8,7 +8,7 @@ use fewest_planner::{Aim, Derive, Planned, Portfolio};
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Exploration, Options, Outcome, Report, Store};
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang;
 use crate::lang::literal::Move;
 use crate::model::Model;

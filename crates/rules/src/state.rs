@@ -8,7 +8,6 @@ use std::sync::Arc;
 use fewest_search::Limits;
 use serde::{Serialize, Serializer};
 
-use crate::error;
 use crate::lang::interpret::Machine;
 use crate::lang::layout::Layout;
 use crate::lang::literal::{Literal, Move};
@@ -40,7 +39,7 @@ impl State {
     }
 
     /// The rows of text that its model's `show` makes of it, if there is one.
-    pub fn show(&self, limits: &Limits) -> Result<Option<Vec<String>>, error::Error> {
+    pub fn show(&self, limits: &Limits) -> Result<Option<Vec<String>>, crate::Error> {
         let program = &self.origin.program;
         let Some(show) = &program.show else { return Ok(None) };
         let shown = limits
@@ -56,7 +55,7 @@ impl State {
     }
 
     /// What a move that can be made in it says with `spell`; `None` if that move has no `spell`.
-    pub fn spell(&self, step: &Move, limits: &Limits) -> Result<Option<String>, error::Error> {
+    pub fn spell(&self, step: &Move, limits: &Limits) -> Result<Option<String>, crate::Error> {
         let program = &self.origin.program;
         let rule = program.moves.iter().find(|rule| rule.name == step.name && rule.effects.has_spelling);
         let Some((rule, arguments)) = rule.and_then(|rule| Some((rule, rule.values_of(step)?))) else {

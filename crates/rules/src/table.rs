@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fewest_search::{self as search, Costs, Options};
 
-use crate::error::Error;
+use crate::Error;
 use crate::lang;
 use crate::origin::Origin;
 use crate::posed::Posed;

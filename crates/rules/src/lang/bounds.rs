@@ -42,13 +42,3 @@ pub(crate) const CHOICES: u64 = 1 << 24;
 
 /// Words that the successors of one state, or the start states, take together.
 pub(crate) const SUCCESSOR_WORDS: usize = 1 << 22;
-
-/// Mistakes that are reported in one run.
-pub(crate) const MISTAKES: usize = 20;
-
-/// `1,000,000`.
-pub(crate) fn grouped(number: impl ToString) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}

@@ -3,9 +3,6 @@
 //! Each module may import only those in the groups above it.
 
 pub(crate) mod bounds;
-pub(crate) mod source;
-
-pub(crate) mod diagnostic;
 
 pub(crate) mod budget;
 pub(crate) mod operator;
@@ -34,3 +31,4 @@ pub(crate) mod distance;
 pub(crate) mod load;
 
 pub(crate) use diagnostic::{Error, Result};
+pub(crate) use fewest_diagnostics::{diagnostic, source};

@@ -11,8 +11,9 @@ use fewest_search::Limits;
 use fewest_search::memory::Lease;
 use foldhash::HashMap;
 
-use super::bounds::{self, grouped};
+use super::bounds;
 use super::check::{Checker, Global, Owner, refuse_unknown, unpacked};
+use super::diagnostic::grouped;
 use super::diagnostic::{Error, Errors, Result, brief};
 use super::domain::Domain;
 use super::fold::Folder;

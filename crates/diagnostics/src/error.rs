@@ -5,23 +5,15 @@ use std::fmt;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use fewest_search::Reason;
 
-use crate::lang;
-use crate::lang::diagnostic::Diagnostic;
-use crate::lang::source::{Sources, Span};
+use crate::diagnostic::{self, Diagnostic};
+use crate::source::{Sources, Span};
 
-/// Mistakes in a model, a fault while running it, a refused choice, or a limit that acted outside a search.
+/// Mistakes in a model or a task, a fault while running it, a refused choice, or a limit that acted outside a search.
 ///
 /// It is displayed as a compiler would: for each mistake the cause, `file:line:column`, and the line itself.
-///
-/// ```
-/// let text = "state n: 0..=9 = 0\nmove up { n += stpe }\ngoal n";
-/// let error = fewest_rules::Model::load("up.few", text, &[], &Default::default()).unwrap_err();
-/// let places = error.mistakes().into_iter().filter_map(|mistake| mistake.place);
-/// assert_eq!(Vec::from_iter(places.map(|place| (place.line, place.column))), [(2, 16), (3, 6)]);
-/// ```
 #[derive(Clone, Debug)]
 pub struct Error {
-    inner: lang::Error,
+    inner: diagnostic::Error,
     sources: Sources,
 }
 
@@ -39,11 +31,11 @@ pub struct Mistake {
     pub help: Option<String>,
 }
 
-/// A stretch of a model's text, or of a parameter's value. Lines and columns count from 1, and columns in characters.
+/// A stretch of a file, or of a parameter's value. Lines and columns count from 1, and columns in characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Place {
-    /// The name that the model was loaded under, or `the value of NAME`.
+    /// The name that the text was loaded under, or `the value of NAME`.
     pub source: String,
     /// The line of its first character.
     pub line: usize,
@@ -56,7 +48,8 @@ pub struct Place {
 }
 
 impl Error {
-    pub(crate) fn new(inner: lang::Error, sources: &Sources) -> Self {
+    #[doc(hidden)]
+    pub fn new(inner: diagnostic::Error, sources: &Sources) -> Self {
         Self { inner, sources: sources.clone() }
     }
 
