@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+mod interned;
+
 pub mod task;
 
 pub mod groups;

@@ -11,11 +11,12 @@ use fewest_search::memory::{Budget, List};
 use fewest_search::parts::{PerThread, lock};
 
 use super::method::{Attempt, Brief, Method, Path, Role, Scene};
-use super::seen::{Seen, fingerprint};
+use super::seen::Seen;
 use super::stride::{Brood, Stride};
 use super::terrain::{Before, DEAD_END, Guide};
 use super::trail::{Link, Trail};
 use crate::heuristics::Work;
+use crate::interned::fingerprint;
 
 /// A piece is about this much work.
 const PIECE_WORK: Work = 40_000;

@@ -14,10 +14,11 @@ use fewest_search::memory::{Budget, Lease, List, Zeroed};
 use fewest_search::parts::{ThreadPool, lock};
 
 use super::method::{Attempt, Brief, Method, Path, Role, Scene};
-use super::seen::{Seen, fingerprint};
+use super::seen::Seen;
 use super::stride::{Brood, Stride};
 use super::terrain::{Before, DEAD_END, Guide};
 use crate::heuristics::Work;
+use crate::interned::fingerprint;
 use crate::task::Bits;
 
 /// A round expands one state for each so many that have been, and at most the second many, in so many pieces.

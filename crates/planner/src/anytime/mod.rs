@@ -4,7 +4,6 @@
 //! A *guide* ranks states, and may be wrong. A *method* makes attempts of a given work, and a *race* gives most work to
 //! the methods that have done best. Nothing here reads a clock, and threads change only the time that it takes.
 
-mod interned;
 mod seen;
 mod terrain;
 

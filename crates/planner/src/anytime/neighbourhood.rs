@@ -11,10 +11,10 @@ use fewest_search::Reason;
 use fewest_search::memory::List;
 use fewest_search::parts::{ThreadPool, lock};
 
-use super::interned::Interned;
 use super::method::{Attempt, Brief, Method, Path, Role, Scene};
 use super::stride::{Brood, Stride};
 use crate::heuristics::Work;
+use crate::interned::Interned;
 
 /// States are expanded in so many pieces at a time, each of about the second many steps.
 const PIECES: usize = 32;

@@ -5,16 +5,6 @@ use fewest_search::Reason;
 use fewest_search::memory::{Budget, Zeroed};
 use prefetch_index::prefetch_index;
 
-/// A hash of a state, which is the same on every machine.
-#[inline]
-pub(super) fn fingerprint(state: &[u64], seed: u64) -> u64 {
-    let mix = |hash: u64, word: u64| {
-        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
-        product as u64 ^ (product >> 64) as u64
-    };
-    mix(state.iter().fold(seed ^ 0x243f_6a88_85a3_08d3, |hash, &word| mix(hash, word)), 0x1319_8a2e_0370_7344)
-}
-
 /// A slot has half a fingerprint, and the cost at which its state was reached.
 pub(super) struct Seen(Zeroed<[u32; 2]>);
 

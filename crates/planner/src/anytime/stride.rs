@@ -7,9 +7,9 @@ use fewest_search::memory::{Budget, Lease, List};
 use fewest_search::parts::ThreadPool;
 use fewest_search::{Reason, Successors};
 
-use super::seen::fingerprint;
 use super::terrain::{Terrain, Weight};
 use crate::heuristics::Work;
+use crate::interned::fingerprint;
 use crate::task::Bits;
 
 /// What making a successor takes, and what each of its words adds.

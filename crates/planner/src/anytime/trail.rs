@@ -5,9 +5,9 @@ use fewest_search::Reason;
 use fewest_search::memory::{Budget, List};
 use fewest_search::parts::ThreadPool;
 
-use super::seen::fingerprint;
 use super::stride::{Brood, Stride};
 use crate::heuristics::Work;
+use crate::interned::fingerprint;
 
 const NONE: u32 = u32::MAX;
 

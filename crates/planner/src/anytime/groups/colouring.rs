@@ -7,9 +7,9 @@ use fewest_search::parts::ThreadPool;
 
 use super::puzzle::GroupPuzzle;
 use super::subgroups::Subgroup;
-use crate::anytime::interned::Interned;
 use crate::groups::permutation::identity;
 use crate::heuristics::{Factor, Work};
+use crate::interned::Interned;
 
 /// What finding a pattern takes.
 const PATTERN_WORK: Work = 30;

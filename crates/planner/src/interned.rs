@@ -4,12 +4,21 @@ use fewest_search::Reason;
 use fewest_search::memory::{Budget, Lease, List};
 use hashbrown::HashTable;
 
-use super::seen::fingerprint;
-
 /// What a row takes in the index while that doubles.
 const INDEX_BYTES: u64 = 20;
 
-pub(super) struct Interned {
+/// A hash of some words, which is the same on every machine.
+#[inline]
+pub(crate) fn fingerprint(state: &[u64], seed: u64) -> u64 {
+    let mix = |hash: u64, word: u64| {
+        let product = u128::from(hash ^ word) * 0x9e37_79b9_7f4a_7c15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    mix(state.iter().fold(seed ^ 0x243f_6a88_85a3_08d3, |hash, &word| mix(hash, word)), 0x1319_8a2e_0370_7344)
+}
+
+/// The rows all have one width.
+pub(crate) struct Interned {
     width: usize,
     rows: List<u64>,
     index: HashTable<u32>,
@@ -17,32 +26,32 @@ pub(super) struct Interned {
 }
 
 impl Interned {
-    pub(super) fn new(width: usize, budget: &Budget) -> Self {
+    pub(crate) fn new(width: usize, budget: &Budget) -> Self {
         Self { width, rows: List::new(budget), index: HashTable::new(), lease: budget.lease() }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.index.len()
     }
 
     /// All of them, end to end.
-    pub(super) fn rows(&self) -> &[u64] {
+    pub(crate) fn rows(&self) -> &[u64] {
         &self.rows
     }
 
     #[inline]
-    pub(super) fn row(&self, id: u32) -> &[u64] {
+    pub(crate) fn row(&self, id: u32) -> &[u64] {
         &self.rows[id as usize * self.width..][..self.width]
     }
 
     #[inline]
-    pub(super) fn find(&self, row: &[u64]) -> Option<u32> {
+    pub(crate) fn find(&self, row: &[u64]) -> Option<u32> {
         self.index.find(fingerprint(row, 0), |&id| self.row(id).iter().zip(row).all(|(a, b)| a == b)).copied()
     }
 
     /// The number of a row, which is added if it is new.
     #[inline]
-    pub(super) fn add(&mut self, row: &[u64]) -> Result<u32, Reason> {
+    pub(crate) fn add(&mut self, row: &[u64]) -> Result<u32, Reason> {
         if let Some(id) = self.find(row) {
             return Ok(id);
         }
