@@ -17,6 +17,8 @@ mod strategy;
 mod portfolio;
 
 pub use heuristics::Tables;
-pub use portfolio::{Anytime, Arena, Keeper, Pace, Planned, Portfolio, played, with_routes};
+pub use portfolio::{
+    Anytime, Arena, GRACE, Incumbent, Keeper, Listener, Pace, Planned, Portfolio, played, with_routes,
+};
 pub use question::{Question, Route};
 pub use strategy::{Aim, Derive};

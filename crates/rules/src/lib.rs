@@ -51,7 +51,8 @@ pub use table::Table;
 /// What the Python package and the playground need besides. None of this is promised.
 #[doc(hidden)]
 pub mod parts {
-    pub use crate::anytime::GRACE;
+    pub use fewest_planner::GRACE;
+
     pub use crate::family::Family;
     pub use crate::lang::load::Given;
     pub use crate::parameters::{Parameter, parameters};

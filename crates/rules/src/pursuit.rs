@@ -1,13 +1,13 @@
 //! Solves with an aim: the searches that promise nothing keep pace with the exact ones, and the best solution of any
 //! outlives whatever stops them.
 
-use fewest_planner::{Aim, Anytime, Arena, Pace, Planned, Portfolio};
+use fewest_planner::{Aim, Anytime, Arena, Incumbent, Pace, Planned, Portfolio};
 use fewest_search::memory::List;
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Engine, Options, Outcome, Reason, Report, Stop, Store};
 
 use crate::Error;
-use crate::anytime::{Incumbent, Landscape, Route};
+use crate::anytime::{Landscape, Route, play};
 use crate::lang;
 use crate::lang::literal::Move;
 use crate::promises::Planning;
@@ -36,7 +36,8 @@ impl Solver<'_> {
         let tell = |route: &Route, bound| {
             self.listener.iter().for_each(|listener| listener(route.clone().map_states(|it| self.state(it)), bound));
         };
-        let incumbent = Incumbent::new(&self.rules, options.max_cost, &tell);
+        let play = |states: &[u64]| play(&self.rules, states);
+        let incumbent = Incumbent::new(&play, options.max_cost, &tell);
         let planned = self.search(&incumbent.watched(options), |options| {
             let mut ledger = self.ledger_to_solve(options)?;
             let (arena, landscape) =
@@ -65,14 +66,14 @@ impl Solver<'_> {
             Ok(Ok(planned))
         })?;
         let concluded = planned.map(|Planned { report, derived, work }| {
-            let report = report.map(|outcome| conclude(outcome, &incumbent, self.aim, options.no_steps));
+            let report = report.map(|outcome| incumbent.conclude(outcome, self.aim, options.no_steps));
             self.answer(Planned { report, derived, work })
         });
         concluded.map_or_else(|error| Ok(Err(error)), |solved| solved.map(Ok))
     }
 
     /// Has the searches begin from a solution that has been played, if memory allows.
-    fn offer(&self, route: &Route, incumbent: &Incumbent, anytime: &Anytime) {
+    fn offer(&self, route: &Route, incumbent: &Incumbent<Move>, anytime: &Anytime) {
         let mut states = List::new(&self.rules.limits.budget());
         let mut words = std::iter::once(&route.start).chain(route.steps.iter().map(|step| &step.1));
         let is_listed = words.try_for_each(|words| states.extend(words)).is_ok();
@@ -92,37 +93,4 @@ impl Solver<'_> {
         let engine = if self.model.is_weighted() { Engine::Dijkstra } else { Engine::BreadthFirst };
         Ok(Report::new(Outcome::Stopped(stop), engine, Store::Hash, 0).into())
     }
-}
-
-/// Joins what the exact searches have come to with the best solution.
-fn conclude(
-    exact: Outcome<Vec<u64>, Move>,
-    incumbent: &Incumbent,
-    aim: Aim,
-    no_steps: bool,
-) -> Outcome<Vec<u64>, Move> {
-    let Some(mut best) = incumbent.take() else { return exact };
-    if no_steps {
-        best.steps = Vec::new();
-    }
-    let mut stop = match exact {
-        Outcome::Found(found) if found.cost <= best.cost => return Outcome::Found(found),
-        Outcome::Stopped(stop) => stop,
-        Outcome::Found(_) | Outcome::Unreachable => Stop::new(Reason::Promise, u64::MAX),
-    };
-    stop.lower_bound = stop.lower_bound.max(incumbent.lower_bound());
-    match stop.best.take() {
-        Some(own) if own.cost <= best.cost => best = own,
-        _ => stop.least_if.clear(),
-    }
-    if stop.lower_bound > best.cost {
-        // Only a false promise that was trusted can have proved too much.
-        stop = Stop::new(Reason::Promise, 0);
-    } else if stop.lower_bound == best.cost && stop.reason != Reason::Fault {
-        return Outcome::Found(best);
-    } else if aim != Aim::Least && !matches!(stop.reason, Reason::Cancelled | Reason::Fault) {
-        stop.reason = Reason::Aim;
-    }
-    stop.best = Some(best);
-    Outcome::Stopped(stop)
 }

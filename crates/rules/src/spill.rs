@@ -1,12 +1,9 @@
 //! Asks a model the questions that can go on in a folder when memory is outgrown.
 
-use std::sync::Mutex;
-
-use fewest_cluster::parts::{Remarks, explore_remarking, solve_after};
+use fewest_cluster::parts::{Remarks, explore_remarking};
 use fewest_cluster::{self as cluster, FileError, Receipt, Spill, SpillError, Unsuited};
 use fewest_planner::{Aim, Derive, Planned, Portfolio};
-use fewest_search::parts::lock;
-use fewest_search::{self as search, Exploration, Options, Outcome, Report, Store};
+use fewest_search::{self as search, Exploration, Options, Outcome, Report};
 
 use crate::Error;
 use crate::lang;
@@ -116,17 +113,11 @@ fn plan_spilling(planning: &mut Planning, spill: &Spill) -> Result<Planned<Move>
     Ok(planning.confirm(trusted.report, Default::default())?)
 }
 
-/// Runs the portfolio until its leader outgrows memory or takes long, and then goes on with that alone, on disk.
 fn on_disk(portfolio: Portfolio, posed: Posed, spill: &Spill, options: &Options) -> Result<Planned<Move>, Failure> {
-    let (spill, derived) = (spill.clone().question([u8::from(posed.symmetry.is_some())]), Mutex::default());
-    let report = solve_after(&posed, posed.rules, &spill, &fewest_planner::with_routes(&posed, options), |patience| {
-        let planned = Portfolio { patience: Some(patience), ..portfolio }.solve(&posed, None, options)?;
-        *lock(&derived) = (planned.derived, planned.work);
-        Ok(planned.report)
-    })?;
-    if report.store == Store::Disk {
-        return Ok(fewest_planner::played(&posed, report, options)?.into());
-    }
-    let (derived, work) = std::mem::take(&mut *lock(&derived));
-    Ok(Planned { report, derived, work })
+    portfolio.solve_spilling(
+        &posed,
+        posed.rules,
+        &spill.clone().question([u8::from(posed.symmetry.is_some())]),
+        options,
+    )
 }

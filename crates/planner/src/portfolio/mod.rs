@@ -12,9 +12,14 @@ mod pace;
 mod anytime;
 mod informed;
 
+mod incumbent;
 mod turns;
+
+#[cfg(feature = "spill")]
+mod spilling;
 
 pub use anytime::{Anytime, Arena, Keeper};
 pub use general::{played, with_routes};
+pub use incumbent::{GRACE, Incumbent, Listener};
 pub use pace::Pace;
 pub use turns::{Planned, Portfolio};

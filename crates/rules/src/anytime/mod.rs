@@ -1,12 +1,11 @@
-//! A model's part in the searches that promise nothing: its moves and guides, and the best solution.
+//! A model's part in the searches that promise nothing: its moves and guides, and the playing of what they find.
 
 mod fault;
 
 mod formula;
-mod incumbent;
+mod play;
 
 mod landscape;
 
-pub use incumbent::GRACE;
-pub(crate) use incumbent::{Incumbent, Route, STEP_BYTES};
 pub(crate) use landscape::Landscape;
+pub(crate) use play::{Route, STEP_BYTES, play};
