@@ -73,6 +73,11 @@ impl<'r, C: State, S: Space<C>> Search<'r, C, S> {
         }
     }
 
+    /// Up to `count` of the states that a best-first search has just expanded, end to end.
+    pub fn sample(&self, count: usize) -> Vec<C> {
+        self.engine.as_ref().map(|engine| engine.sample(count)).unwrap_or_default()
+    }
+
     /// Goes on to the end.
     pub fn finish(&mut self) -> Result<Answer<C, S>, Error<S::Error>> {
         loop {

@@ -73,6 +73,13 @@ impl<C: State, S: Space<C>, K: Costs<C>> Stepwise<C, RunError<S::Error>> for Bes
         }
         Ok(Step::Ended(route))
     }
+
+    fn sample(&self, count: usize) -> Vec<C> {
+        let (Search { round, costs, .. }, mut cells) = (&self.search, Vec::new());
+        let entries = round.iter().step_by((round.len() / count.max(1)).max(1)).take(count);
+        costs.gather(entries.map(|entry| entry.id()), &mut cells);
+        cells
+    }
 }
 
 /// The best and the worst priority of a round.

@@ -6,8 +6,8 @@
 //! alone, never the threads, the store or the clock, so the moves that are found depend on none of them.
 //!
 //! Nor are ties all needed. Where an estimate leads straight to a goal, each round finds a state that goes before all
-//! its ties: a *dive*. On a long one, rounds stay small. A short one can afford full rounds, which act as a beam, and
-//! so get past dead ends that would hold up a narrow dive.
+//! its ties: a *dive*. On a long one, rounds stay small. A short one can afford full rounds, once the search has done
+//! many times their work. They act as a beam, and so get past dead ends that would hold up a narrow dive.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -33,6 +33,9 @@ const REOPENED_SHARE: usize = 16;
 
 /// A dive is long once a goal has seemed more than so many rounds away.
 const SHORT_DIVE: u64 = 64;
+
+/// A round with an estimate takes at most one tie for every so many states whose turn has come.
+const TIED_SHARE: usize = 32;
 
 /// The ties of a round that takes a long dive further. Other rounds may each take twice as many as the last.
 const DIVING_TIES: usize = 16;
@@ -93,6 +96,9 @@ impl Pace {
         let gain = nearest.map_or(0, |nearest| nearest.estimate().saturating_sub(best.estimate()));
         self.is_dive_long = nearest.is_some() && (self.is_dive_long || gain > 0 && best.estimate() > gain * SHORT_DIVE);
         self.ties = if gain > 0 && self.is_dive_long { DIVING_TIES } else { self.ties.saturating_mul(2) };
+        if best.estimate() > 0 {
+            self.ties = self.ties.min(1 + self.in_turn / TIED_SHARE);
+        }
         self.nearest = Some(nearest.map_or(best, |nearest| nearest.min(best)));
         while let Some(&Reverse((priority, count))) = self.rounds_ahead.peek()
             && priority <= best

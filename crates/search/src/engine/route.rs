@@ -32,6 +32,12 @@ pub trait Stepwise<C, E> {
     /// Takes the next step. It is not called again after the end, or after an error.
     fn step(&mut self) -> Result<Step<C>, E>;
 
+    /// Up to `count` of the states that the last step has expanded, end to end, if it has kept them.
+    fn sample(&self, count: usize) -> Vec<C> {
+        let _ = count;
+        Vec::new()
+    }
+
     /// Takes all the steps that are left.
     fn finish(&mut self) -> Result<Option<Route<C>>, E> {
         loop {
