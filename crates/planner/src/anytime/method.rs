@@ -63,6 +63,8 @@ pub(super) struct Attempt<'a> {
 pub(super) enum Role {
     /// It finds no solutions, but other methods.
     Preparing,
+    /// It is the likeliest to find a first solution, and then leaves.
+    Opening,
     /// It finds a first solution where others do not, but a long one.
     Rough,
     /// Its solutions get shorter with more work.

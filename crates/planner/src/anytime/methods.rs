@@ -9,14 +9,19 @@ use super::beam::{Beam, Taste};
 use super::greedy::Greedy;
 use super::groups::{GroupPuzzle, Phases, ShortWords};
 use super::guides::{self, Derived, RelaxedPlan, Rivals};
+use super::lazy::Lazy;
 use super::method::{Attempt, Brief, Method, Role, Scene};
 use super::neighbourhood::Neighbourhood;
 use super::terrain::Guide;
 use crate::heuristics::{Permutations, STEP_WORK, Work};
+use crate::sas::{Relaxation, Sas};
 use crate::task::{NoTask, Task};
 
 /// Grounding is given up after so many steps.
 const MOST_STEPS: u64 = 20_000_000;
+
+/// A model's relaxed plan is followed if its task has at most so many parts. A larger one takes too long for each state.
+const MOST_RELAXED: u64 = 1 << 16;
 
 /// What making a guide takes, such as by compiling it.
 const GUIDE_WORK: Work = 2_000_000;
@@ -42,7 +47,30 @@ pub(super) fn first<'a>(scene: &mut Scene<'a>, pool: &ThreadPool) -> Result<(Met
     let mut methods: Methods = vec![Box::new(Neighbourhood), Box::new(Grounding)];
     methods.extend(ranked.zip(DOUBTS).flat_map(|(guide, doubt)| beams(scene, guide, doubt)));
     methods.push(Box::new(Greedy::new(0..scene.guides.len().min(ALTERNATED), 2)));
+    if let Some(task) = terrain.classical() {
+        let relaxed = (Arc::clone(task.sas), Arc::new(Relaxation::new(task.sas, &pool.options.limits)?));
+        methods.insert(0, Box::new(Lazy::new(task, RelaxedPlan::new(relaxed.clone(), false, pool)?)));
+        methods.extend(by_relaxed_plan(scene, RelaxedPlan::new(relaxed, true, pool)?));
+    }
     Ok((methods, GUIDE_WORK * scene.guides.len() as Work))
+}
+
+/// Adds a relaxed plan to the scene, and returns the methods that follow it.
+fn by_relaxed_plan<'a>(scene: &mut Scene<'a>, relaxed: RelaxedPlan) -> Methods<'a> {
+    let (known, mut methods) = (scene.guides.len(), beams(scene, Box::new(relaxed), 4));
+    methods.push(Box::new(Greedy::new((0..known.min(1)).chain([known]), 6)));
+    methods
+}
+
+/// The relaxed plan of a model's task, unless that is too large.
+fn relaxed_plan(task: &Task, pool: &ThreadPool) -> Result<Option<RelaxedPlan>, Reason> {
+    let parts = task.operators.iter().map(|operator| 1 + operator.precondition.0.len() + operator.effect.len());
+    if parts.sum::<usize>() as u64 > MOST_RELAXED {
+        return Ok(None);
+    }
+    let sas = Sas::of(task, |_| &[], &pool.options.limits)?;
+    let relaxation = Some(Relaxation::new(&sas, &pool.options.limits)?).filter(|it| it.size() <= 2 * MOST_RELAXED);
+    relaxation.map(|relaxation| RelaxedPlan::new((Arc::new(sas), Arc::new(relaxation)), true, pool)).transpose()
 }
 
 /// Adds a guide to the scene, and returns the beams that follow it.
@@ -83,9 +111,8 @@ impl<'a> Method<'a> for Grounding {
             (scene.guides.len(), Permutations::new(task, scene.starts, &brief.pool.budget).is_some());
         if is_group {
             attempt.more.push(Box::new(Generating(task)));
-        } else if let Some(relaxed) = RelaxedPlan::new(task, brief.pool) {
-            attempt.more.extend(beams(scene, Box::new(relaxed), 4));
-            attempt.more.push(Box::new(Greedy::new((0..known.min(1)).chain([known]), 6)));
+        } else if let Some(relaxed) = relaxed_plan(task, brief.pool)? {
+            attempt.more.extend(by_relaxed_plan(scene, relaxed));
         }
         let first = scene.guides.len();
         for derived in Derived::all(task, scene.starts, brief.pool)? {

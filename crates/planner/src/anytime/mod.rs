@@ -14,11 +14,13 @@ mod trail;
 
 mod guides;
 
+mod landmarks;
 mod method;
 
 mod beam;
 mod greedy;
 mod groups;
+mod lazy;
 mod neighbourhood;
 
 mod methods;
@@ -27,4 +29,4 @@ mod race;
 
 pub(crate) use method::Path;
 pub(crate) use race::Race;
-pub use terrain::{Before, DEAD_END, Field, Guide, Terrain, Weight};
+pub use terrain::{Before, Classical, DEAD_END, Field, Guide, Terrain, Weight};

@@ -25,6 +25,9 @@ const PLACES: [Work; 5] = [2, 12, 24, 40, 64];
 /// Where some methods drop many dead ends, the others have this many times the doubt.
 const BLINDNESS: Work = 12;
 
+/// While an opening method runs, the rough and the fine ones have this many times the doubt.
+const OUTSHONE: Work = 2;
+
 /// A special method that has no solution yet goes first until it has had this much work.
 const SPECIAL_WORK: Work = 2_000_000_000;
 
@@ -101,9 +104,13 @@ impl<'a> Race<'a> {
         let is_rough = scores().all(|other| other.score() > self.best.as_ref().map(|best| best.cost + best.cost / 8));
         let is_blind = !runner.is_wary && runner.spent > 0 && runners.iter().any(|other| other.is_wary);
         let (has_best, doubt) = (self.best.is_some(), runner.method.doubt() * if is_blind { BLINDNESS } else { 1 });
+        let is_opening = !has_best && runners.iter().any(|other| other.method.role() == Role::Opening);
+        let doubt = doubt * if is_opening { OUTSHONE } else { 1 };
         Some(match (runner.method.role(), runner.score()) {
             (Role::Preparing, _) if has_best => 8,
             (Role::Preparing, _) => 4,
+            (Role::Opening, _) if has_best => return None,
+            (Role::Opening, _) => 1,
             (Role::Rough, _) if !has_best => 2 * doubt,
             (Role::Rough, _) if is_rough => 16 * doubt,
             (Role::Rough, _) => 256,
@@ -127,7 +134,7 @@ impl<'a> Race<'a> {
     fn set_out(&mut self, pool: &ThreadPool) -> Result<(), Reason> {
         let survey = Survey::new(&Stride::new(self.terrain, Vec::new()), self.starts, pool)?;
         self.spent += survey.work;
-        let (stride, starts, task) = (Stride::new(self.terrain, survey.quiet()), self.starts, self.task);
+        let (stride, starts, task) = (survey.stride(self.terrain, pool)?, self.starts, self.task);
         let mut scene = Scene { stride, starts, survey, guides: Vec::new(), refinements: 0, task };
         let (methods, work) = methods::first(&mut scene, pool)?;
         self.spent += work;

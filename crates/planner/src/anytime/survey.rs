@@ -7,7 +7,7 @@ use fewest_search::memory::{Lease, List};
 use fewest_search::parts::ThreadPool;
 
 use super::stride::{Brood, Stride};
-use super::terrain::Field;
+use super::terrain::{Field, Terrain};
 use crate::heuristics::Work;
 use crate::task::Bits;
 
@@ -30,6 +30,10 @@ const MOST_VALUES: u64 = 1 << 12;
 const CHANGE_BYTES: usize = 48;
 
 const MOST_QUIET_BITS: u32 = 14;
+
+/// Macros are tried on so many states. None may have more than the second many for each single move.
+const TRIED: usize = 4;
+const MOST_MACROS: usize = 32;
 
 /// A directed graph, as the least cost of each edge.
 pub(super) type Edges = BTreeMap<(u32, u32), u64>;
@@ -174,8 +178,20 @@ impl Survey {
         Ok(news > 0)
     }
 
+    /// Macros, unless there are none or too many. Where several walkers are quiet, their walks multiply.
+    pub(super) fn stride<'a>(&self, terrain: &'a dyn Terrain, pool: &ThreadPool) -> Result<Stride<'a>, Reason> {
+        let (stride, mut brood) = (Stride::new(terrain, self.quiet()), Brood::new(&pool.budget));
+        for state in self.sample[0].chunks(stride.width).take(if stride.has_macros() { TRIED } else { 0 }) {
+            stride.expand(state, &mut brood, pool)?;
+            if brood.len() > MOST_MACROS * self.branching {
+                return Ok(Stride::new(terrain, Vec::new()));
+            }
+        }
+        Ok(stride)
+    }
+
     /// The bits of a few small fields, if most moves but not all change only those.
-    pub(super) fn quiet(&self) -> Vec<Bits> {
+    fn quiet(&self) -> Vec<Bits> {
         let scalars =
             |fields: &[usize]| Vec::from_iter(fields.iter().flat_map(|&index| self.fields[index].0.scalars.clone()));
         let moves_within = |quiet: &[usize]| {

@@ -1,9 +1,12 @@
 //! What a front end gives the searches that promise nothing.
 
+use std::sync::Arc;
+
 use fewest_search::parts::ThreadPool;
 use fewest_search::{Features, Reason, Successors};
 
 use crate::heuristics::Work;
+use crate::sas::{Generator, Sas};
 use crate::task::{Bits, NoTask, Task};
 
 /// The rank of a state from which it is proved that no goal can be reached.
@@ -28,6 +31,13 @@ pub struct Weight {
     pub reducing: Work,
     /// To try all its moves as a [`Keeper`](crate::Keeper) does.
     pub judging: Work,
+}
+
+/// A task in the classical form that has just the moves of a terrain, and one start.
+#[derive(Clone, Copy)]
+pub struct Classical<'a> {
+    pub(crate) sas: &'a Arc<Sas>,
+    pub(crate) generator: &'a Generator,
 }
 
 /// A state space in which only a limit is an error. A state that has a fault has no moves, and is no goal.
@@ -64,6 +74,11 @@ pub trait Terrain: Sync {
 
     /// As for a [`Question`](crate::Question).
     fn ground(&self, starts: &[u64], steps: u64) -> Result<Task, NoTask>;
+
+    /// Its moves, if they are those of a classical task.
+    fn classical(&self) -> Option<Classical<'_>> {
+        None
+    }
 }
 
 /// The states that some others have come from, for a guide that need only look at what has changed.

@@ -44,6 +44,7 @@ impl<'t> Maximum<'t> {
     /// Packed states, end to end.
     fn sample(&self) -> Vec<u64> {
         let (Setting { task, starts, .. }, mut random) = (self.setting, fastrand::Rng::with_seed(0));
+        let task = task.expect("only one kind does without");
         let start = task.variables.read(starts);
         let (mut values, mut sample) = (start.clone(), Vec::new());
         for step in 0..SAMPLES * STRIDE {

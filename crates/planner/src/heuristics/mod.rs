@@ -7,6 +7,7 @@ mod pdb;
 mod projection;
 mod refinable;
 
+mod classical;
 mod pieces;
 mod projections;
 mod tokens;
@@ -20,4 +21,6 @@ pub(crate) use pdb::factor::Factor;
 pub(crate) use pdb::{Abstraction, Held};
 pub use pdb::{Cache, Tables};
 pub(crate) use pieces::Permutations;
-pub use refinable::{Context, DepthFirst, Ending, Halt, Hooks, Outlook, Price, Refinable, STEP_WORK, Setting, Work};
+pub use refinable::{
+    Context, DepthFirst, Ending, Experience, Halt, Hooks, Outlook, Price, Refinable, STEP_WORK, Setting, Work,
+};

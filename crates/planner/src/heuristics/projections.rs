@@ -66,7 +66,8 @@ pub(super) fn heuristic<'t>(setting: Setting<'t>, _: &ThreadPool) -> Result<Opti
 }
 
 impl<'c> Projections<'c> {
-    fn new(Setting { task, starts, entries, is_two_ended }: Setting<'c>) -> Option<Self> {
+    fn new(Setting { task, starts, entries, is_two_ended, .. }: Setting<'c>) -> Option<Self> {
+        let task = task?;
         let variables = &task.variables.all;
         let [mut conditioned, mut read, mut changed, mut conditions] = [(); 4].map(|()| vec![0; variables.len()]);
         for operator in &task.operators {
@@ -287,6 +288,10 @@ impl Refinable for Projections<'_> {
     }
 
     fn holds_for_images(&self) -> bool {
+        true
+    }
+
+    fn may_be_two_ended(&self) -> bool {
         true
     }
 

@@ -4,6 +4,7 @@ use fewest_search::parts::{Heuristic, ThreadPool};
 use fewest_search::{Direction, Reason};
 
 use super::pdb::Cache;
+use crate::sas::Sas;
 use crate::task::Task;
 
 /// Work is counted in about nanoseconds of one thread, but from counts alone, never from a clock.
@@ -32,14 +33,28 @@ impl std::iter::Sum for Price {
 /// What a heuristic is derived from.
 #[derive(Clone, Copy)]
 pub struct Setting<'t> {
-    /// The operators and the goal.
-    pub task: &'t Task,
+    /// The exact operators and goal, if they have been found.
+    pub task: Option<&'t Task>,
+    /// The same in the classical form, or else an outline of them.
+    pub sas: Option<&'t Sas>,
     /// The packed starts. A heuristic need hold only in the states that they lead to.
     pub starts: &'t [u64],
     /// About how many entries the first PDBs are to have.
     pub entries: u64,
     /// Whether costs from the starts are wanted too. The task must then be reversible.
     pub is_two_ended: bool,
+    /// Whether a search may meet images of states under a symmetry, which the starts need not lead to.
+    pub has_images: bool,
+}
+
+/// What the last search with a heuristic has shown.
+pub struct Experience {
+    /// Some packed states that it has expanded, end to end, the latest last.
+    pub states: Vec<u64>,
+    /// The cost that it has proved.
+    pub bound: u64,
+    /// The logarithm of the factor by which each unit of its bound has multiplied its states.
+    pub growth: f64,
 }
 
 /// What filling a PDB needs.
@@ -49,6 +64,15 @@ pub struct Context<'a> {
     pub pool: &'a ThreadPool<'a>,
     /// The PDBs that have been filled before.
     pub cache: &'a Cache<'a>,
+    /// Where the heuristic has been found wanting, if it has been searched with.
+    pub experience: Option<&'a Experience>,
+}
+
+impl<'a> Context<'a> {
+    /// Without experience.
+    pub fn new(pool: &'a ThreadPool<'a>, cache: &'a Cache<'a>) -> Self {
+        Self { pool, cache, experience: None }
+    }
 }
 
 /// A heuristic with ever better levels. It begins below the first, where it may know nothing.
@@ -90,6 +114,11 @@ pub trait Refinable: Heuristic + Send {
 
     /// Whether it holds too for the images of reachable states under a symmetry, which may have other pieces.
     fn holds_for_images(&self) -> bool {
+        false
+    }
+
+    /// Whether it estimates costs from the starts too, where those are wanted.
+    fn may_be_two_ended(&self) -> bool {
         false
     }
 

@@ -86,7 +86,7 @@ fn each_way(places: usize, count: usize, mut visit: impl FnMut(&[usize]) -> Resu
 
 /// `None` unless the task has a bag, of which each operator shifts only a few tokens.
 pub(super) fn heuristic<'t>(setting: Setting<'t>, _: &ThreadPool) -> Result<Option<Box<dyn Refinable + 't>>, Reason> {
-    Ok(Tokens::new(setting.task, setting.starts).map(|tokens| Box::new(tokens) as _))
+    Ok(setting.task.and_then(|task| Tokens::new(task, setting.starts)).map(|tokens| Box::new(tokens) as _))
 }
 
 impl<'c> Tokens<'c> {

@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use fewest_search::memory::List;
 use fewest_search::parts::{ThreadPool, lock};
-use fewest_search::{Options, Reason};
+use fewest_search::{Options, Reason, Stop};
 
 use super::pace::Pace;
 use crate::anytime::{Path, Race, Terrain, Weight};
@@ -59,6 +59,8 @@ pub struct Anytime<'a> {
     aim: Aim,
     /// Whether the bounds that its guides derive may be told.
     derive: Derive,
+    /// Whether a solution that meets the lower bound ends the exact searches.
+    is_decisive: bool,
     pool: ThreadPool<'a>,
     standing: Mutex<Standing<'a>>,
 }
@@ -90,7 +92,14 @@ impl<'a> Anytime<'a> {
         arena: &'a Arena,
         options: &'a Options,
     ) -> Self {
-        Self { terrain, keeper, arena, aim, derive, pool: ThreadPool::new(options), standing: Mutex::default() }
+        let (is_decisive, pool) = (aim != Aim::Least, ThreadPool::new(options));
+        Self { terrain, keeper, arena, aim, derive, is_decisive, pool, standing: Mutex::default() }
+    }
+
+    /// Lets its solution be the answer under [`Aim::Least`] too, as soon as the lower bound meets that. The moves then
+    /// depend on the threads unless the work that the exact searches announce does not.
+    pub(crate) fn make_decisive(&mut self) {
+        self.is_decisive = true;
     }
 
     /// Begins from a solution that the keeper has, given by its cost and its states.
@@ -104,13 +113,22 @@ impl<'a> Anytime<'a> {
         self.pool.options.max_cost.is_none_or(|most| cost <= most).then_some(cost)
     }
 
-    /// How many states it has visited.
+    /// How many of its states a report counts. Under the default aim they may depend on the threads, so none.
     pub fn states(&self) -> u64 {
-        self.pool.states.load(Relaxed)
+        if self.aim == Aim::Least { 0 } else { self.pool.states.load(Relaxed) }
     }
 
-    /// Goes on alone, since the exact searches cannot: until the aim is met or a limit acts, or it has no more to try.
-    pub fn finish(&self) -> Result<(), Reason> {
+    /// Goes on alone after a stop that only the exact searches must heed.
+    pub fn go_on_after<S, M>(&self, stop: &mut Stop<S, M>) {
+        if matches!(stop.reason, Reason::Memory | Reason::Disk | Reason::Promise)
+            && self.finish() == Err(Reason::Cancelled)
+        {
+            stop.reason = Reason::Cancelled;
+        }
+    }
+
+    /// Goes on until the aim is met or a limit acts, or it has no more to try.
+    fn finish(&self) -> Result<(), Reason> {
         let standing = &mut *lock(&self.standing);
         self.check(standing)?;
         let spent = standing.race.as_ref().map_or(0, |race| race.spent);
@@ -139,7 +157,7 @@ impl<'a> Anytime<'a> {
     fn check(&self, standing: &Standing) -> Result<(), Reason> {
         match (self.aim, standing.cost) {
             (Aim::Any, Some(_)) => Err(Reason::Aim),
-            (Aim::Short, Some(cost)) if cost <= standing.bound => Err(Reason::Aim),
+            (_, Some(cost)) if self.is_decisive && cost <= standing.bound => Err(Reason::Aim),
             _ => Ok(()),
         }
     }

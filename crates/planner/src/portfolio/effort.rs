@@ -9,7 +9,8 @@ use fewest_search::{Features, Numbering};
 
 use crate::heuristics::Work;
 
-/// The informed search gets a turn when the blind one is about to pass so many states, and then whenever those double.
+/// The informed search gets a turn when the blind one is about to pass so many simple states, and then whenever those
+/// double.
 const FIRST_TURN: u64 = 1 << 16;
 
 /// A space with at most so many numbered states is always searched blind.
@@ -32,18 +33,25 @@ const ENDLESS: Work = 4;
 pub(super) struct Effort {
     /// How many numbered states there are.
     domain: u64,
+    /// What a state takes beyond the simplest.
+    surcharge: Work,
     /// The states and the bound of the blind search, each time that the states had doubled.
     marks: Vec<(u64, u64)>,
 }
 
 impl Effort {
-    pub(super) fn new(features: &Features<u64>) -> Self {
-        Self { domain: features.numbering.as_ref().map_or(u64::MAX, Numbering::size), marks: Vec::new() }
+    pub(super) fn new(features: &Features<u64>, surcharge: Work) -> Self {
+        Self { domain: features.numbering.as_ref().map_or(u64::MAX, Numbering::size), surcharge, marks: Vec::new() }
     }
 
     /// What the blind search takes for so many states.
     pub(super) fn blind_work(&self, states: u64) -> Work {
-        states.saturating_mul(STATE_WORK[usize::from(self.domain <= SMALL)])
+        states.saturating_mul(STATE_WORK[usize::from(self.domain <= SMALL)] + self.surcharge)
+    }
+
+    /// The bound that the blind search had proved at the last turn.
+    pub(super) fn reached(&self) -> u64 {
+        self.marks.last().map_or(0, |mark| mark.1)
     }
 
     /// Notes how far the blind search has come, and says whether the informed one is due a turn.
@@ -51,7 +59,9 @@ impl Effort {
         let states = blind.states.saturating_add(blind.coming);
         let has_doubled = self.marks.last().is_none_or(|last| states / 2 >= last.0.max(1));
         self.marks.extend(has_doubled.then_some((states, blind.bound)));
-        has_doubled && states >= FIRST_TURN && self.domain > TINY
+        has_doubled
+            && states >= FIRST_TURN * HASHED_STATE_WORK / (HASHED_STATE_WORK + self.surcharge)
+            && self.domain > TINY
     }
 
     /// The work that the informed search may have spent in all once it has proved `bound`.

@@ -4,28 +4,25 @@
 //! neither kind of work is ever much more than the other, whatever the question turns out to need.
 
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
 
-use fewest_search::memory::List;
 use fewest_search::parts::{Heuristic, Run, RunError, Search, ThreadPool, lock};
 use fewest_search::{Direction, Engine, Features, Outcome, Reason, Report, Solution, Store, Successors};
 
+use super::analysis::{Analysis, Tries};
 use super::effort::Effort;
+use super::experience::Log;
 use super::follower::{Follower, Solved, Trouble, Turn};
 use super::general::{asked, played, with_routes};
 use super::pace::Meter;
 use crate::heuristics::{
-    self, Context, DepthFirst, Ending, Halt, Hooks, Maximum, Outlook, Refinable, STEP_WORK, Setting, Work,
+    self, Context, DepthFirst, Ending, Experience, Halt, Hooks, Maximum, Outlook, Refinable, Setting, Work,
 };
 use crate::question::Question;
 use crate::strategy::{Derive, Order, Strategy};
-use crate::task::{NoTask, Task};
 
-/// Grounding is given up after so many steps.
-const MOST_STEPS: u64 = 50_000_000;
-
-/// What it is expected to take, unless it has failed before.
+/// What grounding is expected to take, unless it has failed before.
 const FIRST_GROUNDING: Work = 2_000_000;
 
 /// What a general engine takes for each state, besides the heuristic.
@@ -44,20 +41,16 @@ const LONG_PASS: Work = 10_000_000;
 const FIRST_ENTRIES: [u64; 2] = [1 << 9, 1 << 4];
 const TIGHT: u64 = 16 << 20;
 
+/// A heuristic from a loose outline is given up if it is behind the blind search after so many levels.
+const LOOSE_LEVELS: u32 = 3;
+
 /// The work that may have been spent in all once a cost is proved, by a search that is sure to end or not.
 type Allowance<'a> = &'a dyn Fn(u64, bool) -> Work;
-
-/// What the heuristics of a question borrow, once it has been grounded.
-#[derive(Default)]
-pub(super) struct Analysis {
-    starts: OnceLock<List<u64>>,
-    task: OnceLock<Task>,
-}
 
 #[derive(Default)]
 struct Account {
     spent: Work,
-    /// What the last try at grounding, or the last search by a general engine on this level, took in vain.
+    /// What the last search by a general engine on this level took in vain.
     lost: Work,
     /// Whether a general engine has shown that it needs the next level.
     is_outgrown: bool,
@@ -65,6 +58,8 @@ struct Account {
     /// How many eighths of its price the last level took beyond that. PDBs with many distances take far more.
     overrun: u64,
     is_at_top: bool,
+    /// Whether the heuristic of the outline has been found useless.
+    is_outline_spent: bool,
     /// Whether there is nothing more to try.
     is_over: bool,
     /// The memory that was free when it last ran short.
@@ -78,7 +73,9 @@ pub(super) struct Informed<'a, Q> {
     derive: Derive,
     context: Context<'a>,
     analysis: &'a Analysis,
+    tries: Tries,
     heuristic: Option<Maximum<'a>>,
+    experience: Option<Experience>,
     order: Order,
     effort: Effort,
     account: Account,
@@ -92,9 +89,23 @@ impl<'a, Q: Question> Informed<'a, Q> {
         (context, meter): (Context<'a>, Meter<'a>),
         analysis: &'a Analysis,
     ) -> Self {
-        let effort = Effort::new(features);
-        let (heuristic, order, account) = (None, Order::BestFirst, Account::default());
-        Self { question, features, strategy, derive, context, analysis, heuristic, order, effort, account, meter }
+        let effort = Effort::new(features, question.state_work());
+        let (order, (tries, heuristic, experience, account)) = (Order::BestFirst, Default::default());
+        Self {
+            question,
+            features,
+            strategy,
+            derive,
+            context,
+            analysis,
+            tries,
+            heuristic,
+            experience,
+            order,
+            effort,
+            account,
+            meter,
+        }
     }
 
     fn pool(&self) -> &'a ThreadPool<'a> {
@@ -130,37 +141,34 @@ impl<'a, Q: Question> Informed<'a, Q> {
         Ok(())
     }
 
-    /// Grounds the question and finds its heuristics, if that takes at most `work`.
+    /// Whether its heuristic comes from an outline that may have more moves than the question.
+    fn is_loose(&self) -> bool {
+        self.analysis.task.get().is_none() && self.analysis.outline.get().is_some_and(|outline| !outline.is_exact)
+    }
+
+    /// Grounds the question and finds its heuristics, if that takes at most `work`. Those of an outline give way to
+    /// those of the task.
     fn begin(&mut self, work: Work) -> Result<(), Trouble<Q>> {
-        let (question, pool, analysis) = (self.question, self.pool(), self.analysis);
-        let (real, steps) = (question.unreduced(), MOST_STEPS.min(work / STEP_WORK));
-        if analysis.starts.get().is_none() {
-            let starts = List::adopt(asked(question, real.as_ref().unwrap_or(question).starts())?, &pool.budget)?;
-            analysis.starts.get_or_init(|| starts);
-        }
-        let starts = analysis.starts.get().expect("they have been listed");
-        let task = match analysis.task.get() {
-            Some(task) => Ok(task),
-            None => question.ground(starts, steps).map(|task| analysis.task.get_or_init(|| task)),
-        };
-        let task = match task {
-            Ok(task) => task,
-            Err(NoTask::Stopped(reason)) => return Err(reason.into()),
-            Err(NoTask::OutOfSteps) if steps < MOST_STEPS => {
-                (self.account.lost, self.account.spent) = (work, self.account.spent + work);
-                return Ok(());
+        let (pool, analysis, has_symmetry) = (self.pool(), self.analysis, self.question.unreduced().is_some());
+        self.account.spent =
+            self.account.spent.saturating_add(self.tries.ground(self.question, analysis, work, pool)?);
+        let (task, sas, has_images) = match (analysis.task.get(), analysis.outline.get()) {
+            (Some((task, sas)), _) => (Some(task), sas.as_ref(), has_symmetry),
+            (None, Some(outline)) if self.heuristic.is_none() && !self.account.is_outline_spent => {
+                (None, Some(&*outline.sas), has_symmetry && !outline.is_exact)
             }
-            Err(NoTask::OutOfSteps | NoTask::Never) => {
-                self.give_up();
+            (None, _) => {
+                self.account.is_over = self.heuristic.is_none() && !self.tries.is_open(analysis);
                 return Ok(());
             }
         };
         // BAE* reads no written estimate and no symmetry, and cannot put off a fault.
         let is_two_ended = self.strategy.engine == Engine::Auto
-            && (real.is_none() && !self.features.estimated && task.mishaps.is_empty())
+            && (!has_symmetry && !self.features.estimated && task.is_some_and(|task| task.mishaps.is_empty()))
             && self.features.ends.as_ref().is_some_and(|ends| !ends.is_empty());
         let entries = FIRST_ENTRIES[usize::from(self.derive == Derive::Always || pool.budget.free() < TIGHT)];
-        let setting = Setting { task, starts, entries, is_two_ended };
+        let starts = analysis.starts.get().expect("they have been listed");
+        let setting = Setting { task, sas, starts, entries, is_two_ended, has_images };
         self.heuristic = Maximum::new(setting, heuristics::all(setting, pool)?);
         (self.account.is_over, self.account.levels, self.account.lost) = (self.heuristic.is_none(), 0, 0);
         let order = Order::choose(self.strategy.engine, self.own_search().map(|own| &*own));
@@ -184,9 +192,10 @@ impl<'a, Q: Question> Informed<'a, Q> {
     /// Goes up a level at this price, unless that turns out to take more than `most`.
     fn refine(&mut self, price: Work, most: Work) -> Result<(), Reason> {
         let (is_kept, Some(heuristic)) = (self.price_if_kept().is_some(), &mut self.heuristic) else { return Ok(()) };
-        let (named, Context { cache, pool }) = (heuristic.price().unwrap_or_default().work, self.context);
+        let (named, Context { cache, pool, .. }) = (heuristic.price().unwrap_or_default().work, self.context);
         cache.allow(most.max(1));
-        let (refined, has_overrun) = (heuristic.refine(self.context), cache.allow(Work::MAX));
+        let context = Context { experience: self.experience.as_ref(), ..self.context };
+        let (refined, has_overrun) = (heuristic.refine(context), cache.allow(Work::MAX));
         let (work, account) = (cache.take_work(), &mut self.account);
         let work = if has_overrun { work.max(most) } else { work };
         account.spent = account.spent.saturating_add(if is_kept && !has_overrun { price } else { named.max(work) });
@@ -218,13 +227,26 @@ impl<'a, Q: Question> Informed<'a, Q> {
 
     /// Goes on until it has an answer, or its allowance is spent.
     fn spend(&mut self, allowance: Allowance) -> Result<Option<Solved<Q>>, Trouble<Q>> {
-        let left = allowance(0, true).saturating_sub(self.account.spent);
-        if self.heuristic.is_none() && !self.account.is_over && left / 2 >= self.account.lost {
-            self.announce(left.min(FIRST_GROUNDING.max(2 * self.account.lost)))?;
-            self.begin(left).or_else(|trouble| self.unless_memory(trouble))?;
-        }
-        while self.heuristic.is_some() {
-            let (is_own, proved) = (self.order == Order::Own, self.pool().lower_bound.load(Relaxed));
+        loop {
+            let (proved, lost) = (self.pool().lower_bound.load(Relaxed), self.tries.lost);
+            if self.is_loose() && self.account.levels >= LOOSE_LEVELS && proved < self.effort.reached() {
+                (self.heuristic, self.account.is_outline_spent) = (None, true);
+            }
+            // With an outline in use, the task may take as much as all else has.
+            let left = if self.heuristic.is_some() {
+                self.account.spent / 2
+            } else {
+                allowance(0, true).saturating_sub(self.account.spent)
+            };
+            let is_wanted = self.heuristic.is_none() || self.tries.is_open(self.analysis);
+            if is_wanted && !self.account.is_over && left / 2 >= lost {
+                self.announce(left.min(FIRST_GROUNDING.max(2 * lost)))?;
+                self.begin(left).or_else(|trouble| self.unless_memory(trouble))?;
+            }
+            if self.heuristic.is_none() {
+                break;
+            }
+            let is_own = self.order == Order::Own;
             let again = if self.account.is_outgrown { Work::MAX } else { self.account.lost };
             let own = self.own_search().filter(|_| is_own).map(|own| own.outlook());
             let Outlook { bound, will_end, work } =
@@ -252,7 +274,9 @@ impl<'a, Q: Question> Informed<'a, Q> {
 
     /// Whether "unreachable" stands. The task takes a fault for no move, but it must be reported if it bars the way.
     fn is_proof(&mut self) -> bool {
-        let all = self.analysis.task.get().into_iter().flat_map(|task| &task.mishaps).map(|mishap| mishap.dropped);
+        let all = self.analysis.task.get().into_iter().flat_map(|(task, _)| &task.mishaps).map(|mishap| mishap.dropped);
+        // A loose outline does not know where moves fault.
+        let all = all.chain(self.is_loose().then_some(None));
         let mishaps = self.own_search().map_or_else(|| all.collect(), |own| own.mishaps());
         match mishaps.into_iter().collect::<Option<Vec<_>>>() {
             Some(drops) => drops.into_iter().for_each(|field| self.question.may_drop(field)),
@@ -322,13 +346,16 @@ impl<'a, Q: Question> Informed<'a, Q> {
             return Ok(Some(self.report(Outcome::Unreachable)));
         }
         let (heuristic, proved) = (self.heuristic.as_ref().expect("it has begun"), pool.lower_bound.load(Relaxed));
-        let (per_state, patience) = (STATE_WORK + heuristic.work(), self.price().map(|price| price / 10 * PATIENCE));
+        let (per_state, patience) = (
+            STATE_WORK + self.question.state_work() + heuristic.work(),
+            self.price().map(|price| price / 10 * PATIENCE),
+        );
         let real = self.question.unreduced().filter(|_| !heuristic.holds_for_images());
         let question = real.as_ref().unwrap_or(self.question);
         let engine = if self.order == Order::Paths { Engine::Ida } else { self.strategy.engine };
         let options = with_routes(question, &Strategy { engine, ..self.strategy }.upon(pool.options));
         let run = Run::of_words(question, &options).map_err(RunError::Failed)?.guided_by(Some(heuristic));
-        let mut search = Search::new(&run).map_err(RunError::Failed)?;
+        let (mut search, mut log) = (Search::new(&run).map_err(RunError::Failed)?, Log::new(run.width()));
         let ended = loop {
             let now = match search.advance().map_err(RunError::Failed)? {
                 ControlFlow::Break(solved) => {
@@ -336,6 +363,7 @@ impl<'a, Q: Question> Informed<'a, Q> {
                 }
                 ControlFlow::Continue(now) => now,
             };
+            log.note(now, |count| search.sample(count));
             let work = now.states.saturating_mul(per_state);
             let states = now.states.saturating_add(now.coming);
             let total = spent.saturating_add(states.saturating_mul(per_state));
@@ -350,6 +378,7 @@ impl<'a, Q: Question> Informed<'a, Q> {
         let (states, bound) = (run.states.load(Relaxed), run.lower_bound.load(Relaxed));
         drop(search);
         drop(run);
+        self.experience = Some(log.finish());
         let (before, account) = (pool.states.fetch_add(states, Relaxed), &mut self.account);
         pool.prove(bound);
         account.lost = states.max(1).saturating_mul(per_state).max(account.lost.saturating_mul(2));

@@ -5,11 +5,14 @@
 //! threads nor on the machine's speed. The searches that promise nothing keep pace with all of them.
 
 mod effort;
+mod experience;
 mod follower;
 mod general;
 mod pace;
 
+mod analysis;
 mod anytime;
+
 mod informed;
 
 mod incumbent;

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use fewest_search::parts::{Patience, Run, RunError, Search, ThreadPool, count_routes};
 use fewest_search::{Error, Graph, Options, Outcome, Paths, Reason, Report, Stop};
 
+use super::analysis::Analysis;
 use super::effort::{Effort, HASHED_STATE_WORK};
 use super::follower::{Follower, Solved, Trouble, Turn};
 use super::general::{played, with_routes};
-use super::informed::{Analysis, Informed};
+use super::informed::Informed;
 use super::pace::{Meter, Pace};
 use crate::heuristics::{Cache, Context, Tables, Work};
 use crate::question::{Question, Route};
@@ -88,7 +89,7 @@ impl Portfolio<'_> {
         let (features, cache) = (run.features.clone(), Cache::new(self.tables.filter(|_| work > 0), &options.limits));
         let strategy =
             Strategy { engine: options.engine, store: options.store, heuristic: Guidance::Derived, head_start: 0 };
-        let context = Context { pool: &pool, cache: &cache };
+        let context = Context::new(&pool, &cache);
         let mut informed = Informed::new(
             (question, &features),
             (strategy, self.derive),
@@ -111,7 +112,7 @@ impl Portfolio<'_> {
         let strategies = strategy::choose(&features, self.derive, options);
         let (pool, analysis) = (ThreadPool::new(options), Analysis::default());
         let cache = Cache::new(self.tables.filter(|_| strategies.len() > 1), &options.limits);
-        let (context, mut followers) = (Context { pool: &pool, cache: &cache }, Vec::<Box<dyn Follower<Q>>>::new());
+        let (context, mut followers) = (Context::new(&pool, &cache), Vec::<Box<dyn Follower<Q>>>::new());
         let mut leading = options.clone();
         for strategy in strategies {
             match strategy.heuristic {
@@ -129,7 +130,8 @@ impl Portfolio<'_> {
         }
         let leading = self.patience.map_or(leading.clone(), |patience| patience.upon(&leading));
         let run = Run::of_words(question, &leading)?;
-        let (led, ended) = self.lead(Search::new(&run)?, &Effort::new(&features), &mut followers)?;
+        let (led, ended) =
+            self.lead(Search::new(&run)?, &Effort::new(&features, question.state_work()), &mut followers)?;
         let Outcome::Stopped(stop) = &led.answer else { return Ok(played(question, led, options)?.into()) };
         let reason = stop.reason;
         let ended = match ended {

@@ -40,16 +40,18 @@ impl Bits {
 }
 
 /// A scalar of the state, or how often one element occurs in a bag.
+#[derive(Clone)]
 pub struct Variable {
     /// The field that it belongs to.
     pub field: usize,
-    /// How many values it has: at most [`Set::MOST`].
+    /// How many values it has: in a [`Task`](super::Task), at most [`Set::MOST`].
     pub values: usize,
     /// `None` for a count of a bag.
     pub bits: Option<Bits>,
 }
 
 /// Some variables that the front end has one name for, such as an array.
+#[derive(Clone)]
 pub struct Field {
     /// That name.
     pub name: String,
@@ -66,6 +68,7 @@ pub struct Field {
 }
 
 /// An invariant of a field: each row of its leaves holds each value so often.
+#[derive(Clone)]
 pub struct Arrangement {
     /// The leaves of a row.
     pub row: usize,
@@ -74,6 +77,7 @@ pub struct Arrangement {
 }
 
 /// How the sorted members of a bag are packed. A member's number has its scalars as digits, the highest first.
+#[derive(Clone)]
 pub struct Bag {
     /// Where the scalars of all members lie.
     pub bits: Vec<Bits>,
@@ -84,6 +88,7 @@ pub struct Bag {
 }
 
 /// The variables of a task.
+#[derive(Clone)]
 pub struct Variables {
     /// The words of a packed state.
     pub words: usize,
@@ -93,7 +98,33 @@ pub struct Variables {
     pub fields: Vec<Field>,
 }
 
+impl Field {
+    /// A field of plain scalars.
+    pub fn of(name: String, value_names: Vec<String>, leaves: Range<usize>) -> Self {
+        Self { name, value_names, leaves, lengths: Vec::new(), arrangement: None, bag: None }
+    }
+}
+
 impl Variables {
+    /// Variables of so many values each, in one nameless field. The widest are placed first, so few bits are left over.
+    pub fn packed(sizes: &[usize]) -> Self {
+        let mut all = Vec::from_iter(sizes.iter().map(|&values| Variable { field: 0, values, bits: None }));
+        let width = |variable: &Variable| variable.values.next_power_of_two().trailing_zeros().max(1);
+        let mut widest = Vec::from_iter(&mut all);
+        widest.sort_by_key(|variable| std::cmp::Reverse(width(variable)));
+        let mut used = vec![0];
+        for alike in widest.chunk_by_mut(|a, b| width(a) == width(b)) {
+            let (count, mut word) = (width(alike[0]), 0);
+            for variable in alike {
+                word += used[word..].iter().take_while(|&&bits| bits + count > u64::BITS).count();
+                used.resize(used.len().max(word + 1), 0);
+                variable.bits = Some(Bits { word, shift: used[word], mask: (1 << count) - 1 });
+                used[word] += count;
+            }
+        }
+        Self { words: used.len(), fields: vec![Field::of(String::new(), Vec::new(), 0..all.len())], all }
+    }
+
     /// All the values of a variable.
     pub fn full(&self, variable: usize) -> Set {
         Set::below(self.all[variable].values)
@@ -114,21 +145,32 @@ impl Variables {
 
     /// The values of a packed state.
     pub fn read(&self, words: &[u64]) -> Vec<u8> {
+        self.unpack(words, |value| value as u8)
+    }
+
+    /// The same where they may be more than bytes.
+    pub fn read_wide(&self, words: &[u64]) -> Vec<u32> {
+        self.unpack(words, |value| value as u32)
+    }
+
+    #[inline]
+    fn unpack<T: std::ops::AddAssign>(&self, words: &[u64], narrow: impl Fn(u64) -> T) -> Vec<T> {
         let mut values =
-            Vec::from_iter(self.all.iter().map(|variable| variable.bits.map_or(0, |bits| bits.read(words) as u8)));
+            Vec::from_iter(self.all.iter().map(|variable| narrow(variable.bits.map_or(0, |bits| bits.read(words)))));
         for (index, field) in self.fields.iter().enumerate() {
-            self.members(index, words).for_each(|element| values[field.leaves.start + element] += 1);
+            self.members(index, words).for_each(|element| values[field.leaves.start + element] += narrow(1));
         }
         values
     }
 
     /// The packed state of some values. A bag whose counts do not add up to its length gets only some of its members.
-    pub fn pack(&self, values: &[u8]) -> Vec<u64> {
+    pub fn pack<T: Copy + Into<u64>>(&self, values: &[T]) -> Vec<u64> {
         let mut words = vec![0; self.words];
         let scalars = self.all.iter().zip(values).filter_map(|(variable, &value)| Some((variable.bits?, value)));
         scalars.for_each(|(bits, value)| bits.write(value.into(), &mut words));
         for (counts, bag) in self.fields.iter().filter_map(|field| Some((field.leaves.clone(), field.bag.as_ref()?))) {
-            let members = (0..).zip(&values[counts]).flat_map(|(number, &count)| (0..count).map(move |_| number));
+            let members =
+                (0..).zip(&values[counts]).flat_map(|(number, &count)| (0..count.into()).map(move |_| number));
             for (scalars, mut number) in bag.bits.chunks(bag.leaves).zip(members) {
                 for bits in scalars.iter().rev() {
                     bits.write(number % bag.radix as u64, &mut words);

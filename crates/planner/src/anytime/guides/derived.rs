@@ -30,7 +30,14 @@ struct Levels<'t> {
 
 impl<'t> Derived<'t> {
     pub(in crate::anytime) fn all(task: &'t Task, starts: &'t [u64], pool: &ThreadPool) -> Result<Vec<Self>, Reason> {
-        let setting = Setting { task, starts, entries: FIRST_ENTRIES, is_two_ended: false };
+        let setting = Setting {
+            task: Some(task),
+            sas: None,
+            starts,
+            entries: FIRST_ENTRIES,
+            is_two_ended: false,
+            has_images: false,
+        };
         let Some(heuristic) = Maximum::new(setting, heuristics::all(setting, pool)?) else { return Ok(Vec::new()) };
         let variants = 0..heuristic.variants();
         let shared = Arc::new(RwLock::new(Levels { heuristic, is_begun: false, is_at_top: false }));
@@ -62,7 +69,7 @@ impl Guide for Derived<'_> {
             && price.bytes <= pool.budget.free() / MEMORY_SHARE
         {
             cache.allow(most.saturating_mul(4));
-            match heuristic.refine(Context { pool, cache: &cache }) {
+            match heuristic.refine(Context::new(pool, &cache)) {
                 Err(Reason::Memory) => *is_at_top = true,
                 refined => refined?,
             }

@@ -14,5 +14,5 @@ mod rivals;
 pub(super) use derived::Derived;
 pub(super) use distances::distances;
 pub(super) use gaps::gaps;
-pub(super) use relaxed::RelaxedPlan;
+pub(super) use relaxed::{Planner, RelaxedPlan};
 pub(super) use rivals::Rivals;

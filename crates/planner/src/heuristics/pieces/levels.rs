@@ -136,7 +136,7 @@ impl<'p> Levels<'p> {
         }
     }
 
-    fn fill(&self, wanted: &[Wanted], Context { pool, cache }: Context) -> Result<Vec<PiecePdb>, Reason> {
+    fn fill(&self, wanted: &[Wanted], Context { pool, cache, .. }: Context) -> Result<Vec<PiecePdb>, Reason> {
         let factors = wanted.iter().flat_map(|&own| {
             [(&own.1.row[..], self.partition(own, false)), (&own.1.column, self.partition(own, true))]
         });

@@ -44,7 +44,9 @@ pub(in crate::heuristics) fn heuristic<'t>(
     setting: Setting<'t>,
     pool: &ThreadPool,
 ) -> Result<Option<Box<dyn Refinable + 't>>, Reason> {
-    let Some(pieces) = Pieces::new(setting.task, setting.starts, &pool.budget) else { return Ok(None) };
+    let Some(pieces) = setting.task.and_then(|task| Pieces::new(task, setting.starts, &pool.budget)) else {
+        return Ok(None);
+    };
     let (levels, (deepening, pruning, verdict, mean)) =
         (Levels::new(Arc::new(pieces), setting.entries, pool)?, Default::default());
     Ok(Some(Box::new(PieceHeuristic { levels, deepening, pruning, verdict, mean })))
