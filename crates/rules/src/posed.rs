@@ -2,8 +2,10 @@
 //!
 //! Every engine is run on this one type, so that each is compiled once.
 
+use std::sync::Arc;
+
 use fewest_planner::task::{self, NoTask, Task};
-use fewest_planner::{Question, Route};
+use fewest_planner::{Outline, Question, Route};
 use fewest_search::parts::lock;
 use fewest_search::{Direction, Features, Reason, Space, Successors};
 
@@ -97,6 +99,11 @@ impl Question for Posed<'_> {
             task::tighten(&mut task, starts);
         }
         Ok(task)
+    }
+
+    fn outline(&self, _: &[u64], steps: u64) -> Result<Outline, NoTask> {
+        let sas = ground::outline(self.rules.program, steps, &self.rules.limits)?;
+        Ok(Outline { sas: Arc::new(sas), is_exact: false })
     }
 
     fn unreduced(&self) -> Option<Self> {

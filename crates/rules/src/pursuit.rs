@@ -1,7 +1,7 @@
 //! Solves with an aim: the searches that promise nothing keep pace with the exact ones, and the best solution of any
 //! outlives whatever stops them.
 
-use fewest_planner::{Aim, Anytime, Arena, Incumbent, Pace, Planned, Portfolio};
+use fewest_planner::{Anytime, Arena, Incumbent, Pace, Planned, Portfolio};
 use fewest_search::memory::List;
 use fewest_search::parts::lock;
 use fewest_search::{self as search, Engine, Options, Outcome, Reason, Report, Stop, Store};
@@ -55,14 +55,10 @@ impl Solver<'_> {
                 Err(failure) => self.salvage(failure, incumbent.has_one())?,
             };
             lock(&self.learnt).steps = ledger.steps;
-            if let Outcome::Stopped(stop) = &mut planned.report.answer
-                && matches!(stop.reason, Reason::Memory | Reason::Disk | Reason::Promise)
-                && anytime.finish() == Err(Reason::Cancelled)
-            {
-                stop.reason = Reason::Cancelled;
+            if let Outcome::Stopped(stop) = &mut planned.report.answer {
+                anytime.go_on_after(stop);
             }
-            // Under the default aim their share may depend on the threads, and the report must not.
-            planned.report.states += if self.aim == Aim::Least { 0 } else { anytime.states() };
+            planned.report.states += anytime.states();
             Ok(Ok(planned))
         })?;
         let concluded = planned.map(|Planned { report, derived, work }| {

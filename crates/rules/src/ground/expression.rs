@@ -61,6 +61,7 @@ impl<'a> Splitter<'a> {
         self.locals.resize(self.base + pattern.first, Symbol::from(0));
         match pattern.unpacks {
             None => self.locals.push(value),
+            Some(count) if matches!(value, Symbol::Unknown) => self.locals.extend(vec![Symbol::Unknown; count]),
             Some(count) if self.path.len(&value)? != count => return Err(Halt::Fault),
             Some(_) => self.locals.extend(self.path.items(value)?.iter().cloned()),
         }

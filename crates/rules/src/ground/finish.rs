@@ -20,26 +20,36 @@ struct Flat {
 }
 
 impl Splitter<'_> {
-    pub(super) fn finish(&mut self, rule: usize) -> Result<Operator> {
-        let mut written = Vec::new();
+    /// The operator, and the variables that it may give any value.
+    pub(super) fn finish(&mut self, rule: usize) -> Result<(Operator, Vec<usize>)> {
+        let (mut written, is_exact) = (Vec::new(), self.blurred.is_none());
         for field in 0..self.state.len() {
-            if self.variables.fields[field].bag.is_some() {
+            let own = &self.variables.fields[field];
+            if own.bag.is_some() {
                 written.extend(self.finish_bag(field)?);
-            } else if !self.state[field].is(&self.unknown[field]) {
-                written.extend(self.codes_of(field)?);
+            } else if !self.state[field].is(&self.unknown[field]) && !matches!(self.unknown[field], Symbol::Unknown) {
+                let all =
+                    || own.leaves.clone().chain(own.lengths.iter().cloned().flatten()).map(|it| (it, Symbol::Unknown));
+                written.extend(
+                    self.at_site([field, 0], |splitter| splitter.codes_of(field))?.unwrap_or_else(|| all().collect()),
+                );
             }
         }
-        let effect = self.effect(&written)?;
+        let unknown =
+            Vec::from_iter(written.extract_if(.., |entry| matches!(entry.1, Symbol::Unknown)).map(|entry| entry.0));
+        let changing =
+            |effect: Vec<_>| if effect.is_empty() && unknown.is_empty() { Err(Halt::Nothing) } else { Ok(effect) };
+        let effect = self.effect(&written).and_then(changing)?;
         for row in effect.chunk_by(|a, b| self.variables.arrangement(a.0).is_some_and(|(row, _)| row.contains(&b.0))) {
-            self.keep_arrangement(row)?;
+            is_exact.then(|| self.keep_arrangement(row)).transpose()?;
         }
         self.base = self.locals.len();
         for avoid in self.avoids {
-            if self.truth(avoid)? {
+            if self.unless_blurred(avoid, |splitter| splitter.truth(avoid))? == Some(true) {
                 return Err(Halt::Nothing);
             }
         }
-        let (number, terms) = self.path.terms(&self.cost).ok_or(UNSUPPORTED)?;
+        let (number, terms) = self.path.terms(&self.cost).or((!is_exact).then(Default::default)).ok_or(UNSUPPORTED)?;
         let (mut cost, mut extras) = (number, Vec::new());
         for term in terms {
             let ((least, most), set) = (self.path.range(&term), self.path.set(term.variable));
@@ -50,12 +60,12 @@ impl Splitter<'_> {
         // The sets may have narrowed since, and so may the effect.
         let operator = Operator {
             rule,
-            effect: self.effect(&written)?,
+            effect: self.effect(&written).and_then(changing)?,
             precondition: self.path.condition(),
             cost: cost as u64,
             extras,
         };
-        if operator.dearest() < DEAR { Ok(operator) } else { Err(UNSUPPORTED) }
+        if !is_exact || operator.dearest() < DEAR { Ok((operator, unknown)) } else { Err(UNSUPPORTED) }
     }
 
     /// The variables that may differ from what they were.
@@ -76,7 +86,7 @@ impl Splitter<'_> {
             };
             effect.push((*variable, source));
         }
-        if effect.is_empty() { Err(Halt::Nothing) } else { Ok(effect) }
+        Ok(effect)
     }
 
     /// The code of each variable of a field, unless it is plainly what it was.
@@ -89,13 +99,21 @@ impl Splitter<'_> {
         };
         let (old, new) = (flatten(self, self.unknown[field].clone())?, flatten(self, self.state[field].clone())?);
         let misfit = if domain.counts().is_some() { Halt::Fault } else { Halt::Outside(field) };
-        let mut codes = Vec::new();
-        for ((variable, old), new) in variables.leaves.clone().zip(old.leaves).zip(new.leaves) {
-            if !new.is(&old) {
-                codes.push((
-                    variable,
-                    self.path.map(new, |leaf| Ok(domain.coding().encode(leaf).ok_or(misfit)? as i64))?,
-                ));
+        // What is not known may have stood for a whole row.
+        let (mut codes, count) =
+            (Vec::new(), Some(old.leaves.len()).filter(|&count| count == new.leaves.len()).ok_or(UNSUPPORTED)?);
+        let parts = variables.leaves.len() / count.max(1);
+        for ((first, old), new) in variables.leaves.clone().step_by(parts.max(1)).zip(old.leaves).zip(new.leaves) {
+            if matches!(new, Symbol::Unknown) {
+                codes.extend((first..first + parts).map(|variable| (variable, Symbol::Unknown)));
+            } else if !new.is(&old) {
+                let code = self.path.map(new, |leaf| Ok(domain.coding().encode(leaf).ok_or(misfit)? as i64))?;
+                if parts == 1 {
+                    codes.push((first, code));
+                } else {
+                    codes.push((first, self.path.map(code.clone(), |code| Ok(code >> 8))?));
+                    codes.push((first + 1, self.path.map(code, |code| Ok(code & 0xff))?));
+                }
             }
         }
         codes.extend(variables.lengths.iter().flat_map(Range::clone).zip(new.lengths.into_iter().flatten()));

@@ -8,7 +8,9 @@ mod bag;
 mod builtin;
 mod expression;
 mod finish;
+mod loose;
 mod obstacle;
+mod outline;
 mod path;
 mod statement;
 mod symbol;
@@ -24,7 +26,10 @@ use crate::lang::interpret::Machine;
 use crate::lang::ir::{Expr, Program};
 use bag::Taken;
 pub(crate) use obstacle::Obstacle;
-use path::Path;
+pub(crate) use outline::outline;
+#[cfg(test)]
+pub(crate) use outline::outline_from;
+use path::{Path, Site};
 use symbol::Symbol;
 pub(crate) use variables::bits_of;
 use variables::{member_of, variables};
@@ -93,6 +98,8 @@ struct Splitter<'a> {
     base: usize,
     cost: Symbol,
     taken: Taken,
+    /// In an outline: the parts of the program that are not run.
+    blurred: Option<&'a [Site]>,
 }
 
 /// The task of a program, if that takes at most `steps` to find. Only a field that is sorted in all of `starts`, of
@@ -129,7 +136,7 @@ pub(crate) fn task_avoiding(
         let fields = (0..program.layout.fields.len()).filter(|&field| is_sorted(program, field));
         let (bags, mut obstacle) = (Vec::from_iter(fields.filter(starts_sorted)), Obstacle::Variables);
         let mut with = |bags| {
-            let variables = variables(&program.layout, bags).ok_or(UNSUPPORTED)?;
+            let variables = variables(&program.layout, bags, true).ok_or(UNSUPPORTED)?;
             find(program, avoids, variables, (steps, limits), &mut obstacle)
         };
         // A short array can be sorted by splitting.
@@ -158,7 +165,7 @@ fn find(
                 mishaps.push_mut(Mishap { condition: path.condition(), dropped }).condition.0.len()
             };
             let entries = match rule.map(|rule| splitter.attempt(rule)).ok_or_else(|| splitter.goal()) {
-                Ok(Ok(operator)) => {
+                Ok(Ok((operator, _))) => {
                     let Operator { precondition, effect, extras, .. } = operators.push_mut(operator);
                     precondition.0.len() + effect.len() + 32 * extras.len()
                 }
@@ -217,7 +224,7 @@ impl<'a> Splitter<'a> {
         let unknown = program.layout.fields.iter().enumerate();
         let unknown = unknown.map(|(place, field)| Symbol::unknown(&field.domain, variables, place)).collect();
         let (path, machine) = (Path::new(variables, steps, limits), Machine::new(limits));
-        let (state, locals, base, taken) = Default::default();
+        let (state, locals, base, taken, blurred) = Default::default();
         Self {
             program,
             avoids: &[],
@@ -230,6 +237,7 @@ impl<'a> Splitter<'a> {
             base,
             cost: Symbol::from(0),
             taken,
+            blurred,
         }
     }
 
@@ -240,12 +248,15 @@ impl<'a> Splitter<'a> {
         self.path.spend(4 + self.state.len())
     }
 
-    /// Its arguments are choices of the path, like the parts of a split.
-    fn attempt(&mut self, index: usize) -> Result<Operator> {
+    /// Its arguments are choices of the path, like the parts of a split. With the operator come the variables that it
+    /// may give any value, of which only an outline has any.
+    fn attempt(&mut self, index: usize) -> Result<(Operator, Vec<usize>)> {
         let rule = &self.program.moves[index];
         for (pattern, sequence) in &rule.arguments {
-            let items = self.sequence(sequence)?;
-            let item = items.get(self.path.choose(items.len())?);
+            let item = self.or_unknown(sequence, |splitter| {
+                let items = splitter.sequence(sequence)?;
+                Ok(items.get(splitter.path.choose(items.len())?))
+            })?;
             self.bind(*pattern, item)?;
         }
         self.cost = i64::from(!rule.effects.has_cost).into();
@@ -254,7 +265,6 @@ impl<'a> Splitter<'a> {
     }
 
     fn goal(&mut self) -> Result<()> {
-        let holds = self.program.goal.as_ref().map_or(Ok(false), |goal| self.truth(goal))?;
-        if holds { Ok(()) } else { Err(Halt::Nothing) }
+        self.program.goal.as_ref().map_or(Err(Halt::Nothing), |goal| self.require(goal))
     }
 }

@@ -23,6 +23,9 @@ const LONGEST: usize = 1 << 14;
 /// Terms stay below this, so that no sum of them overflows.
 const SMALL: u64 = 1 << 40;
 
+/// A part of the program by its address and size; or the end of a move for one field, by that field's number and 0.
+pub(super) type Site = [usize; 2];
+
 pub(super) struct Path<'a> {
     variables: &'a Variables,
     limits: &'a Limits,
@@ -31,14 +34,18 @@ pub(super) struct Path<'a> {
     /// Each choice that has been made, and how many there were. The first `depth` lie behind this run.
     choices: Vec<(usize, usize)>,
     depth: usize,
-    steps: u64,
+    pub(super) steps: u64,
     most_steps: u64,
+    /// In an outline: the part of the program that is running, and how many more paths each has made.
+    pub(super) site: Option<Site>,
+    pub(super) forks: Vec<(Site, u64)>,
 }
 
 impl<'a> Path<'a> {
     pub(super) fn new(variables: &'a Variables, most_steps: u64, limits: &'a Limits) -> Self {
         let sets = (0..variables.all.len()).map(|variable| variables.full(variable)).collect();
-        Self { variables, limits, sets, narrowed: Vec::new(), choices: Vec::new(), depth: 0, steps: 0, most_steps }
+        let (narrowed, choices, depth, steps, site, forks) = Default::default();
+        Self { variables, limits, sets, narrowed, choices, depth, steps, most_steps, site, forks }
     }
 
     pub(super) fn spend(&mut self, steps: usize) -> Result<()> {
@@ -80,9 +87,17 @@ impl<'a> Path<'a> {
             return if count == 0 { Err(Halt::Nothing) } else { Ok(0) };
         } else if self.depth == self.choices.len() {
             self.choices.push((0, count));
+            self.site.into_iter().for_each(|site| self.blame(site, count as u64 - 1));
         }
         self.depth += 1;
         Ok(self.choices[self.depth - 1].0)
+    }
+
+    fn blame(&mut self, site: Site, paths: u64) {
+        match self.forks.iter_mut().rfind(|entry| entry.0 == site) {
+            Some(entry) => entry.1 = entry.1.saturating_add(paths),
+            None => self.forks.push((site, paths)),
+        }
     }
 
     /// Splits the codes of a variable by a key, and follows one part.
@@ -122,7 +137,9 @@ impl<'a> Path<'a> {
                     table: last.table.iter().map(|number| number.wrapping_add(known)).collect(),
                 }
             }
-            Symbol::Array(_) | Symbol::List(..) | Symbol::Bag(..) | Symbol::Found(_) => return Err(UNSUPPORTED),
+            Symbol::Array(_) | Symbol::List(..) | Symbol::Bag(..) | Symbol::Found(_) | Symbol::Unknown => {
+                return Err(UNSUPPORTED);
+            }
         };
         self.spend(self.sets[term.variable].len() / PER_STEP)?;
         let (least, most) = self.range(&term);
@@ -177,7 +194,7 @@ impl<'a> Path<'a> {
             Symbol::Known(value) => (value.int(), Vec::new()),
             Symbol::Of(term) => (0, vec![term.clone()]),
             Symbol::Sum(terms) => (0, terms.to_vec()),
-            Symbol::Array(_) | Symbol::List(..) | Symbol::Bag(..) | Symbol::Found(_) => return None,
+            Symbol::Array(_) | Symbol::List(..) | Symbol::Bag(..) | Symbol::Found(_) | Symbol::Unknown => return None,
         };
         let ends = terms.iter().flat_map(|term| <[i64; 2]>::from(self.range(term)));
         ends.chain([number]).all(|end| end.unsigned_abs() < SMALL).then_some((number, terms))
@@ -266,7 +283,7 @@ impl<'a> Path<'a> {
                 Ok(Rc::new(array.items().map(|item| Symbol::Known(item.to_value())).collect()))
             }
             Symbol::List(length, items) => Ok(Rc::new(items[..self.number(Symbol::Of(length))? as usize].to_vec())),
-            Symbol::Of(_) | Symbol::Sum(_) | Symbol::Bag(..) | Symbol::Found(_) => Err(UNSUPPORTED),
+            Symbol::Of(_) | Symbol::Sum(_) | Symbol::Bag(..) | Symbol::Found(_) | Symbol::Unknown => Err(UNSUPPORTED),
         }
     }
 

@@ -27,7 +27,8 @@ struct Location {
 impl Splitter<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Result<Flow> {
         for statement in block {
-            match self.statement(statement)? {
+            let flow = self.unless_blurred(statement, |splitter| splitter.statement(statement))?;
+            match flow.map_or_else(|| self.pass_over(statement), Ok)? {
                 Flow::Next => {}
                 flow => return Ok(flow),
             }
@@ -47,7 +48,7 @@ impl Splitter<'_> {
     fn statement(&mut self, statement: &Stmt) -> Result<Flow> {
         self.path.spend(1)?;
         match statement {
-            Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value))?,
+            Stmt::Let { pattern, value } => self.value(value).and_then(|value| self.bind(*pattern, value))?,
             Stmt::Assign { place, value, is_checked } => self.assign(place, value, *is_checked)?,
             Stmt::Swap { first, second } => self.swap(first, second)?,
             Stmt::Rearrange { place, how } => self.rearrange(place, how)?,
@@ -56,16 +57,18 @@ impl Splitter<'_> {
                 .locate_place(place)
                 .and_then(|at| self.edit(&at, |_, items| items.pop().map(drop).ok_or(Halt::Fault)))?,
             Stmt::Assert { condition, .. } => self.truth(condition)?.then_some(()).ok_or(Halt::Fault)?,
-            Stmt::Require(condition) => self.truth(condition)?.then_some(()).ok_or(Halt::Nothing)?,
+            Stmt::Require(condition) => self.require(condition)?,
             Stmt::Spell(_) => {}
             Stmt::Cost(amount) => self.partition(amount)?,
             Stmt::Call { proc, arguments } => drop(self.enter(proc, arguments)?),
             Stmt::Leave => return Ok(Flow::Leave),
-            Stmt::Return(value) => return self.eval(value).map(Flow::Return),
+            Stmt::Return(value) => return self.value(value).map(Flow::Return),
             Stmt::Break => return Ok(Flow::Break),
             Stmt::Continue => return Ok(Flow::Continue),
             Stmt::If { condition, then, otherwise } => {
-                return self.truth(condition).and_then(|truth| self.block(if truth { then } else { otherwise }));
+                let truth = self.unless_blurred(condition, |splitter| splitter.truth(condition))?;
+                let truth = truth.map_or_else(|| self.path.choose(2).map(|way| way == 0), Ok)?;
+                return self.block(if truth { then } else { otherwise });
             }
             Stmt::While { condition, body } => {
                 while self.truth(condition)? {
@@ -199,7 +202,7 @@ impl Splitter<'_> {
     }
 
     fn assign(&mut self, target: &Place, source: &Expr, is_checked: bool) -> Result<()> {
-        let (value, location) = (self.eval(source)?, self.locate_place(target)?);
+        let (value, location) = (self.value(source)?, self.locate_place(target)?);
         let Some(range) = location.slice.clone() else {
             return self.update(&location, |splitter, old| {
                 if is_checked && !splitter.takes(target, old, &value)? { Err(Halt::Fault) } else { Ok(value) }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use fewest_planner::task::Variables;
+use fewest_planner::task::{Set, Variables};
 
 use crate::lang::domain::Domain;
 use crate::lang::value::Value;
@@ -35,6 +35,8 @@ pub(super) enum Symbol {
     Bag(usize, usize),
     /// The index that `find` has given for a member of a bag, by its place among those that have been taken.
     Found(usize),
+    /// Any value at all. Only an outline has this, and whatever needs to know more of it is not supported.
+    Unknown,
 }
 
 impl From<i64> for Symbol {
@@ -61,6 +63,16 @@ impl Symbol {
         let own = &variables.fields[field];
         if own.bag.is_some() {
             return Self::Bag(field, 0);
+        } else if own.leaves.len() < domain.leaves() {
+            return Self::Unknown;
+        } else if own.leaves.len() > domain.leaves() {
+            let (coding, base) = (domain.coding(), Set::MOST as u64);
+            let high: Rc<[i64]> = (0..=coding.largest_code() / base).map(|code| coding.decode(code * base)).collect();
+            let low: Rc<[i64]> = (0..base as i64).collect();
+            let term = |variable, table: &Rc<[i64]>| Term { variable, table: Rc::clone(table) };
+            let mut sums =
+                own.leaves.clone().step_by(2).map(|it| Self::Sum([term(it, &high), term(it + 1, &low)].into()));
+            return Self::assemble(domain, &mut sums, &mut []);
         }
         let values = (0..=domain.coding().largest_code()).take_while(|_| !own.leaves.is_empty());
         let table: Rc<[i64]> = values.map(|code| domain.coding().decode(code)).collect();
@@ -91,7 +103,7 @@ impl Symbol {
         match self {
             Self::Known(value) => value.view().is_array(),
             Self::Array(_) | Self::List(..) | Self::Bag(..) => true,
-            Self::Of(_) | Self::Sum(_) | Self::Found(_) => false,
+            Self::Of(_) | Self::Sum(_) | Self::Found(_) | Self::Unknown => false,
         }
     }
 
@@ -100,6 +112,7 @@ impl Symbol {
         let is_same = |a: &Term, b: &Term| a.variable == b.variable && Rc::ptr_eq(&a.table, &b.table);
         match (self, other) {
             (Self::Of(ours), Self::Of(theirs)) | (Self::List(ours, _), Self::List(theirs, _)) => is_same(ours, theirs),
+            (Self::Sum(ours), Self::Sum(theirs)) => Rc::ptr_eq(ours, theirs),
             (Self::Array(ours), Self::Array(theirs)) => Rc::ptr_eq(ours, theirs),
             _ => false,
         }

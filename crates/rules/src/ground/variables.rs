@@ -3,7 +3,7 @@
 
 use fewest_planner::task::{self, Arrangement, Bag, Bits, Set, Variable, Variables};
 
-use crate::lang::domain::Domain;
+use crate::lang::domain::{Coding, Domain};
 use crate::lang::layout::{Field, Layout};
 use crate::lang::literal::Literal;
 use crate::lang::value::{Value, View};
@@ -28,10 +28,29 @@ fn codes_of(domain: &Domain) -> usize {
     usize::try_from(domain.coding().largest_code()).map_or(usize::MAX, |largest| largest.saturating_add(1))
 }
 
-/// `None` if a scalar has too many values, or there are too many.
-pub(super) fn variables(layout: &Layout, bags: &[usize]) -> Option<Variables> {
+/// Adds the variables of a field that has too many values for one each. A scalar of a range becomes two, for the high and
+/// the low byte of its code, if that will do. Any other field has none, and is never known.
+fn add_wide(all: &mut Vec<Variable>, place: usize, field: &Field) -> task::Field {
+    let (first, codes) = (all.len(), codes_of(&field.domain));
+    let is_small = matches!(field.domain.coding(), Coding::Range(low, _) if low.unsigned_abs() < 1 << 32);
+    let is_halved = is_small && (Set::MOST + 1..=Set::MOST * Set::MOST).contains(&codes) && field.lengths.is_empty();
+    for bits in bits_of(field).filter(|_| is_halved) {
+        let (high, low) = (Bits { shift: bits.shift + 8, mask: bits.mask >> 8, ..bits }, Bits { mask: 0xff, ..bits });
+        all.push(Variable { field: place, values: codes.div_ceil(Set::MOST), bits: Some(high) });
+        all.push(Variable { field: place, values: Set::MOST, bits: Some(low) });
+    }
+    task::Field::of(field.name.clone(), Vec::new(), first..all.len())
+}
+
+/// `None` if there are too many, or a scalar has too many values and this `is_exact`.
+pub(super) fn variables(layout: &Layout, bags: &[usize], is_exact: bool) -> Option<Variables> {
     let (mut all, mut fields) = (Vec::new(), Vec::new());
     for (place, field) in layout.fields.iter().enumerate() {
+        let is_wide = |part: &Field| codes_of(&part.domain) > Set::MOST;
+        if !is_exact && field.domain.leaves() > 0 && [field].into_iter().chain(&field.lengths).any(is_wide) {
+            fields.push(add_wide(&mut all, place, field));
+            continue;
+        }
         let mut add = |count: usize, values: usize, bits: &mut dyn Iterator<Item = Bits>| {
             let variables = all.len()..all.len().saturating_add(count);
             (variables.end <= MOST_VARIABLES && values <= Set::MOST).then_some(())?;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use fewest_planner::heuristics::{self, Cache, Context, Maximum, Setting};
+use fewest_planner::heuristics::{self, Cache, Context, Experience, Maximum, Setting};
+use fewest_planner::sas::Sas;
 use fewest_planner::task::{self, Task};
 use fewest_search::parts::ThreadPool;
 use fewest_search::{Direction, Engine, Limits, Options, Outcome};
@@ -12,8 +13,17 @@ use super::seeds;
 use crate::{Backend, Derive, Model, Solver, ground};
 
 /// The words by which the parts of a heuristic are known.
-const KINDS: [&str; 8] =
-    ["neighbours", "the sum", "the largest", "with r", "views", "each end", "twos and threes", "dead places"];
+const KINDS: [&str; 9] = [
+    "neighbours",
+    "the sum",
+    "the largest",
+    "with r",
+    "views",
+    "each end",
+    "twos and threes",
+    "dead places",
+    "saturated",
+];
 
 /// For each kind, on how many levels it was exact for some state that is no goal.
 type Tally = BTreeMap<&'static str, u32>;
@@ -27,15 +37,24 @@ fn task(puzzle: &Puzzle) -> Task {
 /// Tries every heuristic that the operators allow, on every level and in every state, and describes the first that is
 /// too high.
 fn overestimate(puzzle: &Puzzle, task: &Task, tally: &mut Tally) -> Option<String> {
+    let sas = Sas::of(task, |_| &[], &Limits::default()).unwrap();
+    overestimate_by(puzzle, Some(task), &sas, tally)
+}
+
+fn overestimate_by(puzzle: &Puzzle, task: Option<&Task>, sas: &Sas, tally: &mut Tally) -> Option<String> {
     let (options, starts) = (Options::default().threads(1), puzzle.start_cells());
     let (pool, cache) = (ThreadPool::new(&options), Cache::new(None, &Limits::default()));
-    let setting = Setting { task, starts, entries: 4, is_two_ended: puzzle.model.program.is_reversible };
+    let is_two_ended = task.is_some() && puzzle.model.program.is_reversible;
+    let setting = Setting { task, sas: Some(sas), starts, entries: 4, is_two_ended, has_images: false };
+    // So steep a growth has LM-cut join wherever it adds to most of the sample.
+    let sample = puzzle.states.chunks(sas.variables.words).rev().step_by(7).take(40).flatten();
+    let experience = Experience { states: sample.copied().collect(), growth: 100.0 };
     let all = || heuristics::all(setting, &pool).unwrap();
     let mut kinds = all();
     kinds.extend(Maximum::new(setting, all()).filter(|_| all().len() > 1).map(|joined| Box::new(joined) as _));
     for heuristic in &mut kinds {
         while heuristic.price().is_some_and(|price| price.bytes < 1 << 18) {
-            heuristic.refine(Context { pool: &pool, cache: &cache }).unwrap();
+            heuristic.refine(Context { experience: Some(&experience), ..Context::new(&pool, &cache) }).unwrap();
             let (name, ends) = (
                 heuristic.describe().join("; "),
                 [(Direction::Forward, &puzzle.to_goal), (Direction::Backward, &puzzle.from_start)],
@@ -73,6 +92,34 @@ pub(super) fn no_bound_exceeds_the_true_distance_in_any_state() {
         }
     }
     assert!(KINDS.iter().all(|kind| tally.get(kind).is_some_and(|&count| count >= 3)), "{tally:?}");
+}
+
+#[test]
+pub(super) fn nor_does_that_of_an_outline_however_much_is_blurred() {
+    let mut tally = Tally::new();
+    for (puzzle, first_steps) in seeds(150).filter_map(Puzzle::random).zip([30, 300, 3000].into_iter().cycle()) {
+        if let Ok(sas) = ground::outline_from(&puzzle.model.program, [u64::MAX, first_steps], &Limits::default()) {
+            overestimate_by(&puzzle, None, &sas, &mut tally).inspect(|found| panic!("{found}"));
+        }
+    }
+    assert!(tally.get("saturated").is_some_and(|&count| count >= 30), "{tally:?}");
+}
+
+/// Robots on a ring, which may not meet. Each move reads all of them, and a place has more values than a byte.
+#[test]
+fn a_model_without_exact_operators_is_solved_by_its_outline() {
+    let text = "const to = [40, 91, 139, 190, 243, 290]
+                state at: [0..300; 6] = [10, 60, 110, 160, 210, 260]
+                move step(k in 0..6, by in [1, -1]) {
+                  let q = (at[k] + by) % 300
+                  require all(abs(at[j] - q) > 1 for j in 0..6 if j != k)
+                  at[k] = q
+                }
+                goal at == to";
+    let model = Model::load("ring.few", text, &[], &Limits::default()).unwrap();
+    let solver = Solver::new(&model, Backend::Auto, &Limits::default()).unwrap().derive(Derive::Always, None);
+    assert_eq!(solver.solve(&Options::default()).unwrap().answer.solution().unwrap().cost, 183);
+    assert!(solver.derived().concat().contains("saturated"), "{:?}", solver.derived());
 }
 
 #[test]

@@ -15,6 +15,7 @@ const TESTS: &[(&str, fn())] = named![
     super::so_do_random_models_with_lists_enums_and_procs,
     super::toggles_are_made_a_word_at_a_time_only_where_nothing_else_happens,
     super::bounds::no_bound_exceeds_the_true_distance_in_any_state,
+    super::bounds::nor_does_that_of_an_outline_however_much_is_blurred,
     super::bounds::every_engine_agrees_with_a_naive_search,
     super::bounds::sliding_on_any_graph_agrees_with_a_naive_search,
     super::promises::no_answer_rests_on_a_false_promise,

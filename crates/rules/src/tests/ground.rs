@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use fewest_planner::sas::Sas;
 use fewest_search::{Limits, Space, Successors};
 
 use super::puzzles::Puzzle;
@@ -86,4 +87,53 @@ fn so_are_those_of_random_puzzles_and_of_the_language_tests() {
             .into_iter()
             .for_each(|model| compare(&model, &text, &mut tally));
     }
+}
+
+/// Holds an outline to the interpreter along a random walk, and returns how many moves it has had to explain.
+fn compare_outline(model: &Model, sas: &Sas, text: &str) -> usize {
+    let limits = Limits::default().timeout(Duration::from_secs(5));
+    let (rules, width) =
+        (Solver::new(model, Backend::Interpreter, &limits).unwrap().rules, model.program.layout.words());
+    let (mut states, mut random, mut moves) = (rules.starts().unwrap_or_default(), fastrand::Rng::with_seed(1), 0);
+    for _ in 0..if states.is_empty() { 0 } else { 25 } {
+        let count = states.len() / width;
+        let (state, mut out, mut goals) =
+            (&states[random.usize(count / 2..count) * width..][..width], Successors::default(), Vec::new());
+        if rules.interpret_expand(state, &mut out).and_then(|()| rules.goals(state, &mut goals)).is_err() {
+            continue;
+        }
+        let before = sas.variables.read_wide(state);
+        let holds = |condition: &[u32]| sas.holds(condition, &|variable| before[variable]);
+        assert!(goals.is_empty() || sas.goals.iter().any(holds), "a goal is lost in {before:?} of\n{text}");
+        let applicable = Vec::from_iter(sas.operators().filter(|&operator| holds(&sas.preconditions[operator])));
+        for (after, cost) in out.cells.chunks(width).zip(out.costs.iter().copied().chain(std::iter::repeat(1))) {
+            let after = sas.variables.read_wide(after);
+            let explains = |&operator: &u32| {
+                let mut differing =
+                    sas.after(operator, &before).into_iter().zip(&after).enumerate().filter(|it| it.1.0 != *it.1.1);
+                u64::from(sas.costs[operator as usize]) <= cost
+                    && differing.all(|(variable, _)| sas.may_give_any(operator, variable))
+            };
+            assert!(after == before || applicable.iter().any(explains), "{before:?} to {after:?} is lost in\n{text}");
+            moves += usize::from(after != before);
+        }
+        states.extend(out.cells);
+    }
+    moves
+}
+
+#[test]
+fn an_outline_has_every_move_and_every_goal_however_much_is_blurred() {
+    let (mut moves, mut blurred) = (0, 0);
+    for seed in seeds(1000) {
+        let text = format!("# seed {seed}\n{}", generator::model(seed / 2, seed % 2 == 1));
+        let Ok(model) = Model::load("random.few", &text, &[], &Limits::default()) else { continue };
+        let steps = [300_000, [20, 200, 2000][seed as usize % 3]];
+        if let Ok(sas) = ground::outline_from(&model.program, steps, &Limits::default()) {
+            moves += compare_outline(&model, &sas, &text);
+            blurred +=
+                u32::from(sas.operators().any(|it| (0..sas.variables.all.len()).any(|own| sas.may_give_any(it, own))));
+        }
+    }
+    assert!(moves > 2000 && blurred > 30, "{moves} and {blurred}");
 }
