@@ -1,0 +1,137 @@
+//! What translating finds in tasks of known shapes, and that it keeps to its limits.
+
+use std::time::Duration;
+
+use fewest_planner::{Aim, Derive};
+use fewest_search::{Limits, Options, Outcome, Reason};
+
+use super::{cost, load};
+use crate::{Solver, Task};
+
+fn each(count: usize, write: impl Fn(usize) -> String) -> String {
+    Vec::from_iter((0..count).map(write)).join(" ")
+}
+
+/// A hand carries balls, one at a time, along a row of rooms.
+fn carrying(balls: usize, rooms: usize) -> Task {
+    let text = format!(
+        "(define (domain d) (:types ball room) (:predicates (here ?r) (at ?b ?r) (held ?b) (free) (next ?r ?s) (seen ?r))
+           (:action go :parameters (?r ?s - room) :precondition (and (here ?r) (or (next ?r ?s) (next ?s ?r)))
+             :effect (and (not (here ?r)) (here ?s) (seen ?s)))
+           (:action take :parameters (?b - ball ?r - room) :precondition (and (here ?r) (at ?b ?r) (free))
+             :effect (and (not (at ?b ?r)) (not (free)) (held ?b)))
+           (:action drop :parameters (?b - ball ?r - room) :precondition (and (here ?r) (held ?b))
+             :effect (and (at ?b ?r) (free) (not (held ?b)))))
+         (define (problem p) (:domain d) (:objects {} - ball {} - room) (:init (here r0) (free) {} {}) (:goal (and {})))",
+        each(balls, |it| format!("b{it}")),
+        each(rooms, |it| format!("r{it}")),
+        each(balls, |it| format!("(at b{it} r0)")),
+        each(rooms - 1, |it| format!("(next r{it} r{})", it + 1)),
+        each(balls, |it| format!("(at b{it} r{})", rooms - 1)),
+    );
+    load(&text, &text).unwrap()
+}
+
+#[test]
+fn a_group_is_one_variable_of_any_number_of_values_and_what_cannot_matter_is_none() {
+    let task = carrying(1, 300);
+    let summary = Solver::new(&task, &Limits::default()).unwrap().summary();
+    assert_eq!(summary, ["a task of 3 variables, 603 values and 1,198 operators"]);
+    assert_eq!(cost(&task), Some(301));
+}
+
+#[test]
+fn alike_objects_are_searched_once() {
+    let task = carrying(40, 2);
+    let solved = Solver::new(&task, &Limits::default()).unwrap().solve(&Options::default()).unwrap();
+    assert_eq!(
+        (solved.report.answer.solution().unwrap().cost, &solved.derived[..]),
+        (159, &["39 symmetries".into()][..])
+    );
+    assert!(solved.report.states < 200, "{}", solved.report.states);
+}
+
+#[test]
+fn a_state_may_have_thousands_of_bits_and_any_plan_is_soon_found() {
+    let text = format!(
+        "(define (domain d) (:predicates (lit ?l) (next ?l ?m))
+           (:action light :parameters (?l ?m) :precondition (and (lit ?l) (next ?l ?m) (not (lit ?m))) :effect (lit ?m)))
+         (define (problem p) (:domain d) (:objects {}) (:init (lit l0) {}) (:goal (lit l4200)))",
+        each(4201, |it| format!("l{it}")),
+        each(4200, |it| format!("(next l{it} l{})", it + 1)),
+    );
+    assert_eq!(cost(&load(&text, &text).unwrap()), Some(4200));
+    let task = carrying(12, 12);
+    let mut solver = Solver::new(&task, &Limits::default()).unwrap();
+    (solver.aim, solver.derive) = (Aim::Any, Derive::Never);
+    let Outcome::Stopped(stop) = solver.solve(&Options::default()).unwrap().report.answer else {
+        panic!("it is proved")
+    };
+    assert!(stop.reason == Reason::Aim && stop.best.unwrap().cost >= 277);
+}
+
+#[test]
+fn a_condition_too_wide_to_multiply_out_is_still_exact() {
+    let text = format!(
+        "(define (domain d) (:predicates (red ?x) (blue ?x) (next ?x ?y) (turn ?x) (won))
+           (:action paint :parameters (?x ?y) :precondition (and (turn ?x) (next ?x ?y))
+             :effect (and (not (turn ?x)) (turn ?y) (when (red ?x) (blue ?y)) (when (blue ?x) (red ?y))))
+           (:action dab :parameters (?x) :precondition (turn ?x) :effect (and (red ?x) (blue ?x)))
+           (:action win :precondition (forall (?x) (or (red ?x) (blue ?x))) :effect (won)))
+         (define (problem p) (:domain d) (:objects {}) (:init (turn x0) {}) (:goal (won)))",
+        each(40, |it| format!("x{it}")),
+        each(39, |it| format!("(next x{it} x{})", it + 1)),
+    );
+    assert_eq!(cost(&load(&text, &text).unwrap()), Some(41));
+}
+
+/// Pieces of two sides, each with a colour. A turn moves three of them round, and may flip two.
+#[test]
+fn operators_that_only_permute_are_seen_as_pieces_with_twists() {
+    let carry = |from: usize, to: usize, flips: bool| {
+        let sides = if flips { "?b ?a" } else { "?a ?b" };
+        format!("(forall (?a ?b) (when (s{from} ?a ?b) (and (not (s{from} ?a ?b)) (s{to} {sides}))))")
+    };
+    let turn = |[a, b, c]: [usize; 3], flips| {
+        format!("(and {} {} {})", carry(a, b, flips), carry(b, c, flips), carry(c, a, false))
+    };
+    for (first, least) in [("(s0 y0 x0) (s1 y1 x1)", Some(3)), ("(s0 y0 x0) (s1 x1 y1)", None)] {
+        let text = format!(
+            "(define (domain d) (:predicates {}) (:action a :effect {}) (:action b :effect {}) (:action c :effect {}))
+             (define (problem p) (:domain d) (:objects {}) (:init {first} (s2 x2 y2) (s3 x3 y3) (s4 x4 y4)) (:goal (and {})))",
+            each(5, |it| format!("(s{it} ?a ?b)")),
+            turn([0, 1, 2], false),
+            turn([0, 1, 2], true),
+            turn([2, 3, 4], true),
+            each(5, |it| format!("x{it} y{it}")),
+            each(5, |it| format!("(s{it} x{it} y{it})")),
+        );
+        let task = load(&text, &text).unwrap();
+        let mut solver = Solver::new(&task, &Limits::default()).unwrap();
+        solver.derive = Derive::Always;
+        let solved = solver.solve(&Options::default()).unwrap();
+        assert_eq!((solved.report.answer.solution().map(|plan| plan.cost), cost(&task)), (least, least));
+        assert!(least.is_none() || solved.derived.concat().contains("with twists1"), "{:?}", solved.derived);
+    }
+}
+
+#[test]
+fn grounding_stops_at_either_limit() {
+    let wide = "(:action a :parameters (?a ?b ?c ?d ?e) :effect (p ?a ?b ?c ?d ?e))";
+    let fruitless = "(:action a :parameters (?a ?b ?c ?d ?e) :precondition (or (q ?a ?b ?c) (q ?c ?d ?e)) :effect (r))";
+    let deep = "(:action a :precondition (forall (?a ?b ?c ?d ?e) (or (r) (not (q ?a ?b ?c)))) :effect (r))";
+    let [timed, small] = [Limits::default().timeout(Duration::ZERO), Limits::default().max_memory(4 << 20)];
+    for (action, limits, reason) in
+        [(wide, &small, Reason::Memory), (fruitless, &timed, Reason::Timeout), (deep, &timed, Reason::Timeout)]
+    {
+        let text = format!(
+            "(define (domain d) (:predicates (p ?a ?b ?c ?d ?e) (q ?a ?b ?c) (r)) {action})
+             (define (problem p) (:domain d) (:objects {}) (:init) (:goal (r)))",
+            each(500, |it| format!("x{it}"))
+        );
+        assert_eq!(
+            Solver::new(&load(&text, &text).unwrap(), limits).err().and_then(|error| error.stopped()),
+            Some(reason)
+        );
+    }
+}
