@@ -10,7 +10,7 @@ use crate::words::printable;
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// Mistakes in a model, a fault while running it, or a choice that is refused for it.
+    /// Mistakes in a model or a task, a fault while running it, or a choice that is refused for it.
     #[error(transparent)]
     Model(fewest_rules::Error),
     /// Any other bad input.

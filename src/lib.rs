@@ -1,8 +1,8 @@
 //! The fewest moves from here to there, and which they are: everything that the `fewest` command answers.
 //!
-//! A question ([`Solver`], [`Factors`] or [`Relabel`]) owns what it is about, and is given its limits each time that it
-//! is asked. It returns a [`report`], which is plain data, but for long lists that are made as they are read; text and
-//! JSON are its [`View`]s, and a [`Picture`] can be made of it.
+//! A question ([`Solver`], [`Planner`], [`Factors`] or [`Relabel`]) owns what it is about, and is given its limits each
+//! time that it is asked. It returns a [`report`], which is plain data, but for long lists that are made as they are
+//! read; text and JSON are its [`View`]s, and a [`Picture`] can be made of it.
 //!
 //! ```
 //! use fewest::{Backend, Limits, Options, Solver, Style, View, gallery};
@@ -55,5 +55,5 @@ pub use fewest_puzzles::judge;
 pub use fewest_rules::{Aim, Backend, Derive, Literal, Mistake, Model, Place, Tables};
 pub use fewest_search::{Cancel, Engine, Limits, Paths, Progress, Reason, Store};
 pub use options::{MovesFile, Options};
-pub use question::{Factors, Relabel, Solver};
+pub use question::{Factors, Planner, Relabel, Solver};
 pub use text::{Style, View};

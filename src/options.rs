@@ -2,20 +2,24 @@
 
 use std::fmt;
 use std::sync::Arc;
+use std::time::Duration;
 
 use fewest_rules::{Aim, Derive, Tables};
 use fewest_search::{Engine, Limits, Progress, Store};
 
 use crate::report::Answer;
 
+/// How long [`Aim::Short`] goes on unless it is told.
+const SHORT_TIME: Duration = Duration::from_secs(10);
+
 /// Choices for one question, which ignores those that do not bear on it. The default chooses for itself, uses every
 /// core, and returns the moves.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Options {
-    /// What is wanted of a model's solution. [`Aim::Short`] ends after 10 seconds, unless the limits have a timeout.
+    /// What is wanted of a solution or a plan. [`Aim::Short`] ends after 10 seconds, unless the limits have a timeout.
     pub aim: Aim,
-    /// A solution of a model to begin from, as the best so far.
+    /// A solution of a model, or a plan, to begin from, as the best so far.
     pub improve: Option<MovesFile>,
     /// An engine that could give a wrong answer is refused. For a contest problem, any but [`Engine::Auto`] replaces
     /// its own method by a far slower general search.
@@ -40,7 +44,7 @@ pub struct Options {
     pub count: bool,
     /// Lists up to this many of a model's cheapest sequences, and counts them too.
     pub all: Option<u64>,
-    /// Looks only for solutions of a model that cost at most this.
+    /// Looks only for solutions of a model, or plans, that cost at most this.
     pub max_cost: Option<u64>,
     /// Called about ten times a second, from any of the search's threads.
     pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -88,6 +92,12 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The limits of one pursuit of its aim, with one account of memory.
+    pub(crate) fn for_aim(&self, limits: &Limits) -> Limits {
+        let limits = limits.clone().shared();
+        if self.aim == Aim::Short { limits.or_timeout(SHORT_TIME) } else { limits }
+    }
+
     /// The choices that bear on every search.
     pub(crate) fn for_search(&self, limits: &Limits) -> fewest_search::Options {
         let options = fewest_search::Options::default().limits(limits.clone());

@@ -19,6 +19,7 @@ Examples:
   fewest judge rainy-day input.txt
   fewest factors 6 12
   fewest solve pancake --set 'stack=[3, 1, 4, 2]'
+  fewest plan domain.pddl problem.pddl
 
 Exit status: 0 answered, 1 proved unreachable (or a failed check, replay or stress), 2 bad input,
 3 stopped by a limit or an unproved promise, 130 interrupted.";
@@ -47,6 +48,9 @@ pub(crate) enum Command {
     /// Find the cheapest moves for a model
     #[command(after_help = "Example:\n  fewest solve pancake --set 'stack=[3, 1, 4, 2]' --count")]
     Solve(Solve),
+    /// Find a cheapest plan for a task in PDDL
+    #[command(after_help = "Example:\n  fewest plan domain.pddl problem.pddl > found.plan")]
+    Plan(Plan),
     /// Count a model's states at each number of moves, and show a farthest one
     #[command(after_help = "Example:\n  fewest explore hanoi --set discs=8 --set pegs=4")]
     Explore(Explore),
@@ -56,8 +60,11 @@ pub(crate) enum Command {
     /// Check a model's text, then test its promises: `reversible`, `estimate` and `symmetry`
     #[command(after_help = "Example:\n  fewest check sliding")]
     Check(Check),
-    /// Play a file of moves: say where one is illegal, or the cost and whether the goal is met
-    #[command(after_help = "Example:\n  fewest solve hanoi | fewest replay hanoi -")]
+    /// Play a file of moves, or a plan: say where one is illegal, or the cost and whether the goal is met
+    #[command(
+        override_usage = "fewest replay [OPTIONS] <MODEL> <MOVES>\n       fewest replay [OPTIONS] <DOMAIN> <PROBLEM> <PLAN>",
+        after_help = "Example:\n  fewest solve hanoi | fewest replay hanoi -\n  fewest replay domain.pddl problem.pddl found.plan"
+    )]
     Replay(Replay),
     /// List the built-in models, or print one
     #[command(after_help = "Example:\n  fewest models pancake > mine.few")]
@@ -134,6 +141,19 @@ pub(crate) struct Solve {
 }
 
 #[derive(Args)]
+pub(crate) struct Plan {
+    /// The domain's file; - is standard input
+    pub(crate) domain: PathBuf,
+    /// The problem's file
+    pub(crate) problem: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) choices: Flags<{ Asking::Plan as u8 }>,
+}
+
+#[derive(Args)]
 pub(crate) struct Explore {
     #[command(flatten)]
     pub(crate) model: ModelFlags,
@@ -173,6 +193,9 @@ pub(crate) struct Replay {
     pub(crate) model: ModelFlags,
     /// One move a line, such as flip(3), or what solve printed, as text or JSON; - is standard input
     pub(crate) moves: PathBuf,
+    /// Any planner's plan. The two files before it are then a domain and a problem in PDDL
+    #[arg(conflicts_with_all = ["settings", "interpret", "native"])]
+    pub(crate) plan: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
     pub(crate) json: bool,

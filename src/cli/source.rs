@@ -25,6 +25,13 @@ impl Source {
             }
             other => other,
         })?;
+        if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("pddl"))
+            && file.text.to_lowercase().contains("(define")
+        {
+            let commands =
+                "`fewest plan DOMAIN PROBLEM` solves it, and `fewest replay DOMAIN PROBLEM PLAN` validates a plan";
+            return Err(Error::Input(format!("{name} is PDDL, not a model; {commands}")));
+        }
         Ok(Self { name: input::name(path), built_in: "", file: Some(file) })
     }
 

@@ -16,6 +16,7 @@ pub(super) fn of(state: &State) -> Vec<Block> {
     let values = match state {
         State::Number(number) => return vec![line(&number.to_string())],
         State::Text(text) => return vec![line(text)],
+        State::Atoms(atoms) => return few(atoms.iter().map(|atom| vec![line(atom)])),
         State::Model(state) => state.values(),
     };
     let blocks = |(name, value): &(&str, Literal)| match (grid(value), values.len()) {
@@ -24,8 +25,13 @@ pub(super) fn of(state: &State) -> Vec<Block> {
         (None, 1) => vec![line(&value.to_string())],
         (None, _) => vec![line(&format!("{name} = {value}"))],
     };
-    let more = (values.len() > MOST_VARIABLES).then(|| line("…"));
-    values.iter().take(MOST_VARIABLES).flat_map(blocks).chain(more).collect()
+    few(values.iter().map(blocks))
+}
+
+/// The blocks of the first variables, and a mark for the others.
+fn few(variables: impl ExactSizeIterator<Item = Vec<Block>>) -> Vec<Block> {
+    let more = (variables.len() > MOST_VARIABLES).then(|| line("…"));
+    variables.take(MOST_VARIABLES).flatten().chain(more).collect()
 }
 
 /// A state as its model shows it: a map in cells, and anything else as it is written.

@@ -18,6 +18,19 @@ use crate::report::{Illegal, Replay};
 use crate::{Error, MovesFile, options, text};
 use script::{Played, Route, Script};
 
+/// The steps of a plan that has been printed as JSON.
+pub(crate) fn plan_in_json(name: &str, text: &str, limits: &Limits) -> Result<Vec<fewest_pddl::Step>, Error> {
+    let step = |(number, by): (usize, &rules::Move)| {
+        let word =
+            |argument: &_| if let rules::Literal::Text(word) = argument { Some(word.to_lowercase()) } else { None };
+        let arguments = by.arguments.iter().map(word).collect::<Option<_>>();
+        let arguments =
+            arguments.ok_or_else(|| Error::input(format!("{name}: step {number}: its \"args\" must be texts")))?;
+        Ok(fewest_pddl::Step { name: by.name.to_lowercase(), arguments })
+    };
+    (1..).zip(json::read(name, text, limits)?.moves.iter()).map(step).collect()
+}
+
 /// Errors begin with where they are in the file called `name`.
 pub(crate) fn replay(
     name: &str,

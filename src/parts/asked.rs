@@ -3,7 +3,7 @@
 use fewest_search::Limits;
 
 use super::story::{Story, written};
-use crate::report::{Answer, Check, Ending, Exploration, Replay, Table};
+use crate::report::{Answer, Check, Ending, Exploration, Replay, Table, Validation};
 use crate::text::brief;
 use crate::text::stream::{Stream, Trouble};
 use crate::{Error, Factors, Picture, Relabel, Solver, Style, View};
@@ -13,6 +13,7 @@ use crate::{Error, Factors, Picture, Relabel, Solver, Style, View};
 #[expect(missing_docs, reason = "each holds its namesake")]
 pub enum Question {
     Model(Solver),
+    Task,
     Factors(Factors),
     Relabel(Relabel),
 }
@@ -26,6 +27,7 @@ pub enum Report {
     Exploration(Exploration),
     Check(Check),
     Replay(Replay),
+    Validation(Validation),
 }
 
 /// A question that has been asked.
@@ -41,7 +43,10 @@ impl Asked {
     /// A limit that acted before there was a report makes one that says so, as it does for the command.
     pub fn new(question: Question, report: Result<Report, Error>) -> Result<Self, Error> {
         match report {
-            Err(Error::Stopped(reason)) => Ok(Self { question, report: Report::Answer(Box::new(reason.into())) }),
+            Err(Error::Stopped(reason)) => {
+                let answer = Answer { is_plan: matches!(question, Question::Task), ..reason.into() };
+                Ok(Self { question, report: answer.into() })
+            }
             report => Ok(Self { question, report: report? }),
         }
     }
@@ -51,7 +56,7 @@ impl Asked {
         match &self.report {
             Report::Answer(answer) => answer.outcome.limit().is_none(),
             Report::Exploration(explored) => matches!(explored.ending, Ending::Explored),
-            Report::Table(_) | Report::Check(_) | Report::Replay(_) => false,
+            Report::Table(_) | Report::Check(_) | Report::Replay(_) | Report::Validation(_) => false,
         }
     }
 
@@ -69,6 +74,7 @@ impl Asked {
             Report::Exploration(explored) => whole(explored.write_json(out)),
             Report::Check(check) => whole(check.write_json(out)),
             Report::Replay(replay) => whole(replay.write_json(out)),
+            Report::Validation(validation) => whole(validation.write_json(out)),
         });
         (json, trouble.fault.or_else(|| self.answer()?.outcome.moves()?.fault.clone()))
     }
@@ -81,6 +87,7 @@ impl Asked {
             Report::Exploration(explored) => explored.write_text(out, Style::PLAIN),
             Report::Check(check) => check.write_text(out, Style::PLAIN),
             Report::Replay(replay) => replay.write_text(out, Style::PLAIN),
+            Report::Validation(validation) => validation.write_text(out, Style::PLAIN),
         });
         text
     }
@@ -97,7 +104,7 @@ impl Asked {
         match &self.report {
             Report::Answer(answer) => Some(Story::of_answer(answer, most_steps)),
             Report::Exploration(explored) => Some(Story::of_exploration(explored, limits)),
-            Report::Table(_) | Report::Check(_) | Report::Replay(_) => None,
+            Report::Table(_) | Report::Check(_) | Report::Replay(_) | Report::Validation(_) => None,
         }
     }
 

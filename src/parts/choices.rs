@@ -18,13 +18,14 @@ pub enum Asking {
     Relabel,
     Factors,
     Solve,
+    Plan,
     Explore,
     States,
     Check,
     Replay,
 }
 
-use Asking::{Check, Explore, Factors, Judge, Relabel, Replay, Solve, States};
+use Asking::{Check, Explore, Factors, Judge, Plan, Relabel, Replay, Solve, States};
 
 /// Some questions, and the heading under which their help lists a choice.
 type Scope = (&'static [Asking], Option<&'static str>);
@@ -33,10 +34,10 @@ const fn only(askings: &'static [Asking]) -> Scope {
     (askings, None)
 }
 
-const SEARCHES: Scope = only(&[Relabel, Factors, Solve, Explore]);
+const SEARCHES: Scope = only(&[Relabel, Factors, Solve, Plan, Explore]);
 const MODELS: Scope = only(&[Solve, Explore, States, Check, Replay]);
-const LIMITS: Scope = (&[Judge, Relabel, Factors, Solve, Explore, States, Check, Replay], Some("Limits"));
-const PAST_MEMORY: Scope = (&[Solve, Explore], Some("Past memory"));
+const LIMITS: Scope = (&[Judge, Relabel, Factors, Solve, Plan, Explore, States, Check, Replay], Some("Limits"));
+const PAST_MEMORY: Scope = (&[Solve, Plan, Explore], Some("Past memory"));
 
 /// The declaration of one choice.
 pub struct Choice {
@@ -87,15 +88,15 @@ choices! {
     /// Refuse input beyond the contest's limits
     strict: bool = FLAG, for only(&[Judge]);
     /// The least, proved (default); the shortest that --timeout allows, by default in 10s; or any solution
-    aim: Option<Aim> = AIM, for only(&[Solve]);
+    aim: Option<Aim> = AIM, for only(&[Solve, Plan]);
     /// Begin with these moves as the best solution; the aim is then short, unless it is given
-    improve: Option<PathBuf> = FILE, for only(&[Solve]);
+    improve: Option<PathBuf> = FILE, for only(&[Solve, Plan]);
     /// Count the cheapest sequences
     count: bool = FLAG, for only(&[Factors, Solve]);
     /// List the cheapest sequences, or the first N of them
     all: Option<u64> = HOW_MANY, for only(&[Solve]), excludes [no_steps];
     /// Look only for solutions that cost at most this
-    max_cost: Option<u64> = NUMBER, for only(&[Solve]);
+    max_cost: Option<u64> = NUMBER, for only(&[Solve, Plan]);
     /// Go no further than this many moves
     depth: Option<u64> = NUMBER, for only(&[Explore]);
     /// List only those on a cheapest route, the goals, the dead ends, or those farthest from a goal
@@ -111,9 +112,9 @@ choices! {
     /// How visited states are kept
     store: Store = STORE, for only(&[Solve, Explore]);
     /// When to work out lower bounds from the rules; auto is once a blind search has grown large
-    derive: Derive = DERIVE, for only(&[Solve]);
+    derive: Derive = DERIVE, for only(&[Solve, Plan]);
     /// Keep the tables of those bounds in this folder, for later runs
-    tables: Option<PathBuf> = FOLDER, for only(&[Solve]);
+    tables: Option<PathBuf> = FOLDER, for only(&[Solve, Plan]);
     /// Never compile to native code
     interpret: bool = FLAG, for MODELS, excludes [native];
     /// Compile to native code, however small the model

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use fewest_pddl::Changes;
 use serde::Serialize;
 
 use crate::report::{Answer, Exploration, State};
@@ -30,7 +31,7 @@ pub struct Story {
 pub struct Frame {
     /// The move as it is written; empty at the start.
     pub label: String,
-    /// The state as its model shows it, or else its variables.
+    /// The state as its model shows it, or else its variables; after a step of a plan, what that changes.
     pub rows: Vec<String>,
 }
 
@@ -60,10 +61,10 @@ impl Story {
         {
             story.start = serde_json::to_string(&solution.start).ok();
             story.frames.push(Frame::new(String::new(), Some(&solution.start), solution.start_shown.as_deref()));
-            let first = steps.iter().take(most_steps);
-            story
-                .frames
-                .extend(first.map(|step| Frame::new(step.by.to_string(), step.state.as_ref(), step.shown.as_deref())));
+            for (place, step) in steps.iter().take(most_steps).enumerate() {
+                let shown = step.shown.or_else(|| steps.changes(place).map(signed));
+                story.frames.push(Frame::new(step.by.to_string(), step.state.as_ref(), shown.as_deref()));
+            }
             story.omitted = steps.len().saturating_sub(most_steps);
         }
         story
@@ -78,6 +79,11 @@ impl Story {
             ..Self::default()
         }
     }
+}
+
+/// The atoms that a step of a plan deletes and adds.
+fn signed(Changes { deleted, added }: &Changes) -> Vec<String> {
+    deleted.iter().map(|atom| format!("- {atom}")).chain(added.iter().map(|atom| format!("+ {atom}"))).collect()
 }
 
 /// What `write` writes.

@@ -2,9 +2,11 @@
 
 mod factors;
 mod model;
+mod planning;
 mod relabel;
 mod spilling;
 
 pub use factors::Factors;
 pub use model::Solver;
+pub use planning::Planner;
 pub use relabel::Relabel;

@@ -1,7 +1,5 @@
 //! The questions about a model.
 
-use std::time::Duration;
-
 use fewest_rules::{self as rules, Aim, Backend, Model};
 use fewest_search::{self as search, End, Limits, Reason, Stop, Store};
 
@@ -12,9 +10,6 @@ use crate::report::{
     Solutions, State, Steps, Table, Tabling, Totals,
 };
 use crate::{Error, Options, moves_file};
-
-/// How long [`Aim::Short`] goes on unless it is told.
-const SHORT_TIME: Duration = Duration::from_secs(10);
 
 /// What a step of a solution is taken to hold.
 const STEP_BYTES: usize = 192;
@@ -50,8 +45,7 @@ impl Solver {
 
     /// Finds the cheapest moves from any start to any goal, or as cheap as [`Options::aim`] asks for.
     pub fn solve(&self, options: &Options, limits: &Limits) -> Result<Answer, Error> {
-        let limits = limits.clone().shared();
-        let limits = &if options.aim == Aim::Short { limits.or_timeout(SHORT_TIME) } else { limits };
+        let limits = &options.for_aim(limits);
         let mut choices = options.for_model(limits);
         choices.max_cost = options.max_cost;
         self.report(limits, |solver| {

@@ -1,4 +1,4 @@
-//! Searches a model in memory alone, or with a folder if the options name one.
+//! Searches a model or a task in memory alone, or with a folder if the options name one.
 #![cfg_attr(not(feature = "spill"), expect(unused_variables))]
 
 use fewest_rules::{Move, Solver, State};
@@ -15,6 +15,18 @@ pub(super) fn solve(
     if let Some(spill) = &options.spill {
         // Counting would come only after the search, so it is asked for here in order to be refused at once.
         return Ok(solver.solve_spilling(spill, &choices.clone().count(options.count || options.all.is_some()))??);
+    }
+    Ok(solver.solve(choices)?)
+}
+
+pub(super) fn plan(
+    solver: &fewest_pddl::Solver,
+    options: &Options,
+    choices: &search::Options,
+) -> Result<fewest_pddl::Solved, Error> {
+    #[cfg(feature = "spill")]
+    if let Some(spill) = &options.spill {
+        return Ok(solver.solve_spilling(spill, choices)??);
     }
     Ok(solver.solve(choices)?)
 }

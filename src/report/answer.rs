@@ -22,6 +22,9 @@ pub struct Answer {
     /// Whether moves have costs of their own. If not, a cost is a number of moves.
     #[serde(skip)]
     pub weighted: bool,
+    /// Whether it answers a task in PDDL, and so its text is a plan file.
+    #[serde(skip)]
+    pub is_plan: bool,
     /// The letters that Rainy Day could use.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "letters")]
     pub alphabet: Option<Alphabet>,
@@ -85,6 +88,10 @@ impl Serialize for Outcome {
 }
 
 impl Answer {
+    pub(crate) fn of_plan(answer: impl Into<Self>) -> Self {
+        Self { is_plan: true, ..answer.into() }
+    }
+
     /// The solution, if one was found and nothing was stopped.
     pub fn solution(&self) -> Option<&Solution> {
         if let Outcome::Found(solution) = &self.outcome { Some(solution) } else { None }
@@ -97,6 +104,7 @@ impl From<Outcome> for Answer {
             outcome,
             solutions: None,
             weighted: false,
+            is_plan: false,
             alphabet: None,
             memory_needed: None,
             obstacle: None,

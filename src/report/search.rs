@@ -19,6 +19,22 @@ pub struct Search {
     /// What more there is to say if it searched a model.
     #[serde(flatten)]
     pub model: Option<ModelSearch>,
+    /// The same for a task in PDDL.
+    #[serde(flatten)]
+    pub task: Option<TaskSearch>,
+}
+
+/// How a task in PDDL was searched.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct TaskSearch {
+    /// The store that the search ended on.
+    #[serde(serialize_with = "by_name")]
+    pub store: Store,
+    /// The lower bounds that led to the answer, and how each state's moves were pruned, in words.
+    pub derived: Vec<String>,
+    /// What the task has been grounded to, in words.
+    pub read: Vec<String>,
 }
 
 /// How a model was searched. Unless they are forced, the store and the back end may differ between runs.
@@ -58,7 +74,13 @@ pub struct Bound {
 
 impl Search {
     pub(crate) fn of<T>(report: &Report<T>) -> Self {
-        Self { engine: report.engine, states: report.states, resumed_from: report.resumed_from, model: None }
+        Self {
+            engine: report.engine,
+            states: report.states,
+            resumed_from: report.resumed_from,
+            model: None,
+            task: None,
+        }
     }
 }
 

@@ -1,8 +1,9 @@
-//! States and moves, of a model or of a contest problem.
+//! States and moves, of a model, a task or a contest problem.
 
 use std::fmt;
 use std::sync::Arc;
 
+use fewest_pddl::Changes;
 use fewest_puzzles::relabel::{self, Relabelling};
 use fewest_search::Limits;
 use serde::ser::{self, Serialize, SerializeMap, SerializeSeq, Serializer};
@@ -22,6 +23,8 @@ pub enum State {
     Number(u64),
     /// Of Rainy Day, named `text`.
     Text(String),
+    /// Of a task in PDDL, named `atoms`: those that hold, of the predicates that actions change.
+    Atoms(Vec<String>),
 }
 
 /// A move. In JSON it has its name as `move`, and a list of `args`.
@@ -34,6 +37,8 @@ pub enum Move {
     Add(u64),
     /// Of Rainy Day.
     Relabel(relabel::Move),
+    /// Of a task in PDDL.
+    Action(fewest_pddl::Step),
 }
 
 /// A move, and the state after it.
@@ -43,7 +48,7 @@ pub struct Step {
     /// The move.
     #[serde(flatten)]
     pub by: Move,
-    /// The state after it, unless that is a text of more than 1,000 letters.
+    /// The state after it, unless that is a text of more than 1,000 letters, or of a task in PDDL.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub state: Option<State>,
     /// That state as its model's `show` has it.
@@ -59,6 +64,7 @@ pub struct Steps(Source);
 enum Source {
     /// As the solver returns them, since a copy could pass the memory limit, and each state as it is shown.
     Model(Vec<(fewest_rules::Move, fewest_rules::State)>, Vec<Vec<String>>),
+    Plan(Vec<(fewest_pddl::Step, Changes)>),
     Listed(Vec<Step>),
     Relabelling {
         start: Option<Vec<char>>,
@@ -75,6 +81,15 @@ impl State {
 impl Steps {
     pub(crate) fn of_model(steps: Vec<(fewest_rules::Move, fewest_rules::State)>) -> Self {
         Self(Source::Model(steps, Vec::new()))
+    }
+
+    pub(crate) fn of_plan(steps: Vec<(fewest_pddl::Step, Changes)>) -> Self {
+        Self(Source::Plan(steps))
+    }
+
+    /// What a step of a plan changes, by its place.
+    pub(crate) fn changes(&self, place: usize) -> Option<&Changes> {
+        if let Source::Plan(steps) = &self.0 { steps.get(place).map(|step| &step.1) } else { None }
     }
 
     pub(super) fn show(&mut self, states: Vec<Vec<String>>) {
@@ -96,6 +111,7 @@ impl Steps {
     pub fn len(&self) -> usize {
         match &self.0 {
             Source::Model(steps, _) => steps.len(),
+            Source::Plan(steps) => steps.len(),
             Source::Listed(steps) => steps.len(),
             Source::Relabelling { answer, .. } => answer.cost() as usize,
         }
@@ -112,6 +128,9 @@ impl Steps {
             Source::Model(steps, shown) => Box::new(steps.iter().cloned().enumerate().map(|(place, (by, state))| {
                 Step { by: Move::Model(by), state: Some(State::Model(state)), shown: shown.get(place).cloned() }
             })),
+            Source::Plan(steps) => {
+                Box::new(steps.iter().map(|(by, _)| Step { by: Move::Action(by.clone()), state: None, shown: None }))
+            }
             Source::Listed(steps) => Box::new(steps.iter().cloned()),
             Source::Relabelling { start, answer } => {
                 let mut text = start.clone();
@@ -135,6 +154,7 @@ impl fmt::Display for Move {
             Self::Model(by) => by.fmt(out),
             Self::Add(prime) => write!(out, "+{prime}"),
             Self::Relabel(by) => by.fmt(out),
+            Self::Action(by) => by.fmt(out),
         }
     }
 }
@@ -145,6 +165,7 @@ impl Serialize for State {
             Self::Model(state) => state.serialize(serializer),
             Self::Number(number) => serializer.collect_map([("n", number)]),
             Self::Text(text) => serializer.collect_map([("text", text)]),
+            Self::Atoms(atoms) => serializer.collect_map([("atoms", atoms)]),
         }
     }
 }
@@ -162,6 +183,7 @@ impl Serialize for Move {
             Self::Add(prime) => call(serializer, "add", [prime]),
             Self::Relabel(relabel::Move::Edit(position, letter)) => call(serializer, "edit", (position, letter)),
             Self::Relabel(relabel::Move::Replace(old, new)) => call(serializer, "replace", (old, new)),
+            Self::Action(by) => call(serializer, &by.name, &by.arguments),
         }
     }
 }

@@ -10,7 +10,7 @@ use super::stream::{Continued, InCase, Stream, Trouble};
 use super::style::Style;
 use super::{json_line, state};
 use crate::report::{Answer, Bound, Outcome, Search, Solution, State, Steps};
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, printable};
 
 /// The column of moves is as wide as the widest of this many.
 const MEASURED_STEPS: usize = 10_000;
@@ -18,6 +18,9 @@ const MEASURED_STEPS: usize = 10_000;
 impl Stream for Answer {
     fn stream_text(&self, out: &mut dyn Write, style: Style, limits: &Limits) -> io::Result<Trouble> {
         let mut trouble = Trouble::default();
+        if self.is_plan {
+            return write_plan(self, out, style).map(|()| trouble);
+        }
         style.headline(out, &headline(self, style))?;
         match (self.outcome.moves(), &self.solutions) {
             (Some(_), Some(solutions)) => trouble.each(solutions.iter(limits), |number, solution| {
@@ -40,6 +43,19 @@ impl Stream for Answer {
         let report = Answer { search: self.search.clone(), ..outcome.into() };
         json_line(&InCase { case, report }, Continued(out, true)).map(|()| trouble)
     }
+}
+
+/// A plan file: a line for each step, and all else after `;`.
+fn write_plan(answer: &Answer, out: &mut dyn Write, style: Style) -> io::Result<()> {
+    style.headline(out, &format!("; {}", headline(answer, style)))?;
+    let steps = answer.outcome.moves().and_then(|plan| plan.steps.as_ref());
+    steps
+        .into_iter()
+        .flat_map(Steps::iter)
+        .try_for_each(|step| writeln!(out, "{}", printable(&step.by.to_string())))?;
+    let mut notes = Vec::new();
+    write_notes(answer, None, &mut notes, Style { has_colour: false, ..style })?;
+    String::from_utf8_lossy(&notes).lines().try_for_each(|note| style.footnote(out, &format!("; {note}")))
 }
 
 /// What follows the moves. `stop` is the limit that cut a list of solutions short.
@@ -175,6 +191,7 @@ pub(crate) fn lines(shown: &State) -> Vec<String> {
     match shown {
         State::Number(number) => vec![number.to_string()],
         State::Text(text) => vec![text.clone()],
+        State::Atoms(atoms) => atoms.clone(),
         State::Model(whole) => state::lines(&whole.values()),
     }
 }
@@ -194,9 +211,14 @@ pub(super) fn write_premises(read: &[String], bounds: &[Bound], out: &mut dyn Wr
 /// The back end depends on timing, so only JSON has it.
 pub(crate) fn write_search(search: &Search, out: &mut dyn Write, style: Style) -> io::Result<()> {
     search.model.iter().try_for_each(|model| write_premises(&model.read, &model.bounded_by, out, style))?;
-    let derived = search.model.iter().flat_map(|model| &model.derived).filter(|derived| !derived.is_empty());
-    derived.into_iter().try_for_each(|derived| style.footnote(out, &format!("bounds: {}", derived.join("; "))))?;
-    let store = search.model.as_ref().map(|model| format!(" ({} store)", model.store.name())).unwrap_or_default();
+    search.task.iter().try_for_each(|task| write_premises(&task.read, &[], out, style))?;
+    let derived =
+        search.model.iter().flat_map(|model| &model.derived).chain(search.task.iter().map(|task| &task.derived));
+    for derived in derived.filter(|derived| !derived.is_empty()) {
+        style.footnote(out, &format!("bounds: {}", derived.join("; ")))?;
+    }
+    let store = search.model.as_ref().map(|model| model.store).or(search.task.as_ref().map(|task| task.store));
+    let store = store.map(|store| format!(" ({} store)", store.name())).unwrap_or_default();
     let resumed = search.resumed_from.map(|layer| format!(", resumed from layer {layer}")).unwrap_or_default();
     let states = counted(grouped(search.states), "state");
     style.footnote(out, &format!("engine: {}{store}, {states} visited{resumed}", search.engine))

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 pub use style::Style;
 
-use crate::report::{Answer, Check, Exploration, Replay, Table};
+use crate::report::{Answer, Check, Exploration, Replay, Table, Validation};
 
 mod sealed {
     /// Keeps [`super::View`] free to grow.
@@ -54,7 +54,8 @@ views!(
     Table => stream::unlimited, stream::unlimited_json;
     Exploration => exploration::write, json_line;
     Check => check::write, json_line;
-    Replay => replay::write, json_line
+    Replay => replay::write, json_line;
+    Validation => replay::write_validation, json_line
 );
 
 pub(crate) fn json_line(value: &(impl Serialize + ?Sized), mut out: impl Write) -> io::Result<()> {

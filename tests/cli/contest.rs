@@ -89,7 +89,7 @@ fn relabel_names_its_alphabet_and_drops_long_states() {
 #[test]
 fn every_command_has_an_example_completions_and_a_manual_entry() {
     let (manual, completions) = (run("fewest man").says(0, ".TH fewest 1").out, run("fewest completions bash").out);
-    for command in "judge relabel factors solve explore check replay models stress completions man".split(' ') {
+    for command in "judge relabel factors solve plan explore check replay models stress completions man".split(' ') {
         let help = run(&format!("fewest {command} --help")).out;
         let (_, example) = help.split_once("Example:\n").unwrap();
         assert!(example.contains(&format!("fewest {command}")), "{example}");

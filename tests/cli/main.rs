@@ -11,6 +11,7 @@ mod files;
 mod hostile;
 mod hosts;
 mod models;
+mod plans;
 mod promises;
 mod questions;
 mod spill;

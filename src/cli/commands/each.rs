@@ -44,7 +44,7 @@ pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Resu
         None => Box::new(family.values(&first)?.map(Ok)),
     };
     let (tables, mut statuses) = (args.choices.tables.as_ref().map(Tables::in_folder).unwrap_or_default(), Vec::new());
-    let given = args.given_moves(&first)?;
+    let given = args.choices.given_moves(&first)?;
     for (number, value) in (1..).zip(values) {
         let (value, timed) = (value?, args.choices.timed(&limits));
         let solver =
@@ -60,7 +60,7 @@ pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Resu
             return Ok(Status::Interrupted);
         }
     }
-    args.warn_if_not_kept(Some(&tables));
+    args.choices.warn_if_not_kept(Some(&tables));
     match path {
         _ if !statuses.is_empty() => {}
         Some(path) => return Err(input::empty(path.as_ref())),

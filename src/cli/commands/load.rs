@@ -1,11 +1,12 @@
-//! From the flags that name a model and set its parameters to a solver.
+//! From the flags that name files to what those hold: a model with its parameters, moves, and tables.
 
 use crate::cli::args::ModelFlags;
 use crate::cli::exit::Result;
 use crate::cli::input::{self, Whole};
+use crate::cli::output;
 use crate::cli::source::Source;
 use crate::parts::Choices;
-use crate::{Limits, Model, Solver};
+use crate::{Limits, Model, MovesFile, Solver, Tables};
 
 /// A model's text and the values of its parameters, read once.
 pub(super) struct Files<'a> {
@@ -37,5 +38,19 @@ impl ModelFlags {
 impl Files<'_> {
     pub(super) fn settings(&self) -> Vec<(&str, &str)> {
         self.flags.settings.iter().zip(&self.values).map(|((name, _), value)| (&**name, &*value.text)).collect()
+    }
+}
+
+impl Choices {
+    /// The file to improve, if any.
+    pub(super) fn given_moves(&self, limits: &Limits) -> Result<Option<MovesFile>> {
+        let Some(path) = &self.improve else { return Ok(None) };
+        Ok(Some(MovesFile::new(&input::name(path), &input::read_whole(path, limits)?.text)))
+    }
+
+    pub(super) fn warn_if_not_kept(&self, tables: Option<&Tables>) {
+        if let Some((folder, cause)) = self.tables.as_ref().zip(tables.and_then(Tables::failure)) {
+            output::warning(format_args!("the tables could not be kept in {}: {cause}", input::name(folder)));
+        }
     }
 }

@@ -6,6 +6,7 @@ mod judge;
 mod load;
 mod model;
 mod models;
+mod plan;
 mod print;
 mod stress;
 
@@ -30,10 +31,12 @@ pub(super) fn run(command: &Command, again: Again, out: &mut Out) -> Result<Stat
         Command::Solve(args) if let Some((name, values)) = &args.each => return each::run(args, name, values, out),
         Command::States(args) => (model::states(args, out), args.output.json),
         Command::Solve(args) => (delivering(out, |receipt, out| model::solve(args, receipt, out)), args.output.json),
+        Command::Plan(args) => (delivering(out, |receipt, out| plan::plan(args, receipt, out)), args.json),
         Command::Explore(args) => {
             (delivering(out, |receipt, out| model::explore(args, receipt, out)), args.output.json)
         }
         Command::Check(args) => (model::check(args, out), args.json),
+        Command::Replay(args) if let Some(plan) = &args.plan => (plan::replay(args, plan, out), args.json),
         Command::Replay(args) => (model::replay(args, out), args.json),
         Command::Stress(args) => (stress::run(args, again, out), args.json),
         Command::Models(args) => return models::run(args, out),
@@ -50,6 +53,8 @@ pub(super) fn run(command: &Command, again: Again, out: &mut Out) -> Result<Stat
     match command {
         Command::Solve(args) if args.choices.is_silent() => return ran,
         Command::Explore(args) if args.choices.is_silent() => return ran,
+        Command::Plan(args) if args.choices.is_silent() => return ran,
+        Command::Plan(_) => print::report(&Answer::of_plan(reason), json, out)?,
         Command::Explore(_) => print::report(&Exploration::from(reason), json, out)?,
         Command::States(_) => print::report(&Table::from(reason), json, out)?,
         Command::Solve(args) if args.brief => {

@@ -13,7 +13,7 @@ use crate::cli::spill::note_waiting;
 use crate::report::{Ending, Tabling};
 use crate::text::answer::remark;
 use crate::text::{brief, json_line};
-use crate::{Limits, Literal, Model, MovesFile, Options, Reason, Receipt, Tables};
+use crate::{Literal, Model, Options, Reason, Receipt};
 
 #[derive(Serialize)]
 struct Printed {
@@ -25,10 +25,10 @@ pub(super) fn solve(args: &Solve, receipt: &Receipt, out: &mut Out) -> Result<St
     let limits = args.choices.begin();
     let solver = args.model.solver(&args.choices, &limits)?;
     let options = Options { spill: args.choices.spill(receipt, note_waiting), ..args.output.options(&args.choices) };
-    let options = args.choices.improving(args.given_moves(&limits)?, options);
+    let options = args.choices.improving(args.choices.given_moves(&limits)?, options);
     let (answer, tables) = (solver.solve(&options, &limits)?, options.tables.clone());
     drop(options);
-    args.warn_if_not_kept(tables.as_ref());
+    args.choices.warn_if_not_kept(tables.as_ref());
     if args.choices.is_silent() {
         return Ok(print::finding(&answer));
     }
@@ -99,18 +99,4 @@ pub(super) fn replay(args: &Replay, out: &mut Out) -> Result<Status> {
     let replay = solver.replay(&input::name(&args.moves), &moves.text, &limits)?;
     print::report(&replay, args.json, out)?;
     Ok(if replay.legal && (replay.goal || !replay.has_goal) { Status::Answered } else { Status::No })
-}
-
-impl Solve {
-    /// The file to improve, if any.
-    pub(super) fn given_moves(&self, limits: &Limits) -> Result<Option<MovesFile>> {
-        let Some(path) = &self.choices.improve else { return Ok(None) };
-        Ok(Some(MovesFile::new(&input::name(path), &input::read_whole(path, limits)?.text)))
-    }
-
-    pub(super) fn warn_if_not_kept(&self, tables: Option<&Tables>) {
-        if let Some((folder, cause)) = self.choices.tables.as_ref().zip(tables.and_then(Tables::failure)) {
-            output::warning(format_args!("the tables could not be kept in {}: {cause}", input::name(folder)));
-        }
-    }
 }
