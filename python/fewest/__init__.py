@@ -16,6 +16,7 @@ from fewest._error import Error, Mistake
 from fewest._model import Model, load, models
 from fewest._native import VERSION as _VERSION
 from fewest._options import Progress
+from fewest._planning import plan, validate
 from fewest._report import Check, Exploration, Picture, Replay, Report
 from fewest._table import Row, Table
 
@@ -40,7 +41,9 @@ __all__ = [
     "judge",
     "load",
     "models",
+    "plan",
     "relabel",
+    "validate",
 ]
 
 # Tracebacks and pickles name them as users do.

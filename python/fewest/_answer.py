@@ -1,10 +1,13 @@
 """The cheapest moves."""
 
+import json
 import math
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from os import PathLike
+from typing import Any, NamedTuple, TypeAlias
 
-from fewest import _notebook
+from fewest import _native, _notebook
 from fewest._options import State
 from fewest._report import Searched
 
@@ -14,7 +17,7 @@ class Step(NamedTuple):
 
     Attributes:
         move, args: The move's name, and its arguments.
-        state: The value of each variable. Rainy Day leaves it out for texts of more than 1,000 letters.
+        state: The value of each variable. A plan leaves it out, and so does Rainy Day past 1,000 letters.
         shown: The rows of text that the model's `show` makes of it.
     """
 
@@ -91,6 +94,34 @@ class Answer(Searched):
 
     def _html(self) -> str:
         return _notebook.answer(self._story())
+
+
+Moves: TypeAlias = Answer | Solution | Iterable[Step] | Iterable[str] | str | PathLike[str]
+
+
+def answer_of(search: Callable[[], _native.Report]) -> Answer:
+    """What a search gives. An exception that ends it has any answer so far as `partial`."""
+    try:
+        return Answer(search())
+    except BaseException as interruption:
+        if (report := vars(interruption).pop("_fewest_report", None)) is not None:
+            vars(interruption)["partial"] = Answer(report)
+        raise
+
+
+def file_of(moves: Answer | Solution | Iterable[Step | str] | str | PathLike[str]) -> str | PathLike[str]:
+    if isinstance(moves, str | PathLike):
+        return moves
+    if isinstance(moves, Answer):
+        return json.dumps(moves.to_dict())
+    start, given = (moves.start, list[Step | str](moves.steps)) if isinstance(moves, Solution) else (None, list(moves))
+    lines = [move for move in given if isinstance(move, str)]
+    steps = [{"move": step.move, "args": step.args} for step in given if isinstance(step, Step)]
+    if len(steps) == len(given):
+        return json.dumps({"start": start, "steps": steps})
+    if len(lines) == len(given):
+        return "\n".join(lines)
+    raise TypeError('the moves must be all steps, or all strs such as "flip(3)"')
 
 
 def _steps(solution: dict[str, Any]) -> list[Step]:

@@ -1,18 +1,16 @@
 """Models, and the questions about them."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from keyword import iskeyword
 from os import PathLike
-from typing import Any, Literal, TypeAlias, Unpack
+from typing import Any, Literal, Unpack
 
 from fewest import _native
-from fewest._answer import Answer, Solution, Step
+from fewest._answer import Answer, Moves, answer_of, file_of
 from fewest._options import Engine, ModelOptions, SearchOptions, Setting, Store
 from fewest._report import Check, Exploration, Replay
 from fewest._table import Table
-
-Moves: TypeAlias = Answer | Solution | Iterable[Step] | Iterable[str] | str | PathLike[str]
 
 
 class Model:
@@ -95,13 +93,8 @@ class Model:
         """
         wanted = {"count": count, "all": all, "max_cost": max_cost, "no_steps": no_steps, "trust": trust}
         method = {"engine": engine, "store": store, "derive": derive, "tables": tables}
-        moves = None if improve is None else _file_of(improve)
-        try:
-            return Answer(self._native.solve(moves, {"aim": aim, **wanted, **method, **options}))
-        except BaseException as interruption:
-            if (report := vars(interruption).pop("_fewest_report", None)) is not None:
-                vars(interruption)["partial"] = Answer(report)
-            raise
+        moves = None if improve is None else file_of(improve)
+        return answer_of(lambda: self._native.solve(moves, {"aim": aim, **wanted, **method, **options}))
 
     def explore(
         self,
@@ -134,7 +127,7 @@ class Model:
 
     def replay(self, moves: Moves, /, **options: Unpack[ModelOptions]) -> Replay:
         """Plays moves: those of an answer, its steps, strs such as "flip(3)", or a file of moves as a str or a Path."""
-        return Replay(self._native.replay(_file_of(moves), options))
+        return Replay(self._native.replay(file_of(moves), options))
 
     def evaluate(self, expression: str, /) -> Any:
         """The value of a constant, or of an expression at the first start, as `check --print` gives it."""
@@ -159,18 +152,3 @@ def models() -> dict[str, str]:
 
 def _unreserved(name: str) -> str:
     return name[:-1] if name.endswith("_") and iskeyword(name[:-1]) else name
-
-
-def _file_of(moves: Answer | Solution | Iterable[Step | str] | str | PathLike[str]) -> str | PathLike[str]:
-    if isinstance(moves, str | PathLike):
-        return moves
-    if isinstance(moves, Answer):
-        return json.dumps(moves.to_dict())
-    start, given = (moves.start, list[Step | str](moves.steps)) if isinstance(moves, Solution) else (None, list(moves))
-    lines = [move for move in given if isinstance(move, str)]
-    steps = [{"move": step.move, "args": step.args} for step in given if isinstance(step, Step)]
-    if len(steps) == len(given):
-        return json.dumps({"start": start, "steps": steps})
-    if len(lines) == len(given):
-        return "\n".join(lines)
-    raise TypeError('the moves must be all steps, or all strs such as "flip(3)"')

@@ -4,7 +4,7 @@ from typing import Self, final
 
 from fewest._error import Error
 
-__all__ = ["VERSION", "Model", "Report", "factors", "find", "judge", "main", "models", "relabel"]
+__all__ = ["VERSION", "Model", "Report", "factors", "find", "judge", "main", "models", "plan", "relabel", "validate"]
 
 VERSION: str
 
@@ -43,4 +43,13 @@ def relabel(
 def judge(
     problem: str, input: str | PathLike[str], choices: Mapping[str, object]
 ) -> tuple[str, str | None, Error | None]: ...
+def plan(
+    domain: str | PathLike[str],
+    problem: str | PathLike[str],
+    improve: str | PathLike[str] | None,
+    choices: Mapping[str, object],
+) -> Report: ...
+def validate(
+    domain: str | PathLike[str], problem: str | PathLike[str], steps: str | PathLike[str], choices: Mapping[str, object]
+) -> Report: ...
 def main(arguments: list[str], python: str) -> int: ...

@@ -48,8 +48,8 @@ class ModelOptions(Limits, total=False):
     native: bool
 
 
-class SearchOptions(ModelOptions, total=False):
-    """Those of `solve` and `explore`."""
+class SpillOptions(Limits, total=False):
+    """Those of a search that may go on past memory."""
 
     spill: str | PathLike[str] | None
     spill_after: float | timedelta | str | None
@@ -57,3 +57,7 @@ class SearchOptions(ModelOptions, total=False):
     hosts: Sequence[str] | None
     process: int | None
     host_timeout: float | timedelta | str | None
+
+
+class SearchOptions(ModelOptions, SpillOptions, total=False):
+    """Those of `solve` and `explore`."""

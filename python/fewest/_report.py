@@ -161,6 +161,7 @@ class Replay(Report):
         state: The state after the legal moves.
         step, line, move, args: The first illegal move, with its place among the moves and its line, both from 1.
         reason: Why it is illegal, or the limit that acted.
+        unmet: For a plan whose steps are all legal, a part of the goal that does not hold, if there is one.
     """
 
     cost: int | None
@@ -170,5 +171,6 @@ class Replay(Report):
     line: int | None
     move: str | None
     args: list[Any] | None
+    unmet: str | None
 
     _HEADLINE = ("cost", "goal")

@@ -12,6 +12,7 @@ mod setting;
 
 mod contest;
 mod model;
+mod planning;
 
 use pyo3::prelude::*;
 
@@ -26,6 +27,7 @@ mod _native {
     use super::{
         contest::{factors, judge, relabel},
         model::{Model, find},
+        planning::{plan, validate},
         report::Report,
     };
 

@@ -31,12 +31,6 @@ fn given(settings: &[(String, Setting)]) -> Vec<(&str, Given<'_>)> {
     settings.iter().map(|(name, value)| (&**name, value.given())).collect()
 }
 
-/// What messages call some moves, and their text.
-fn read_moves(moves: Text, limits: &Limits) -> Result<(String, String), fewest::Error> {
-    let name = if let Text::File(path) = &moves { path.display().to_string() } else { "the moves".into() };
-    Ok((name, moves.read(fewest::cli::parts::read_text, limits)?))
-}
-
 #[pymethods]
 impl Model {
     #[new]
@@ -53,7 +47,7 @@ impl Model {
     fn solve(&self, improve: Option<Bound<'_, PyAny>>, choices: Bound<'_, PyDict>) -> PyResult<Report> {
         let improve = improve.as_ref().map(Text::new).transpose()?;
         self.ask(Asking::Solve, &choices, |solver, choices, options, limits| {
-            let improve = improve.map(|moves| read_moves(moves, limits)).transpose()?;
+            let improve = improve.map(|moves| moves.named("the moves", limits)).transpose()?;
             let improve = improve.map(|(name, text)| MovesFile::new(&name, &text));
             solver.solve(&choices.improving(improve, options.clone()), limits).map(Into::into)
         })
@@ -80,7 +74,7 @@ impl Model {
     fn replay(&self, moves: Bound<'_, PyAny>, choices: Bound<'_, PyDict>) -> PyResult<Report> {
         let moves = Text::new(&moves)?;
         self.ask(Asking::Replay, &choices, |solver, _, _, limits| {
-            let (name, text) = read_moves(moves, limits)?;
+            let (name, text) = moves.named("the moves", limits)?;
             solver.replay(&name, &text, limits).map(parts::Report::Replay)
         })
     }

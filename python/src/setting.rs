@@ -36,6 +36,12 @@ impl Text {
         }
     }
 
+    /// What messages call it, which is `otherwise` if it is no file, and all of its text.
+    pub(crate) fn named(self, otherwise: &str, limits: &Limits) -> Result<(String, String), fewest::Error> {
+        let name = if let Self::File(path) = &self { path.display().to_string() } else { otherwise.into() };
+        Ok((name, self.read(fewest::cli::parts::read_text, limits)?))
+    }
+
     /// A file is read by one of the functions of [`fewest::cli::parts`].
     pub(crate) fn read(
         self,
