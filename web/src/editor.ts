@@ -1,24 +1,26 @@
-// The model's text, in CodeMirror.
+// A text in CodeMirror: a model, or a file of PDDL.
 
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension, Prec } from "@codemirror/state";
 import { EditorView, keymap } from "@codemirror/view";
 import { basicSetup } from "codemirror";
-import { few } from "./language.js";
 import type { Mistake, Point } from "./protocol.js";
 
 export class Editor {
   readonly #view: EditorView;
   readonly #extensions: Extension;
+  readonly #source: string;
 
-  constructor(parent: HTMLElement, onChange: () => void) {
+  /** `source` is what the solver's messages call the text. */
+  constructor(parent: HTMLElement, source: string, language: Extension, onChange: () => void) {
+    this.#source = source;
     this.#extensions = [
       basicSetup,
-      few,
+      language,
       EditorView.lineWrapping,
       // That is the page's key for solving.
       Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => true }])),
-      EditorView.contentAttributes.of({ "aria-label": "The model" }),
+      EditorView.contentAttributes.of({ "aria-label": `The ${source}` }),
       EditorView.updateListener.of((update) => update.docChanged && onChange()),
     ];
     this.#view = new EditorView({ parent, extensions: this.#extensions });
@@ -33,7 +35,7 @@ export class Editor {
     this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
   }
 
-  /** Underlines the mistakes that lie in the model, unless that is no longer `text`. */
+  /** Underlines the mistakes that lie in it, unless it is no longer `text`. */
   underline(text: string, mistakes: Mistake[]): void {
     if (text !== this.text) return;
     const { state } = this.#view;
@@ -42,7 +44,7 @@ export class Editor {
       return from + [...text].slice(0, column - 1).join("").length;
     };
     const diagnostics = mistakes.flatMap(({ message, notes, place }): Diagnostic[] =>
-      place?.source === "model"
+      place?.source === this.#source
         ? [
             {
               from: offset(place.from),

@@ -1,4 +1,4 @@
-// Colours for the `.few` language. Only the solver says what is right.
+// Colours for the `.few` language and for PDDL. Only the solver says what is right.
 
 import { HighlightStyle, StreamLanguage, type StringStream, syntaxHighlighting } from "@codemirror/language";
 import { tags } from "@lezer/highlight";
@@ -32,6 +32,26 @@ function token(stream: StringStream, context: Context): string | null {
   return null;
 }
 
+function pddlToken(stream: StringStream): string | null {
+  if (stream.eatSpace() || stream.match(/^[()]/)) return null;
+  if (stream.match(/^;.*/)) return "comment";
+  stream.match(/^.[^\s();?]*/u);
+  const word = stream.current().toLowerCase();
+  if (/^:|^(and|define|either|exists|forall|imply|increase|not|or|when)$/.test(word)) return "keyword";
+  if (/^[\d.]+$/.test(word)) return "number";
+  return word.startsWith("?") ? "variableName.function" : null;
+}
+
+const colours = syntaxHighlighting(
+  HighlightStyle.define([
+    { tag: tags.comment, class: "few-comment" },
+    { tag: tags.string, class: "few-text" },
+    { tag: tags.number, class: "few-number" },
+    { tag: tags.keyword, class: "few-keyword" },
+    { tag: tags.function(tags.variableName), class: "few-call" },
+  ]),
+);
+
 export const few = [
   StreamLanguage.define<Context>({
     startState: () => ({ inBlock: false, depth: 0 }),
@@ -39,13 +59,10 @@ export const few = [
     indent: ({ inBlock, depth }, line, { unit }) => (inBlock ? null : unit * (depth - Number(/^[)\]}]/.test(line)))),
     languageData: { commentTokens: { line: "#" }, indentOnInput: /^\s*\}$/ },
   }),
-  syntaxHighlighting(
-    HighlightStyle.define([
-      { tag: tags.comment, class: "few-comment" },
-      { tag: tags.string, class: "few-text" },
-      { tag: tags.number, class: "few-number" },
-      { tag: tags.keyword, class: "few-keyword" },
-      { tag: tags.function(tags.variableName), class: "few-call" },
-    ]),
-  ),
+  colours,
+];
+
+export const pddl = [
+  StreamLanguage.define({ token: pddlToken, languageData: { commentTokens: { line: ";" } } }),
+  colours,
 ];

@@ -5,6 +5,7 @@ import { asDraft, type Draft, fromFragment, toFragment } from "./draft.js";
 import { Editor } from "./editor.js";
 import { Fields } from "./fields.js";
 import { Hand } from "./hand.js";
+import { few } from "./language.js";
 import { Outcome } from "./outcome.js";
 import { Picker } from "./picker.js";
 import type { Aim, Report, Source } from "./protocol.js";
@@ -37,10 +38,10 @@ goal n == target
 const [notice, mistakes] = [element("notice"), element("mistakes")];
 
 const runner = new Runner("The search was not getting anywhere: a loop in the model may never end.");
-runner.offerChoices();
+runner.offerChoices(true);
 const outcome = new Outcome(runner);
 const hand = new Hand(runner, outcome.stepper, improve);
-const editor = new Editor(element("editor"), onChange);
+const editor = new Editor(element("editor"), "model", few, onChange);
 const fields = new Fields(element("fields"), onChange);
 const checker = new Solver();
 element("actions").append(runner.stop, runner.settings);

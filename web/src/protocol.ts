@@ -54,6 +54,7 @@ export type Requests = {
   position: [{ model: Source; trail: Trail }, Position];
   solve: [{ model: Source; count: boolean; aim?: Aim; trust?: boolean; trail?: Trail; improve?: string }, Report];
   explore: [{ model: Source; depth?: number }, Report];
+  plan: [{ domain: string; problem: string; aim: Aim }, Report];
   factors: [{ from: string; to: string }, Report];
   relabel: [{ from: string; to: string; alphabet: string | null }, Report];
   judge: [{ problem: Problem; input: string }, { output: string; warning: string | null; error: string | null }];

@@ -69,10 +69,10 @@ export class Runner {
     });
   }
 
-  /** Adds the aim, and the choice to let answers rest on promises. Neither is stored, so no link can make them. */
-  offerChoices(): void {
-    const choices = [make("label", {}, "Aim", this.#aim), make("label", {}, "Trust promises", this.#trust)];
-    this.settings.lastElementChild?.append(...choices);
+  /** Adds the aim, and the choice to let answers rest on any promises. Neither is stored, so no link can make them. */
+  offerChoices(hasPromises: boolean): void {
+    const trust = hasPromises ? [make("label", {}, "Trust promises", this.#trust)] : [];
+    this.settings.lastElementChild?.append(make("label", {}, "Aim", this.#aim), ...trust);
   }
 
   get choices(): { aim: Aim; trust: boolean } {

@@ -15,6 +15,8 @@ export class Stepper {
   readonly watchers: (() => void)[] = [];
   frames: Frame[] = [];
   place = 0;
+  /** Whether the rows of a frame line up with those of the one before, so that what differs can be marked. */
+  marksChanges = true;
   #timer: ReturnType<typeof setInterval> | undefined;
 
   readonly #board = make("pre", { className: "board" });
@@ -109,7 +111,8 @@ export class Stepper {
     this.place = Math.max(0, Math.min(last, wanted));
     const [frame, before] = [this.frames[this.place], this.frames[this.place - 1]];
     if (frame) {
-      this.#board.replaceChildren(make("span", {}, ...frame.rows.map((row, k) => marked(row, before?.rows[k]))));
+      const earlier = this.marksChanges ? before?.rows : undefined;
+      this.#board.replaceChildren(make("span", {}, ...frame.rows.map((row, k) => marked(row, earlier?.[k]))));
       const count = `Move ${grouped(this.place)} of ${grouped(last)}: `;
       this.#caption.replaceChildren(...(before ? [count, make("code", {}, frame.label)] : ["The start"]));
       this.#slider.value = String(this.place);

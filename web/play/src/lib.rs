@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use fewest::judge::Problem;
 use fewest::parts::{self, Asked, Asking, Choices, Position, Question, Report};
-use fewest::{Error, Factors, Limits, Model, MovesFile, Options, Progress, Relabel, Solver, gallery};
+use fewest::{Error, Factors, Limits, Model, MovesFile, Options, Planner, Progress, Relabel, Solver, gallery};
 use js_sys::Function;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -78,15 +78,15 @@ impl Session {
                 }
                 let choices = choices.read(Asking::Solve).map_err(Failure::Request)?;
                 let improve = improve.map(|moves| MovesFile::new("the moves", &moves));
-                let mut options = choices.improving(improve, self.options(&choices));
-                // Each goes out at once, since Stop ends the worker.
-                let (watch, question) = (self.watch.clone(), Question::Model(solver.clone()));
-                options.on_best = Some(Arc::new(move |answer| {
-                    let asked = Asked { question: question.clone(), report: answer.into() };
-                    tell(&watch, &json!({ "report": reply::report(&asked, &Limits::default()) }));
-                }));
-                let answer = solver.solve(&options, limits);
-                (Question::Model(solver), answer.map(Report::from))
+                let question = Question::Model(solver.clone());
+                let answer = solver.solve(&self.pursuing(&question, &choices, improve), limits);
+                (question, answer.map(Report::from))
+            }
+            Ask::Plan { domain, problem, choices } => {
+                let options =
+                    self.pursuing(&Question::Task, &choices.read(Asking::Plan).map_err(Failure::Request)?, None);
+                let planner = Planner::load(("domain", &domain), ("problem", &problem), limits);
+                (Question::Task, planner.and_then(|planner| planner.solve(&options, limits)).map(Report::from))
             }
             Ask::Explore { model, choices } => {
                 let choices = choices.read(Asking::Explore).map_err(Failure::Request)?;
@@ -131,6 +131,17 @@ impl Session {
             let depth = depth.to_string();
             let reach = json!({ "depth": depth, "states": states, "memory": memory, "filling": filling, "best": best });
             tell(&watch, &reach);
+        }));
+        options
+    }
+
+    /// The same with an aim. Each better solution goes out at once, since Stop ends the worker.
+    fn pursuing(&self, question: &Question, choices: &Choices, improve: Option<MovesFile>) -> Options {
+        let (mut options, watch, question) =
+            (choices.improving(improve, self.options(choices)), self.watch.clone(), question.clone());
+        options.on_best = Some(Arc::new(move |answer| {
+            let asked = Asked { question: question.clone(), report: answer.into() };
+            tell(&watch, &json!({ "report": reply::report(&asked, &Limits::default()) }));
         }));
         options
     }

@@ -39,7 +39,9 @@ pub(crate) fn report(asked: &Asked, limits: &Limits) -> Value {
                 (status, stop) = ("stopped", Some(reason));
             }
         }
-        Report::Table(_) | Report::Check(_) | Report::Replay(_) => unreachable!("the page asks for none"),
+        Report::Table(_) | Report::Check(_) | Report::Replay(_) | Report::Validation(_) => {
+            unreachable!("the page asks for none")
+        }
     }
     json!({
         "status": status,

@@ -43,6 +43,13 @@ pub(crate) enum Ask {
         #[serde(flatten)]
         choices: Fields,
     },
+    /// The texts of a task in PDDL.
+    Plan {
+        domain: String,
+        problem: String,
+        #[serde(flatten)]
+        choices: Fields,
+    },
     /// The numbers are in digits, since JavaScript's have only 53 bits.
     Factors {
         from: String,
