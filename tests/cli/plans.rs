@@ -69,6 +69,8 @@ fn no_plan_a_stop_and_a_plan_that_is_not_proved_are_different_answers() {
         assert!(is_plan_file(&printed), "{printed}");
     }
     let first = folder.run(&format!("fewest plan {busy} --aim any --json | tee first.json")).json(0);
+    // The walks of three couriers must not be multiplied into macros.
+    assert!(first["states"].as_u64().unwrap() < 50_000, "{}", first["states"]);
     let better =
         folder.run(&format!("fewest plan {busy} --improve first.json --timeout 2s --json | tee better.json")).json(0);
     assert!(better["status"] == "bounded" && better["best"]["cost"].as_u64() < first["best"]["cost"].as_u64());
