@@ -17,7 +17,7 @@ use crate::task::{NoTask, Task};
 const MOST_STEPS: u64 = 50_000_000;
 
 /// An outline is sought once so many have not sufficed for the task.
-const OUTLINED_FROM: u64 = 2_000_000;
+const OUTLINED_FROM: u64 = 1_000_000;
 
 /// What the heuristics of a question borrow.
 #[derive(Default)]

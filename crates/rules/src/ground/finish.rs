@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use fewest_planner::task::{Operator, Source};
 
+use super::path::Site;
 use super::symbol::{Symbol, Term};
 use super::{Halt, Result, Splitter, UNSUPPORTED};
 use crate::lang::domain::Domain;
@@ -31,7 +32,8 @@ impl Splitter<'_> {
                 let all =
                     || own.leaves.clone().chain(own.lengths.iter().cloned().flatten()).map(|it| (it, Symbol::Unknown));
                 written.extend(
-                    self.at_site([field, 0], |splitter| splitter.codes_of(field))?.unwrap_or_else(|| all().collect()),
+                    self.at_site(Site::Field(field), |splitter| splitter.codes_of(field))?
+                        .unwrap_or_else(|| all().collect()),
                 );
             }
         }
@@ -45,7 +47,7 @@ impl Splitter<'_> {
         }
         self.base = self.locals.len();
         for avoid in self.avoids {
-            if self.unless_blurred(avoid, |splitter| splitter.truth(avoid))? == Some(true) {
+            if self.guard(avoid)? == Some(true) {
                 return Err(Halt::Nothing);
             }
         }

@@ -72,7 +72,12 @@ impl Splitter<'_> {
         part: &P,
         run: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<Option<T>> {
-        self.at_site([std::ptr::from_ref(part).addr(), size_of::<P>()], run)
+        self.at_site(Site::Part(std::ptr::from_ref(part).addr(), size_of::<P>()), run)
+    }
+
+    /// The truth of a condition that only rules moves out, unless it is blurred.
+    pub(super) fn guard(&mut self, condition: &Expr) -> Result<Option<bool>> {
+        self.at_site(Site::Guard(std::ptr::from_ref(condition).addr()), |splitter| splitter.truth(condition))
     }
 
     pub(super) fn or_unknown<P>(&mut self, part: &P, run: impl FnOnce(&mut Self) -> Result<Symbol>) -> Result<Symbol> {
@@ -89,8 +94,7 @@ impl Splitter<'_> {
         if let Op::And { left, right } = &condition.op {
             return self.path.spend(1).and_then(|()| self.require(left)).and_then(|()| self.require(right));
         }
-        let truth = self.unless_blurred(condition, |splitter| splitter.truth(condition))?;
-        if truth == Some(false) { Err(Halt::Nothing) } else { Ok(()) }
+        if self.guard(condition)? == Some(false) { Err(Halt::Nothing) } else { Ok(()) }
     }
 
     /// Forgets whatever a statement may write, and follows one of the ways in which it may end.

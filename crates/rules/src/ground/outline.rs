@@ -1,7 +1,7 @@
 //! The outline of a model that has no exact task: operators for heuristics alone.
 //!
 //! Each move is split as for a task. If it has too many paths, the parts of it that have made most of them are blurred,
-//! and it is split again.
+//! and it is split again. Guards go first, since without them a move still has its effects.
 
 use fewest_planner::sas::Sas;
 use fewest_planner::task::{Condition, NoTask, Operator, Task, Variables};
@@ -76,7 +76,9 @@ impl Outliner<'_> {
                 (None, None) if allowed >= TRY_STEPS[2] => return Err(UNSUPPORTED),
                 (None, worst) => worst.unwrap_or(0),
             };
-            blurred.extend(forks.iter().filter(|fork| fork.1 >= worst / BLAMED_SHARE).map(|fork| fork.0));
+            let blamed = forks.iter().filter(|fork| fork.1 >= worst / BLAMED_SHARE).map(|fork| fork.0);
+            let (guards, others): (Vec<_>, _) = blamed.partition(|site| matches!(site, Site::Guard(_)));
+            blurred.extend(if guards.is_empty() { others } else { guards });
             allowed = (allowed * TRY_STEPS[1]).min(TRY_STEPS[2]);
             self.lease.resize(kept)?;
         }

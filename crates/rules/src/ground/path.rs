@@ -23,8 +23,16 @@ const LONGEST: usize = 1 << 14;
 /// Terms stay below this, so that no sum of them overflows.
 const SMALL: u64 = 1 << 40;
 
-/// A part of the program by its address and size; or the end of a move for one field, by that field's number and 0.
-pub(super) type Site = [usize; 2];
+/// What an outline may pass over.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Site {
+    /// A condition that only rules moves out, by its address.
+    Guard(usize),
+    /// Any other part of the program, by its address and its size.
+    Part(usize, usize),
+    /// The end of a move for one field.
+    Field(usize),
+}
 
 pub(super) struct Path<'a> {
     variables: &'a Variables,
