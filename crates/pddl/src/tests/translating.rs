@@ -115,6 +115,30 @@ fn operators_that_only_permute_are_seen_as_pieces_with_twists() {
     }
 }
 
+/// The estimate of the start is exact, but nearly all states that tie with it have shut some patch of the lawn in.
+#[test]
+fn a_plan_that_meets_the_bound_ends_a_search_among_ties() {
+    let beside = |cell: usize| {
+        let others =
+            (0..100usize).filter(|other| (other / 10).abs_diff(cell / 10) + (other % 10).abs_diff(cell % 10) == 1);
+        String::from_iter(others.map(|other| format!("(beside c{cell} c{other})")))
+    };
+    let text = format!(
+        "(define (domain d) (:predicates (at ?a) (mown ?a) (beside ?a ?b))
+           (:action mow :parameters (?a ?b) :precondition (and (at ?a) (beside ?a ?b))
+             :effect (and (not (at ?a)) (at ?b) (mown ?b))))
+         (define (problem p) (:domain d) (:objects {}) (:init (at c55) (mown c55) {}) (:goal (forall (?a) (mown ?a))))",
+        each(100, |cell| format!("c{cell}")),
+        each(100, beside),
+    );
+    let (task, limits) = (load(&text, &text).unwrap(), Limits::default().max_memory(256 << 20));
+    let solver = Solver::new(&task, &limits).unwrap();
+    let [one, two] =
+        [1, 2].map(|threads| solver.solve(&Options::default().limits(limits.clone()).threads(threads)).unwrap().report);
+    assert!(one == two && one.states < 2_000_000, "{} and {} states", one.states, two.states);
+    assert_eq!(one.answer.solution().unwrap().cost, 99);
+}
+
 #[test]
 fn grounding_stops_at_either_limit() {
     let wide = "(:action a :parameters (?a ?b ?c ?d ?e) :effect (p ?a ?b ?c ?d ?e))";

@@ -48,7 +48,7 @@ fn overestimate_by(puzzle: &Puzzle, task: Option<&Task>, sas: &Sas, tally: &mut 
     let setting = Setting { task, sas: Some(sas), starts, entries: 4, is_two_ended, has_images: false };
     // So steep a growth has LM-cut join wherever it adds to most of the sample.
     let sample = puzzle.states.chunks(sas.variables.words).rev().step_by(7).take(40).flatten();
-    let experience = Experience { states: sample.copied().collect(), growth: 100.0 };
+    let experience = Experience { states: sample.copied().collect(), bound: 0, growth: 100.0 };
     let all = || heuristics::all(setting, &pool).unwrap();
     let mut kinds = all();
     kinds.extend(Maximum::new(setting, all()).filter(|_| all().len() > 1).map(|joined| Box::new(joined) as _));
@@ -103,6 +103,28 @@ pub(super) fn nor_does_that_of_an_outline_however_much_is_blurred() {
         }
     }
     assert!(tally.get("saturated").is_some_and(|&count| count >= 30), "{tally:?}");
+}
+
+/// Choosing the step splits about as often as the guard does, but without it nothing would be known.
+#[test]
+fn an_outline_blurs_a_guard_before_an_argument() {
+    let text = "const near = [[(p + by) % 99 for by in [0, 1, 98, 9, 90]] for p in 0..99]
+                state at: [0..99; 4] = [0, 20, 40, 60]
+                state was: [0..99; 4] = [0, 20, 40, 60]
+                state turn: 0..4 = 0
+                move step(q in near[at[turn]]) {
+                  require all(at[j] != q and not (was[j] == q and at[j] == at[turn]) for j in 0..turn)
+                  cost int(q != at[turn])
+                  at[turn] = q
+                  turn = (turn + 1) % 4
+                  if turn == 0 { was = at }
+                }
+                goal at == [40, 60, 80, 1]";
+    let model = Model::load("turns.few", text, &[], &Limits::default()).unwrap();
+    let solver = Solver::new(&model, Backend::Auto, &Limits::default()).unwrap();
+    let report = solver.solve(&Options::default().limits(Limits::default().max_memory(1 << 30))).unwrap();
+    assert_eq!(report.answer.solution().unwrap().cost, 32);
+    assert!(solver.derived().concat().contains("saturated"), "{:?}", solver.derived());
 }
 
 /// Robots on a ring, which may not meet. Each move reads all of them, and a place has more values than a byte.
