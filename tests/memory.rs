@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use fewest::report::Only;
-use fewest::{Aim, Backend, Derive, Engine, Error, Limits, Model, Options, Solver, Tables};
+use fewest::{Aim, Backend, Derive, Engine, Error, Limits, Model, Options, Planner, Solver, Tables};
 use fewest_rules::parts::Family;
 
 const MB: usize = 1 << 20;
@@ -50,7 +50,7 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// Each takes several times its limit, in megabytes, on some path unless that is leased.
-const MODELS: [(&str, usize, &str); 25] = [
+const MODELS: [(&str, usize, &str); 26] = [
     ("many starts", 4, "state x: 0..600_000 = 0\nstart(y in 0..600_000) { x = y }\nmove go { x += 1 }\ngoal x == 5"),
     ("wide starts", 4, "state x: [0..2 ** 40; 30] = [0; 30]\nstart(y in 0..60_000) { x[0] = y }\ngoal x[0] == 5"),
     (
@@ -138,6 +138,12 @@ const MODELS: [(&str, usize, &str); 25] = [
         "state t: [0..200; 6] = [0, 1, 2, 3, 4, 5]\nmove go(a in 0..190, by in 1..9) { let i = find(t, a); require i >= 0; t[i] = a + by; sort(t) }\n\
          goal t == [190; 6]",
     ),
+    (
+        "an outline",
+        6,
+        "state a: [0..900; 6] = [0, 9, 19, 29, 39, 49]\nmove go(k in 0..6, by in 1..9) { let q = a[k] + by; require q not in a; a[k] = q }\n\
+         goal a == [899, 880, 860, 840, 820, 800]",
+    ),
     ("a long list", 64, "state s: list(0..1, 500_000) = [0]\nmove go { s = s + s }\ngoal false"),
 ];
 
@@ -217,6 +223,48 @@ fn no_reader_takes_more_than_its_limit() {
         assert!(matches!(loaded, Ok(_) | Err(Error::Stopped(_))), "{reader}: {}", loaded.unwrap_err());
         assert!(peak <= limit + UNCOUNTED, "{reader}: {} MB under a limit of {}", peak / MB, limit / MB);
     }
+}
+
+#[test]
+fn no_task_in_pddl_takes_more_than_its_limit() {
+    let (_alone, mut excesses) = (ALONE.lock(), Vec::new());
+    let each = |count: usize, write: fn(usize) -> String| String::from_iter((0..count).map(write));
+    let task = |objects: usize, actions: &str, init: &str, goal: &str| {
+        format!(
+            "(define (domain d) (:predicates (p ?a) (q ?a ?b) (r ?a ?b ?c) (next ?a ?b) (done)) {actions})
+             (define (problem p) (:domain d) (:objects {}) (:init {init}) (:goal {goal}))",
+            each(objects, |k| format!("o{k} "))
+        )
+    };
+    let (mark, all) = ("(:action mark :parameters (?a) :effect (p ?a))", "(forall (?a) (p ?a))");
+    let triples = "(:action a :parameters (?a ?b ?c) :effect (r ?a ?b ?c))";
+    let spread = "(:action a :parameters (?a) :effect (forall (?b ?c) (when (q ?b ?c) (q ?a ?b))))";
+    let swap = "(:action swap :parameters (?a ?b ?x ?y) :precondition (and (next ?a ?b) (q ?a ?x) (q ?b ?y))
+                  :effect (and (not (q ?a ?x)) (not (q ?b ?y)) (q ?a ?y) (q ?b ?x)))";
+    let row = each(16, |k| format!("(q o{k} o{}) (next o{k} o{})", 15 - k, (k + 1) % 16));
+    let tasks = [
+        ("many words", 12, task(600_000, mark, "", "(p o1)")),
+        ("many atoms", 16, task(1000, mark, &each(200_000, |k| format!("(q o{} o{})", k / 1000, k % 1000)), "(done)")),
+        ("many operators", 12, task(90, triples, "", "(forall (?a) (r ?a ?a ?a))")),
+        ("many effects", 12, task(80, spread, "(q o0 o1)", "(q o2 o3)")),
+        ("a large goal", 12, task(90, mark, "", "(forall (?a ?b ?c) (or (p ?a) (p ?b) (not (p ?c))))")),
+        ("wide states", 12, task(5000, mark, "", all)),
+        ("many tables", 8, task(16, swap, &row, "(forall (?a) (q ?a ?a))")),
+    ];
+    for (name, megabytes, text) in tasks {
+        for (aim, derive) in [(Aim::Least, Derive::Auto), (Aim::Least, Derive::Always), (Aim::Short, Derive::Auto)] {
+            let limits = Limits::default().max_memory((megabytes * MB) as u64).timeout(Duration::from_millis(700));
+            let (mut options, limits) = (Options::default(), limits.shared());
+            (options.threads, options.aim, options.derive) = (8, aim, derive);
+            let solve = || Planner::load((name, &text), (name, &text), &limits)?.solve(&options, &limits).map(drop);
+            let (peak, solved) = peak_of(solve);
+            assert!(matches!(solved, Ok(()) | Err(Error::Stopped(_))), "{name}: {}", solved.unwrap_err());
+            if peak > megabytes * MB + UNCOUNTED {
+                excesses.push(format!("{name}, {aim:?}, {derive:?}: {} MB under a limit of {megabytes}", peak / MB));
+            }
+        }
+    }
+    assert!(excesses.is_empty(), "{}", excesses.join("\n"));
 }
 
 /// That keeps `--each` linear.
