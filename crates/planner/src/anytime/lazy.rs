@@ -5,6 +5,7 @@
 //! plan. The moves of that plan are *preferred*, and have queues of their own, which go first after any progress. A
 //! move is *novel* if it gives a fact, or else a pair, that no state with as many landmarks left has had.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Mutex;
 
@@ -201,11 +202,11 @@ impl Tree {
             PREFERRED.iter().for_each(|&place| self.queues[place].turns -= BOOST);
             (self.lowest, self.progressed) = ([plan.min(self.lowest[0]), left.min(self.lowest[1])], self.nodes.len());
         }
-        if !self.met.contains_key(&left) {
-            let rows = 1 + if sas.facts() <= MOST_PAIRED { sas.facts() } else { 0 };
-            self.met.insert(left, Zeroed::new(rows * findings.facts.len(), budget)?);
-        }
-        let met = self.met.get_mut(&left).expect("it has been made");
+        let rows = 1 + if sas.facts() <= MOST_PAIRED { sas.facts() } else { 0 };
+        let met = match self.met.entry(left) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(place) => place.insert(Zeroed::new(rows * findings.facts.len(), budget)?),
+        };
         self.lease.grow(QUEUES * findings.moves.len() * QUEUED_BYTES[0])?;
         for &(operator, is_preferred) in &findings.moves {
             let novelty = Self::novelty(met, sas, operator, &findings.facts);

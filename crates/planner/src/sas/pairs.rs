@@ -245,7 +245,7 @@ impl<'a> Pass<'a> {
         let [before, after, fitting] = [(); 3].map(|()| vec![0; self.known.words]);
         let (mut scratch, mut swept_at) = (Scratch { before, after, fitting, given: Vec::new() }, 0);
         while self.last_growth > std::mem::replace(&mut swept_at, self.visits) {
-            // Front ends list operators about as they are reached from the start.
+            // People tend to write actions in the order in which a plan has them.
             let order = (0..count).map(|turn| if is_forward { turn } else { count - 1 - turn });
             for place in order.filter(|&place| is_live[place]) {
                 self.visits += 1;

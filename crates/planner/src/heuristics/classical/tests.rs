@@ -71,7 +71,8 @@ fn no_estimate_exceeds_the_true_distance_and_many_are_exact() {
 
 #[test]
 fn costs_that_are_raised_on_purpose_are_caught() {
-    let caught = |estimate: &dyn Fn(&Sas, &[Vec<u32>]) -> Option<Vec<u64>>| {
+    type Estimator = fn(&Sas, &[Vec<u32>]) -> Option<Vec<u64>>;
+    let caught = |estimate: Estimator| {
         (0..40).any(|seed| {
             let (mut sas, start) = pruned(seed);
             let (states, distances) = distances(&sas, &start, |values| applicable(&sas, values));
@@ -80,6 +81,6 @@ fn costs_that_are_raised_on_purpose_are_caught() {
         })
     };
     assert!(
-        caught(&|sas, states| saturated(sas, states, false).pop()) && caught(&|sas, states| cut(sas, states, u64::MAX))
+        caught(|sas, states| saturated(sas, states, false).pop()) && caught(|sas, states| cut(sas, states, u64::MAX))
     );
 }
