@@ -42,7 +42,9 @@ test("a mistake is underlined in its own file, and work and files survive a relo
       const text = "(define (problem p) (:domain river) (:objects <b> - bank) (:init) (:goal (boat <b>)))";
       const buffer = Buffer.from(`\ufeff${text}\r\n`, "utf16le");
       page.once("dialog", (dialog) => dialog.accept());
-      await page.getByLabel("A file with the problem").setInputFiles({ name: "p.pddl", mimeType: "text/plain", buffer });
+      await page
+        .getByLabel("A file with the problem")
+        .setInputFiles({ name: "p.pddl", mimeType: "text/plain", buffer });
       await sees(page, "#problem", "(boat <b>)");
       await page.reload();
       await sees(page, ".headline", "Unreachable");
@@ -57,13 +59,19 @@ test("Stop keeps the best plan, and the aim any ends with the first", () =>
     await page.selectOption("#picker", "couriers");
     await sees(page, ".headline", "Cost 22 in");
     const [depots, parcels] = [names(12), names(14).map((name) => `p${name}`)];
-    const road = (a, b) => `(road ${depots[a]} ${depots[b]}) (= (minutes ${depots[a]} ${depots[b]}) ${3 + ((a * b) % 7)})`;
+    const road = (a, b) =>
+      `(road ${depots[a]} ${depots[b]}) (= (minutes ${depots[a]} ${depots[b]}) ${3 + ((a * b) % 7)})`;
     const roads = depots.flatMap((_, k) => [road(k, (k + 1) % 12), road((k + 1) % 12, k), road(k, (k + 5) % 12)]);
-    const at = (times, plus) => parcels.map((parcel, k) => `(at ${parcel} ${depots[(times * k + plus) % 12]})`).join("");
+    const at = (times, plus) =>
+      parcels.map((parcel, k) => `(at ${parcel} ${depots[(times * k + plus) % 12]})`).join("");
     const objects = `a b c - courier ${parcels.join(" ")} - parcel ${depots.join(" ")} - depot`;
     const init = `(at a d0) (at b d4) (at c d9) (free a) (free b) (free c) ${roads.join("")} ${at(1, 0)}`;
     const rest = `(:goal (and ${at(5, 3)})) (:metric minimize (total-cost))`;
-    await write(page, "problem", `(define (problem p) (:domain couriers) (:objects ${objects}) (:init ${init}) ${rest})`);
+    await write(
+      page,
+      "problem",
+      `(define (problem p) (:domain couriers) (:objects ${objects}) (:init ${init}) ${rest})`,
+    );
     await press(page, "Solve");
     await sees(page, ".status", "best");
     await press(page, "Stop");
