@@ -78,7 +78,11 @@ class Engine(engines.Engine, engines.mixins.OneshotPlannerMixin):  # type: ignor
         return True
 
     def _solve(
-        self, problem: Problem, heuristic: object = None, timeout: float | None = None, output_stream: IO[str] | None = None
+        self,
+        problem: Problem,
+        heuristic: object = None,
+        timeout: float | None = None,
+        output_stream: IO[str] | None = None,
     ) -> PlanGenerationResult:
         return self._solve_with_params(problem, heuristic, timeout, output_stream)
 
