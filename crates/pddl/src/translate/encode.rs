@@ -26,7 +26,7 @@ pub(super) struct Encoded {
     pub(super) facts: Vec<Option<Fact>>,
 }
 
-struct Encoder<'a> {
+struct Encoder<'a, 'l> {
     strips: &'a Strips,
     /// The atoms of each variable. It may have one more value, for none of them.
     variables: &'a Rows<u32>,
@@ -35,6 +35,7 @@ struct Encoder<'a> {
     /// The tests that have been made, of literals by their numbers and of disjunctions.
     literals: List<Option<TestId>>,
     disjunctions: List<Option<TestId>>,
+    meter: &'a mut Meter<'l>,
 }
 
 /// The atoms of each variable. Those that do not matter, or never change, are in none.
@@ -80,7 +81,7 @@ fn sure_value(effects: &[(Place, Effect)]) -> Option<u32> {
     effects.iter().find(|(_, effect)| effect.literal.holds() && !effect.is_conditional()).map(|((_, value), _)| *value)
 }
 
-impl Encoder<'_> {
+impl Encoder<'_, '_> {
     fn literal(&mut self, literal: Literal) -> Result<TestId, Reason> {
         match self.places[literal.atom() as usize] {
             None => Ok(if self.strips.is_initial(literal.atom()) == literal.holds() { ALWAYS } else { NEVER }),
@@ -96,6 +97,7 @@ impl Encoder<'_> {
 
     fn tests(&mut self, condition: u32) -> Result<Vec<TestId>, Reason> {
         let strips = self.strips;
+        self.meter.spend(8)?;
         let test = |&conjunct: &Conjunct| match conjunct {
             Conjunct::Literal(literal) => self.literal(literal),
             Conjunct::Disjunction(id) if let Some(test) = self.disjunctions[id as usize] => Ok(test),
@@ -165,8 +167,9 @@ pub(super) fn encode(
     let unmade = |count| List::filled(budget, None, count, || Ok(()));
     let (literals, disjunctions) = (unmade(2 * strips.atoms.len())?, unmade(strips.disjunctions.len())?);
     let builder = Builder::new(Variables::packed(&sizes), budget)?;
-    let mut encoder = Encoder { strips, variables: &variables, places: &places, builder, literals, disjunctions };
-    useful().try_for_each(|operator| meter.spend(64).and_then(|()| encoder.operator(operator)))?;
+    let mut encoder =
+        Encoder { strips, variables: &variables, places: &places, builder, literals, disjunctions, meter };
+    useful().try_for_each(|operator| encoder.meter.spend(64).and_then(|()| encoder.operator(operator)))?;
     if let Some(goal) = strips.goal {
         encoder.tests(goal).and_then(|tests| encoder.builder.goal(tests))?;
     }

@@ -1,8 +1,11 @@
 //! Makes a task, with its conditions and effects in their plainest form, and each kept once.
 
+use std::hash::{BuildHasher, Hash};
+
 use fewest_search::Reason;
-use fewest_search::memory::{Budget, List};
-use foldhash::HashMap;
+use fewest_search::memory::{Budget, Lease, List};
+use foldhash::fast::FixedState;
+use hashbrown::HashTable;
 
 use super::bits;
 use super::task::{Change, ChangeId, Condition, Fact, NewValue, Sas, Test, TestId, UNUSED};
@@ -26,8 +29,31 @@ const ENTRY_BYTES: usize = 200;
 /// A task in the making.
 pub struct Builder {
     sas: Sas,
-    test_ids: HashMap<Test, TestId>,
-    change_ids: HashMap<Change, ChangeId>,
+    test_ids: Index,
+    change_ids: Index,
+}
+
+/// The places of some items of a list, each with its hash, so that growing reads none of them.
+#[derive(Default)]
+struct Index(HashTable<(u64, u32)>);
+
+impl Index {
+    /// The place of an item, which is appended unless it is there. Its lists take so many `bytes`.
+    fn place<T: Hash + Eq>(
+        &mut self,
+        items: &mut Vec<T>,
+        item: T,
+        bytes: usize,
+        lease: &mut Lease,
+    ) -> Result<u32, Reason> {
+        let hash = FixedState::default().hash_one(&item);
+        if let Some(&(_, place)) = self.0.find(hash, |&(own, place)| own == hash && items[place as usize] == item) {
+            return Ok(place);
+        }
+        lease.grow(ENTRY_BYTES + 2 * bytes)?;
+        items.push(item);
+        Ok(self.0.insert_unique(hash, (hash, items.len() as u32 - 1), |entry| entry.0).get().1)
+    }
 }
 
 fn bytes_of<'c>(conditions: impl Iterator<Item = &'c Condition>) -> usize {
@@ -49,7 +75,7 @@ impl Builder {
         let (costs, labels, companions) = (List::new(budget), List::new(budget), None);
         let sas =
             Sas { variables, firsts, tests, changes, preconditions, effects, costs, labels, goals, companions, lease };
-        Ok(Self { sas, test_ids: HashMap::default(), change_ids: HashMap::default() })
+        Ok(Self { sas, test_ids: Index::default(), change_ids: Index::default() })
     }
 
     /// The task as far as it has come.
@@ -63,21 +89,11 @@ impl Builder {
     }
 
     fn test(&mut self, test: Test, bytes: usize) -> Result<TestId, Reason> {
-        if let Some(&id) = self.test_ids.get(&test) {
-            return Ok(id);
-        }
-        self.sas.lease.grow(ENTRY_BYTES + 2 * bytes)?;
-        self.sas.tests.push(test.clone());
-        Ok(*self.test_ids.entry(test).or_insert(self.sas.tests.len() as TestId - 1))
+        self.test_ids.place(&mut self.sas.tests, test, bytes, &mut self.sas.lease)
     }
 
     fn change(&mut self, change: Change, bytes: usize) -> Result<ChangeId, Reason> {
-        if let Some(&id) = self.change_ids.get(&change) {
-            return Ok(id);
-        }
-        self.sas.lease.grow(ENTRY_BYTES + 2 * bytes)?;
-        self.sas.changes.push(change.clone());
-        Ok(*self.change_ids.entry(change).or_insert(self.sas.changes.len() as ChangeId - 1))
+        self.change_ids.place(&mut self.sas.changes, change, bytes, &mut self.sas.lease)
     }
 
     /// The test that a variable has one of some values.
