@@ -16,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     drop(planner.replay("plan", steps, &limits).map_err(|error| error.to_string()));
     let mut options = Options::default();
     (options.threads, options.derive) = (1, if text.len().is_multiple_of(2) { Derive::Always } else { Derive::Auto });
-    match planner.solve(&options, &limits) {
+    match &planner.solve(&options, &limits) {
         Ok(answer) if let Some(plan) = answer.outcome.moves() => {
             let mut file = Vec::new();
             answer.write_text(&mut file, Style::PLAIN).unwrap();
