@@ -115,6 +115,19 @@ fn operators_that_only_permute_are_seen_as_pieces_with_twists() {
     }
 }
 
+/// Sending takes the line and gives it back. That must not make every message matter to the goal.
+#[test]
+fn an_operator_that_gives_only_what_it_needs_is_of_no_use() {
+    let text = "(define (domain d) (:predicates (line) (written ?m) (sent ?m))
+                  (:action write :parameters (?m) :effect (written ?m))
+                  (:action send :parameters (?m) :precondition (and (line) (written ?m))
+                    :effect (and (not (line)) (line) (sent ?m))))
+                (define (problem p) (:domain d) (:objects a b c) (:init (line)) (:goal (sent b)))";
+    let task = load(text, text).unwrap();
+    let summary = Solver::new(&task, &Limits::default()).unwrap().summary();
+    assert_eq!((&*summary[0], cost(&task)), ("a task of 2 variables, 4 values and 2 operators", Some(2)));
+}
+
 /// The estimate of the start is exact, but nearly all states that tie with it have shut some patch of the lawn in.
 #[test]
 fn a_plan_that_meets_the_bound_ends_a_search_among_ties() {

@@ -44,7 +44,9 @@ impl Relevance {
                         continue;
                     }
                     for &(operator, _) in &givers[literal.number()] {
-                        if !std::mem::replace(&mut is_useful[operator as usize], true) {
+                        // An operator that asks for a literal is no way to get it.
+                        let asks = strips.precondition(operator).binary_search(&Conjunct::Literal(literal)).is_ok();
+                        if !asks && !std::mem::replace(&mut is_useful[operator as usize], true) {
                             open.push((strips.preconditions[operator as usize], false))?;
                         }
                     }
