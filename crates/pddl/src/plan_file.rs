@@ -1,8 +1,8 @@
 //! Files of plans, as planners write them.
 //!
 //! A line has steps in brackets, such as `(pick ball1 rooma left)`, or one step without: `pick ball1 rooma left` or
-//! `pick(ball1, rooma, left)`. It may begin with a number or a time, as in `step 3:` or `0.001:`, and end with a duration
-//! in square brackets. A `;` begins a comment.
+//! `pick(ball1, rooma, left)`. It may begin with a number or a time, as in `step 3:` or `0.001:`, and end with a
+//! duration in square brackets. A `;` begins a comment.
 
 use fewest_diagnostics::diagnostic::{Error, Errors, Result, brief};
 use fewest_diagnostics::source::{Source, Span};

@@ -108,7 +108,8 @@ impl Synthesis<'_, '_> {
         }
         // The atoms that are sure to be deleted if they hold.
         let ends = |effect: &&Effect| {
-            let follows = |part: &Conjunct| matches!(*part, Conjunct::Literal(it) if it == effect.literal.negated() || is_known(it));
+            let is_given = |literal| literal == effect.literal.negated() || is_known(literal);
+            let follows = |part: &Conjunct| matches!(*part, Conjunct::Literal(literal) if is_given(literal));
             !effect.literal.holds()
                 && (effect.condition == add.condition || strips.conditions[effect.condition].iter().all(follows))
         };

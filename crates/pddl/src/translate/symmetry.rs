@@ -1,7 +1,7 @@
 //! Renamings of the objects that seem to keep the start and the goal. The planner proves each before it uses it.
 //!
-//! Objects get colours that tell apart whatever the atoms that they are in do (colour refinement). To take one object to
-//! another of its colour, each is marked in a colouring of its own, and so on until the two colourings match.
+//! Objects get colours that tell apart whatever the atoms that they are in do (colour refinement). To take one object
+//! to another of its colour, each is marked in a colouring of its own, and so on until the two colourings match.
 
 use std::hash::BuildHasher;
 

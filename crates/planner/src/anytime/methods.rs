@@ -20,7 +20,7 @@ use crate::task::{NoTask, Task};
 /// Grounding is given up after so many steps.
 const MOST_STEPS: u64 = 20_000_000;
 
-/// A model's relaxed plan is followed if its task has at most so many parts. A larger one takes too long for each state.
+/// A model's relaxed plan is followed if its task has at most so many parts. A larger one is too slow.
 const MOST_RELAXED: u64 = 1 << 16;
 
 /// What making a guide takes, such as by compiling it.

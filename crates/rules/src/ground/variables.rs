@@ -28,8 +28,8 @@ fn codes_of(domain: &Domain) -> usize {
     usize::try_from(domain.coding().largest_code()).map_or(usize::MAX, |largest| largest.saturating_add(1))
 }
 
-/// Adds the variables of a field that has too many values for one each. A scalar of a range becomes two, for the high and
-/// the low byte of its code, if that will do. Any other field has none, and is never known.
+/// Adds the variables of a field that has too many values for one each. A scalar of a range becomes two, for the high
+/// and the low byte of its code, if that will do. Any other field has none, and is never known.
 fn add_wide(all: &mut Vec<Variable>, place: usize, field: &Field) -> task::Field {
     let (first, codes) = (all.len(), codes_of(&field.domain));
     let is_small = matches!(field.domain.coding(), Coding::Range(low, _) if low.unsigned_abs() < 1 << 32);
