@@ -45,13 +45,14 @@ fn solver(puzzle: &Puzzle) -> Solver<'_> {
 #[test]
 pub(super) fn no_answer_rests_on_a_false_promise() {
     let mut tally = BTreeMap::<&str, u32>::new();
-    for (seed, puzzle) in seeds(900).filter_map(|seed| Some((seed, promising(seed)?))) {
+    for (seed, puzzle) in seeds(1300).filter_map(|seed| Some((seed, promising(seed)?))) {
         let (text, least) = (&puzzle.text, puzzle.to_goal[..puzzle.starts].iter().copied().min().unwrap());
         let cost = |outcome: &Outcome<_, _>| outcome.solution().map_or(u64::MAX, |found| found.cost);
         let trusted = solver(&puzzle).trust(true).solve(&Options::default());
         *tally.entry("misled").or_default() += u32::from(trusted.is_ok_and(|report| cost(&report.answer) != least));
 
-        let mut solver = solver(&puzzle).derive([Derive::Auto, Derive::Always][seed as usize / 7 % 2], None);
+        // With derived bounds from the first state, few answers need a promise at all.
+        let mut solver = solver(&puzzle).derive(if seed / 7 % 4 == 1 { Derive::Always } else { Derive::Auto }, None);
         solver.diligence = Diligence { small: [1, 8, 64][seed as usize / 5 % 3], small_space: 0, confirming: 1 };
         let forced = if text.contains("estimate") { Engine::AStar } else { Engine::Auto };
         let options = Options::default().engine([Engine::Auto, forced][seed as usize / 11 % 2]).steps(seed % 4 > 0);
