@@ -97,6 +97,20 @@ fn folded(name: &str) -> Cow<'_, str> {
     if name.chars().any(char::is_uppercase) { name.to_lowercase().into() } else { name.into() }
 }
 
+/// A step that is not from a text has no place.
+fn mistake(span: Option<Span>, message: &str) -> Error {
+    span.map_or_else(|| Error::plain(message), |span| Error::at(span, message))
+}
+
+/// Refuses a predicate, a function or an action that is given another number of arguments than it takes.
+pub(crate) fn check_arity(name: &str, takes: usize, given: usize, span: Option<Span>) -> Result<()> {
+    if given == takes {
+        return Ok(());
+    }
+    let noun = if takes == 1 { "argument" } else { "arguments" };
+    Err(mistake(span, &format!("`{}` takes {takes} {noun}, but has {given} here", brief(name))))
+}
+
 impl Names {
     pub(crate) fn new(sort: &'static str) -> Self {
         Self { sort, names: Vec::new(), ids: HashMap::default() }
@@ -128,8 +142,7 @@ impl Names {
     pub(crate) fn find(&self, name: &str, span: Option<Span>) -> Result<u32> {
         self.get(name).ok_or_else(|| {
             let message = format!("there is no {} `{}`", self.sort, brief(name));
-            let error = span.map_or_else(|| Error::plain(&message), |span| Error::at(span, &message));
-            error.suggest(name, self.names.iter().map(String::as_str))
+            mistake(span, &message).suggest(name, self.names.iter().map(String::as_str))
         })
     }
 }

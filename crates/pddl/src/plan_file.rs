@@ -4,12 +4,12 @@
 //! `pick(ball1, rooma, left)`. It may begin with a number or a time, as in `step 3:` or `0.001:`, and end with a
 //! duration in square brackets. A `;` begins a comment.
 
-use fewest_diagnostics::diagnostic::{Error, Errors, Result, brief};
+use fewest_diagnostics::diagnostic::{Error, Errors, Result};
 use fewest_diagnostics::source::{Source, Span};
 use fewest_search::Limits;
 
 use crate::bounds::Meter;
-use crate::lifted::Lifted;
+use crate::lifted::{Lifted, check_arity};
 use crate::play::Step;
 use crate::tree::check_letters;
 
@@ -29,12 +29,7 @@ pub struct Listed {
 pub(crate) fn resolve(lifted: &Lifted, words: &[(&str, Option<Span>)]) -> Result<Vec<u32>> {
     let ((name, span), objects) = (words[0], &words[1..]);
     let action = lifted.action_names.find(name, span)?;
-    let count = lifted.actions[action as usize].kinds.len();
-    if objects.len() != count {
-        let noun = if count == 1 { "argument" } else { "arguments" };
-        let message = format!("`{}` takes {count} {noun}, but has {} here", brief(name), objects.len());
-        return Err(span.map_or_else(|| Error::plain(&message), |span| Error::at(span, &message)));
-    }
+    check_arity(name, lifted.actions[action as usize].kinds.len(), objects.len(), span)?;
     [Ok(action)].into_iter().chain(objects.iter().map(|&(name, span)| lifted.objects.find(name, span))).collect()
 }
 

@@ -5,7 +5,7 @@ use fewest_diagnostics::diagnostic::{Error, Result, brief};
 use super::declarations::Declarations;
 use super::refused;
 use crate::bounds;
-use crate::lifted::{Atom, Formula, Term};
+use crate::lifted::{Atom, Formula, Term, check_arity};
 use crate::tree::{Form, Forms};
 
 pub(super) struct Scope<'a, 'l, 't> {
@@ -98,13 +98,7 @@ impl<'a, 'l, 't> Scope<'a, 'l, 't> {
             _ => refused::or_refusal(name, form.head(), error),
         })?;
         let (kinds, count) = (&signatures.kinds[head as usize], forms.clone().count());
-        if count != kinds.len() {
-            let noun = if kinds.len() == 1 { "argument" } else { "arguments" };
-            return Err(Error::at(
-                form.span(),
-                format!("`{}` takes {} {noun}, but has {count} here", brief(name), kinds.len()),
-            ));
-        }
+        check_arity(name, kinds.len(), count, Some(form.span()))?;
         let term = |(form, &kind)| self.term(form).and_then(|term| self.check(term, kind, form, name).map(|()| term));
         let terms = forms.zip(kinds).map(term).collect::<Result<_>>()?;
         self.declared.meter.spend(1 + count)?;
