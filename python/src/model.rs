@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fewest::parts::{self, Asked, Asking, Choices, Given, Question};
-use fewest::{Limits, MovesFile, Options, Solver};
+use fewest::{Limits, Options, Solver};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -47,8 +47,7 @@ impl Model {
     fn solve(&self, improve: Option<Bound<'_, PyAny>>, choices: Bound<'_, PyDict>) -> PyResult<Report> {
         let improve = improve.as_ref().map(Text::new).transpose()?;
         self.ask(Asking::Solve, &choices, |solver, choices, options, limits| {
-            let improve = improve.map(|moves| moves.named("the moves", limits)).transpose()?;
-            let improve = improve.map(|(name, text)| MovesFile::new(&name, &text));
+            let improve = improve.map(|moves| moves.into_moves("the moves", limits)).transpose()?;
             solver.solve(&choices.improving(improve, options.clone()), limits).map(Into::into)
         })
     }

@@ -1,7 +1,7 @@
 //! The questions about a task in PDDL.
 
 use fewest::parts::{self, Asked, Asking, Question};
-use fewest::{Error, Limits, MovesFile, Planner};
+use fewest::{Error, Limits, Planner};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -25,8 +25,7 @@ pub(crate) fn plan(
     let watched = Watched::new(Asking::Plan, &choices)?;
     Report::of(choices.py(), &watched, |options, limits| {
         let answer = load(files, limits).and_then(|planner| {
-            let improve = improve.map(|steps| steps.named("the plan", limits)).transpose()?;
-            let improve = improve.map(|(name, text)| MovesFile::new(&name, &text));
+            let improve = improve.map(|steps| steps.into_moves("the plan", limits)).transpose()?;
             planner.solve(&watched.choices.improving(improve, options.clone()), limits)
         });
         Asked::new(Question::Task, answer.map(Into::into))

@@ -42,6 +42,11 @@ impl Text {
         Ok((name, self.read(fewest::cli::parts::read_text, limits)?))
     }
 
+    /// The same as moves to improve.
+    pub(crate) fn into_moves(self, otherwise: &str, limits: &Limits) -> Result<fewest::MovesFile, fewest::Error> {
+        self.named(otherwise, limits).map(|(name, text)| fewest::MovesFile::new(&name, &text))
+    }
+
     /// A file is read by one of the functions of [`fewest::cli::parts`].
     pub(crate) fn read(
         self,
