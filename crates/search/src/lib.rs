@@ -39,7 +39,9 @@ pub mod parts {
     pub use crate::engine::tree::{Cut, Level, Node, Trail, Tree};
     pub use crate::limits::Patience;
     pub use crate::plan::Algorithm;
+    pub use crate::platform::Instant;
     pub use crate::platform::cpu::Cpu;
+    pub use crate::platform::pages::prefer_huge;
     pub use crate::platform::threads::STACK;
     pub use crate::pool::{PerThread, ThreadPool, lock};
     pub use crate::run::{Batch, Run, RunError};

@@ -99,6 +99,8 @@ pub struct Progress {
     pub memory: u64,
     /// While a table of lower bounds is being filled, how many entries that has.
     pub filling: Option<u64>,
+    /// About how many percent of that filling are done, where that can be told.
+    pub filled: Option<u8>,
     /// The bytes in use on disk.
     pub disk: u64,
     /// The cost of the cheapest solution that is known, which is not yet proved least.
@@ -108,7 +110,7 @@ pub struct Progress {
 impl Progress {
     /// Progress, for solvers that have a method of their own.
     pub fn new(depth: u64, states: u64, memory: u64) -> Self {
-        Self { depth, states, memory, filling: None, disk: 0, best: None }
+        Self { depth, states, memory, filling: None, filled: None, disk: 0, best: None }
     }
 }
 

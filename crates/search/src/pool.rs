@@ -1,6 +1,6 @@
 //! The threads, the limits and the progress of one search, whatever it searches. Limits are checked in one place.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -29,6 +29,8 @@ pub struct ThreadPool<'a> {
     pub states: AtomicU64,
     /// The entries of the table that it is filling, or 0.
     pub filling: AtomicU64,
+    /// How many percent of that are done, or 0.
+    pub filled: AtomicU8,
     /// The bytes that it has on disk.
     pub disk: AtomicU64,
     helpers: OnceLock<Option<Helpers>>,
@@ -49,9 +51,9 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl<'a> ThreadPool<'a> {
     /// It starts no thread until there is enough to share.
     pub fn new(options: &'a Options) -> Self {
-        let (lower_bound, states, filling, disk, helpers) = Default::default();
+        let (lower_bound, states, filling, filled, disk, helpers) = Default::default();
         let (budget, reported) = (options.limits.budget(), Mutex::new(Instant::now()));
-        Self { options, budget, lower_bound, states, filling, disk, helpers, reported }
+        Self { options, budget, lower_bound, states, filling, filled, disk, helpers, reported }
     }
 
     /// Whether work may go on. It also tells the watcher, when that is due.
@@ -63,7 +65,8 @@ impl<'a> ThreadPool<'a> {
             *reported = Instant::now();
             let progress = Progress::new(self.lower_bound.load(Relaxed), self.states.load(Relaxed), self.budget.used());
             let filling = Some(self.filling.load(Relaxed)).filter(|&entries| entries > 0);
-            watcher(Progress { filling, disk: self.disk.load(Relaxed), ..progress });
+            let filled = Some(self.filled.load(Relaxed)).filter(|&percent| percent > 0);
+            watcher(Progress { filling, filled, disk: self.disk.load(Relaxed), ..progress });
         }
         self.options.limits.check()
     }

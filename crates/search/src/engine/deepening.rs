@@ -7,6 +7,9 @@
 //! as much as triples the work, and a solution then only lowers it, until the rest of the pass has found no cheaper
 //! one.
 //!
+//! A tree whose order means nothing may have its subtrees taken by *promise*: those that went deepest in the last pass
+//! are the likeliest to have a solution in this one.
+//!
 //! A forecast can be wrong by any factor, so a pass may be given up after so many nodes. Only the nodes that one thread
 //! alone would have made count, so whether that happens does not depend on the threads either.
 
@@ -21,6 +24,9 @@ use crate::pool::{PerThread, ThreadPool, lock};
 
 /// The top of the tree ends at a level of so many nodes, which is cut into at most so many subtrees.
 const SUBTREES: usize = 1024;
+
+/// For their promise to tell much, subtrees must be small. So a pass of so many nodes has up to so many.
+const REORDERED: (f64, usize) = (500_000.0, 1 << 12);
 
 /// A pass aims at this many times the nodes of the last.
 const GROWTH: f64 = 3.0;
@@ -53,9 +59,19 @@ pub struct Deepening {
     stride: u64,
     /// The next pass makes more nodes than this, since one like it has been given up.
     given_up: f64,
+    /// That of each subtree of the last pass, if they may be reordered.
+    promises: Option<List<Promise>>,
 }
 
+/// How deep a subtree has gone, and how many nodes it has branched there.
+type Promise = (u32, u32);
+
 impl Deepening {
+    /// One whose first pass is all that it needs: a solution of this cost is known, in a tree of so many nodes.
+    pub fn within(cost: u64, nodes: f64) -> Self {
+        Self { last: Some((cost, nodes)), ..Self::default() }
+    }
+
     /// The bound of the next pass.
     pub fn bound(&self) -> u64 {
         self.proved.max(self.last.map_or(0, |(most, _)| most.saturating_add(self.stride)))
@@ -82,7 +98,8 @@ impl Deepening {
     {
         pool.reach_cost(self.proved)?;
         let most = self.bound().min(pool.options.max_cost.unwrap_or(u64::MAX));
-        let (best, cut) = match search(pool, tree, self.proved..=most, most_nodes) {
+        let promises = (!tree.is_ordered() && self.forecast() >= REORDERED.0).then_some(&mut self.promises);
+        let (best, cut) = match search(pool, tree, (self.proved..=most, most_nodes), promises) {
             // The failure may lie past the cheapest solution, where a search in turn would not come.
             Err(_) if most > self.proved => {
                 self.stride = 0;
@@ -123,8 +140,8 @@ type Searched<C> = (Option<Best<C>>, Cut);
 fn search<C, T>(
     pool: &ThreadPool,
     tree: &T,
-    costs: RangeInclusive<u64>,
-    most_nodes: u64,
+    (costs, most_nodes): (RangeInclusive<u64>, u64),
+    promises: Option<&mut Option<List<Promise>>>,
 ) -> Result<Option<Searched<C>>, T::Error>
 where
     C: Clone + Send + Sync,
@@ -145,7 +162,14 @@ where
             cut.add(tree.branch(0, &Trail { shared: &top, own: &[] }, parents, most, &mut level)?);
         }
     };
-    let (count, levels, mut best, mut first) = (width.min(SUBTREES), PerThread::default(), None, 0);
+    let count = width.min(if promises.is_some() { REORDERED.1 } else { SUBTREES });
+    let (mut order, mut reached) = (Vec::from_iter(0..count), vec![Promise::default(); count]);
+    if let Some(Some(known)) =
+        promises.as_deref().filter(|known| known.as_ref().is_some_and(|known| known.len() == count))
+    {
+        order.sort_by_key(|&subtree| std::cmp::Reverse(known[subtree]));
+    }
+    let (levels, mut best, mut first) = (PerThread::default(), None, 0);
     // Each sweep ends at the first subtree that has a solution, and the next looks beyond that for a cheaper one.
     while first < count && cut.nodes <= most_nodes {
         pool.states.store(before + cut.nodes, Relaxed);
@@ -153,7 +177,8 @@ where
         let (most_nodes, last) = (most_nodes - cut.nodes, AtomicUsize::new(usize::MAX));
         let sweep = Sweep { pool, tree, top: &top, proved, most, most_nodes, made, all: 0.into(), last };
         let Ok(()) = pool.share_out(count - first, &|thread, part| {
-            let roots = (first + part) * width / count..(first + part + 1) * width / count;
+            let roots = [0, 1].map(|end| ((order[first + part] + end) as u64 * width as u64 / count as u64) as usize);
+            let roots = roots[0]..roots[1];
             let work = |levels: &mut _| sweep.subtree(thread, part, roots, levels);
             let searched = levels.with(pool, thread, || List::new(&pool.budget), work);
             if searched.is_err() {
@@ -168,8 +193,9 @@ where
                 pool.states.store(before + cut.nodes + left, Relaxed);
                 return Ok(None);
             };
-            let (found, part) = lock(ended).take().expect("every subtree has been taken")?;
+            let ((found, part), promise) = lock(ended).take().expect("every subtree has been taken")?;
             cut.add(part);
+            reached[order[first]] = promise;
             (first, left) = (first + 1, rest);
             if let Some(found) = found {
                 (first, most) = if found.cost > proved { (first, found.cost - 1) } else { (count, most) };
@@ -177,6 +203,9 @@ where
                 break;
             }
         }
+    }
+    if let Some(promises) = promises {
+        *promises = List::adopt(reached, &pool.budget).ok();
     }
     pool.states.store(before + cut.nodes, Relaxed);
     Ok((cut.nodes <= most_nodes).then_some((best, cut)))
@@ -216,10 +245,10 @@ impl<C: Clone + Send + Sync, T: Tree<C>> Sweep<'_, C, T> {
         part: usize,
         roots: Range<usize>,
         levels: &mut List<Level<C>>,
-    ) -> Result<Searched<C>, T::Error> {
+    ) -> Result<(Searched<C>, Promise), T::Error> {
         // For each depth, the nodes that are left.
         let (mut left, mut cut, mut batches) = (List::new(&self.pool.budget), Cut::default(), 0);
-        let (mut most, mut best) = (self.most, None);
+        let (mut most, mut best, mut promise) = (self.most, None, Promise::default());
         left.push(roots)?;
         while let Some(depth) = left.len().checked_sub(1).filter(|_| part <= self.last.load(Relaxed)) {
             if left[depth].is_empty() {
@@ -240,8 +269,9 @@ impl<C: Clone + Send + Sync, T: Tree<C>> Sweep<'_, C, T> {
                 let branched = self.tree.branch(thread, &trail, first..first + count, most, out);
                 cut.add(branched.inspect_err(|_| _ = self.count(part, cut.nodes))?);
                 left.push(0..out.nodes.len())?;
-                batches += 1;
-                if batches % UNCHECKED == 0 && !self.pool.check().map(|()| self.count(part, cut.nodes))? {
+                let known = if promise.0 == depth as u32 { promise.1 } else { 0 };
+                (batches, promise) = (batches + 1, promise.max((depth as u32, known.saturating_add(count as u32))));
+                if batches % UNCHECKED == 1 && !self.pool.check().map(|()| self.count(part, cut.nodes))? {
                     break;
                 }
             } else if nodes[0].cost <= most {
@@ -256,6 +286,6 @@ impl<C: Clone + Send + Sync, T: Tree<C>> Sweep<'_, C, T> {
             }
         }
         self.count(part, cut.nodes);
-        Ok((best, cut))
+        Ok(((best, cut), promise))
     }
 }

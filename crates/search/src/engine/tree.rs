@@ -29,7 +29,8 @@ pub struct Level<C> {
 }
 
 impl<C> Level<C> {
-    pub(super) fn new(budget: &Budget) -> Self {
+    /// One without nodes.
+    pub fn new(budget: &Budget) -> Self {
         Self { nodes: List::new(budget), cells: List::new(budget) }
     }
 }
@@ -93,6 +94,11 @@ pub trait Tree<C>: Sync {
 
     /// How many nodes are best branched at a time.
     fn batch(&self) -> usize;
+
+    /// Whether the first of the cheapest solutions in its order is wanted, rather than any.
+    fn is_ordered(&self) -> bool {
+        true
+    }
 
     /// Appends the roots through which a solution may cost at most `most`.
     fn roots(&self, most: u64, out: &mut Level<C>) -> Result<Cut, Self::Error>;

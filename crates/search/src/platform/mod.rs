@@ -5,4 +5,4 @@ pub(crate) mod pages;
 pub(crate) mod threads;
 
 /// The standard library's, except in a browser, where that one traps.
-pub(crate) use web_time::Instant;
+pub use web_time::Instant;

@@ -57,12 +57,11 @@ impl<T: Zeroable> DerefMut for Pages<T> {
     }
 }
 
-/// Asks for huge pages under a vector that is large enough to be a mapping of its own.
+/// Asks for huge pages under a vector that has room for several. Touching small ones takes longer than filling them.
 #[cfg(target_os = "linux")]
-pub(crate) fn prefer_huge<T>(items: &mut Vec<T>) {
-    const MAPPED_FROM: usize = 32 << 20;
+pub fn prefer_huge<T>(items: &mut Vec<T>) {
     let (start, bytes) = (items.as_mut_ptr().cast::<std::ffi::c_void>(), items.capacity() * size_of::<T>());
-    if bytes >= MAPPED_FROM {
+    if bytes >= 4 * HUGE_PAGE {
         // The advice takes in the allocator's header and padding, since a mapping that it split could not be remapped.
         let before = start.addr() % rustix::param::page_size();
         // SAFETY: this advice changes no content and no permission of any memory.
@@ -72,5 +71,6 @@ pub(crate) fn prefer_huge<T>(items: &mut Vec<T>) {
     }
 }
 
+/// Only Linux takes such advice.
 #[cfg(not(target_os = "linux"))]
-pub(crate) fn prefer_huge<T>(_: &mut Vec<T>) {}
+pub fn prefer_huge<T>(_: &mut Vec<T>) {}
