@@ -81,13 +81,17 @@ impl<'b> Budget<'b> {
     #[inline]
     pub(crate) fn push<T>(&self, list: &mut Vec<T>, item: T) -> Result<()> {
         if list.len() == list.capacity() {
-            // Small lists double. Large ones are remapped rather than copied, so they can afford to waste less.
-            let more = if list.len() < 1 << 16 { list.len().max(4) } else { list.len() / 4 };
-            self.take(more * size_of::<T>())?;
-            list.reserve_exact(more);
+            self.grow(list)?;
         }
         list.push(item);
         Ok(())
+    }
+
+    #[cold]
+    fn grow<T>(&self, list: &mut Vec<T>) -> Result<()> {
+        // Small lists double. Large ones are remapped rather than copied, so they can afford to waste less.
+        let more = if list.len() < 1 << 16 { list.len().max(4) } else { list.len() / 4 };
+        self.take(more * size_of::<T>()).map(|()| list.reserve_exact(more))
     }
 
     /// For the readers of one puzzle, which is always short: counts all that they may make of the text at once.

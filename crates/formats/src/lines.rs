@@ -50,6 +50,38 @@ impl<'t> Lines<'t> {
     }
 }
 
+impl<'t> Lines<'t> {
+    /// The next line, if it is just so many short numbers with single separators between, as nearly every line of a long
+    /// file is. Those are read a word at a time.
+    #[inline]
+    pub(crate) fn next_of_numbers(&mut self, separator: u8, numbers: &mut [i64]) -> Option<Line<'t>> {
+        let (bytes, mut at, mut after) = (self.rest.as_bytes(), 0, separator);
+        for number in numbers {
+            (after == separator || (after, separator) == (b'\t', b' ')).then_some(())?;
+            let (value, digits) = short_number(*bytes.get(at..)?.first_chunk()?)?;
+            (*number, after, at) = (value, bytes[at + digits], at + digits + 1);
+        }
+        let next = at + usize::from(after == b'\r' && bytes.get(at) == Some(&b'\n'));
+        (matches!(after, b'\n' | b'\r') && self.budget.pass(at).is_ok()).then_some(())?;
+        let text = &self.rest[..at - 1];
+        (self.rest, self.number) = (&self.rest[next..], self.number + 1);
+        Some(Line { number: self.number, text })
+    }
+}
+
+/// The number that some bytes begin with and its digits, if those are from one to seven.
+#[inline]
+fn short_number(bytes: [u8; 8]) -> Option<(i64, usize)> {
+    const EACH: u64 = u64::MAX / 255;
+    let word = u64::from_le_bytes(bytes) ^ (u64::from(b'0') * EACH);
+    let digits = ((word | ((word & (0x7f * EACH)) + 0x76 * EACH)) & (0x80 * EACH)).trailing_zeros() / 8;
+    let word = (1..8).contains(&digits).then(|| word << (64 - 8 * digits))?;
+    // Neighbours are joined: digits to twos, those to fours, and those to one.
+    let word = (word.wrapping_mul(10) + (word >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let word = (word.wrapping_mul(100) + (word >> 16)) & 0x0000_ffff_0000_ffff;
+    Some((i64::from((word.wrapping_mul(10_000) + (word >> 32)) as u32), digits as usize))
+}
+
 impl<'t> Iterator for Lines<'t> {
     type Item = Line<'t>;
 

@@ -193,6 +193,11 @@ impl<'t> Sheet<'t> {
             let is_data = records.count >= self.first;
             if is_data && self.margin == 0 && plain_numbers(line.text, separator.byte(), &mut numbers) {
                 visit(line, Cells::Plain(&numbers))?;
+                while !records.is_bracketed
+                    && let Some(line) = records.lines.next_of_numbers(separator.byte(), &mut numbers)
+                {
+                    visit(line, Cells::Plain(&numbers))?;
+                }
             } else if line.comment().is_some() {
                 self.refuse_hidden_row(line, is_data, &mut row)?;
             } else if is_data && !line.is_blank() {

@@ -45,6 +45,8 @@ pub(crate) fn error(path: &Path, error: io::Error) -> Error {
 pub(crate) fn read_whole(path: &Path, limits: &Limits) -> Result<Whole> {
     let budget = options::for_reading(limits).budget();
     let (mut reader, mut bytes) = (open(path, limits, || ()), List::new(&budget));
+    // If there is no room for all of a file, its reading says so.
+    let _ = bytes.reserve(path.metadata().map_or(0, |found| found.len().min(LARGEST_FILE) as usize));
     while let chunk @ [_, ..] = reader.fill_buf().map_err(|cause| error(path, cause))? {
         let length = bytes.extend(chunk).map(|()| chunk.len())?;
         reader.consume(length);

@@ -32,6 +32,15 @@ impl Nodes {
     /// For a number of 0 or more.
     #[inline]
     pub(super) fn add_number(&mut self, number: i64, budget: &Budget) -> Result<()> {
+        match usize::try_from(number / 64).ok().and_then(|word| self.small.get_mut(word)) {
+            Some(word) => *word |= 1 << (number % 64),
+            None => self.add_new_number(number, budget)?,
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_new_number(&mut self, number: i64, budget: &Budget) -> Result<()> {
         if number >= SMALL {
             return if self.large.insert(number) { budget.take(NUMBER_BYTES) } else { Ok(()) };
         }

@@ -226,10 +226,12 @@ fn plain_lines_are_read_as_any_others() {
         let mut cell = |_| match random.usize(..30) {
             0 => "9".repeat(random.usize(17..21)),
             1 => ["", "4.0", "4.00", "4.05", "007", "4.", "-4", "4 5", "4\t", "\"4\""][random.usize(..10)].into(),
+            2..12 => (random.u32(..) >> random.u32(..32)).to_string(),
             _ => random.u32(..50).to_string(),
         };
         let rows = Vec::from_iter((0..4).map(|_| Vec::from_iter((0..3).map(&mut cell)).join(separator)));
-        let [plain, spaced] = ["\n", "\n "].map(|end| format!("1{separator}2{separator}3{end}{}", rows.join(end)));
+        let ends = [["\n", "\n "], ["\r\n", "\r\n "], ["\r", "\r "]][random.usize(..3)];
+        let [plain, spaced] = ends.map(|end| format!("1{separator}2{separator}3{end}{}", rows.join(end)));
         let read = |text: &str| as_written(text, &Budget::unlimited());
         assert_eq!(read(&plain), read(&spaced), "{plain:?}");
     }

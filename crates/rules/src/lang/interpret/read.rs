@@ -199,7 +199,9 @@ impl<'l> Machine<'l> {
         let (mut nodes, mut lease) = (Nodes::default(), self.limits.budget().lease());
         let edges = self.reading(&text, span, |text, budget, out| {
             let Read { data: graph, summary } = formats::read_graph(text, direction, budget)?;
-            let written = graph.arcs().try_for_each(|edge| push_numbers(out, edge));
+            let written = out
+                .push_rows(&graph.one_way)
+                .and_then(|()| graph.arcs().skip(graph.one_way.len()).try_for_each(|edge| push_numbers(out, edge)));
             nodes = graph.nodes;
             Ok(written.map(|()| summary))
         })?;

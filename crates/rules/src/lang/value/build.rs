@@ -41,6 +41,15 @@ impl<'l> Rows<'l> {
         if self.count.is_multiple_of(1 << 16) { self.limits.check() } else { Ok(()) }
     }
 
+    /// Adds so many rows of one length, the first of which begins at `start`.
+    pub(super) fn push_even(&mut self, start: usize, length: usize, count: usize) -> Result<(), Reason> {
+        if self.starts.len() > 0 || self.count > 0 && length != self.first_length {
+            return (1..=count).try_for_each(|row| self.push(start + row * length));
+        }
+        (self.first_length, self.count) = (length, self.count + count);
+        Ok(())
+    }
+
     /// No rows are taken to be no leaves, since only rows tell what lies below them.
     pub(super) fn column(self, below: Arc<Column>) -> Arc<Column> {
         if self.count == 0 {
@@ -85,6 +94,16 @@ impl<'l> Builder<'l> {
         let (rows, elements) = &mut **self.rows.get_or_insert_with(new);
         fill(elements)?;
         Ok(rows.push(elements.len())?)
+    }
+
+    /// Appends rows of one length.
+    pub(crate) fn push_rows<const N: usize>(&mut self, rows: &[[i64; N]]) -> Result<(), Reason> {
+        let Some((first, rest)) = rows.split_first() else { return Ok(()) };
+        self.push_row(|elements| elements.push_leaves(first))?;
+        let (rows, elements) = &mut **self.rows.as_mut().expect("it has a row");
+        let before = elements.len();
+        elements.push_leaves(rest.as_flattened())?;
+        rows.push_even(before, N, rest.len())
     }
 
     #[inline]

@@ -66,7 +66,11 @@ fn sort<T: Narrow>(
     }
 
     let (mut groups, mut rests, mut rest_leaves) = (Rows::new(limits), Rows::new(limits), Growing::new(limits));
-    let mut gathered = Vec::new();
+    let (mut gathered, even) =
+        (Vec::new(), if let Starts::Even(length @ 1..) = *starts { Some(length - 1) } else { None });
+    if let Some(length) = even {
+        rests.push_even(0, length, order.len())?;
+    }
     for stretch in order.chunks(256) {
         stretch.iter().for_each(|&row| prefetch_index(leaves, first_leaf(row as usize)));
         // Rows are short, and are appended sooner many at a time.
@@ -78,9 +82,11 @@ fn sort<T: Narrow>(
             } else {
                 rest.iter().for_each(|&leaf| gathered.push(leaf));
             }
-            rests.push(rest_leaves.len() + gathered.len())?;
+            if even.is_none() {
+                rests.push(rest_leaves.len() + gathered.len())?;
+            }
         }
-        rest_leaves.extend(&gathered)?;
+        rest_leaves.extend(&gathered).and_then(|()| limits.check())?;
         gathered.clear();
     }
     ends.iter().try_for_each(|&end| groups.push(end as usize))?;

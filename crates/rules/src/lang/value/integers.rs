@@ -1,6 +1,7 @@
 //! Integers end to end, in the narrowest type that holds them all.
 
 use fewest_search::memory::Lease;
+use fewest_search::parts::prefer_huge;
 use fewest_search::{Limits, Reason};
 
 /// Integers that are copied between two checks of the limits.
@@ -182,13 +183,13 @@ impl<'l> Growing<'l> {
 
     #[inline]
     pub(super) fn extend<T: Narrow>(&mut self, values: &[T]) -> Result<(), Reason> {
-        for stretch in values.chunks(STRETCH) {
+        for (done, stretch) in (0..).step_by(STRETCH).zip(values.chunks(STRETCH)) {
             if size_of::<T>() > self.integers.width() {
                 let [least, most] =
                     [stretch.iter().min(), stretch.iter().max()].map(|bound| bound.map_or(0, |bound| bound.wide()));
                 self.widen(Integers::fitting(least, most))?;
             }
-            self.reserve(stretch.len())?;
+            self.reserve(values.len() - done)?;
             self.integers.extend(stretch);
         }
         Ok(())
@@ -209,6 +210,7 @@ impl<'l> Growing<'l> {
             let more = more.max(if self.len() < STRETCH { self.len().max(16) } else { self.len() / 4 });
             self.lease.resize(((self.len() + more) * self.integers.width()) as u64)?;
             each_width!(&mut self.integers, vector => vector.try_reserve_exact(more)).map_err(|_| Reason::Memory)?;
+            each_width!(&mut self.integers, vector => prefer_huge(vector));
         }
         Ok(())
     }
