@@ -62,6 +62,27 @@ impl Field {
         self.pack_leaves(&leaves, words)
     }
 
+    /// The same where its lanes hold an `old` value. Of a large array, only what differs from that is written.
+    pub(crate) fn repack(&self, old: &Value, value: &Value, words: &mut [u64]) -> Result<(), Misfit> {
+        let is_plain = self.lengths.is_empty() && self.domain.counts().is_none() && self.bits() > 0;
+        if is_plain && self.lanes.count() > 64 {
+            self.patch([old.view(), value.view()], 0..self.lanes.count(), words)
+        } else {
+            self.pack(value, words)
+        }
+    }
+
+    fn patch(&self, [old, new]: [View; 2], lanes: std::ops::Range<usize>, words: &mut [u64]) -> Result<(), Misfit> {
+        if let View::Int(leaf) = new {
+            let (code, (word, shift)) = (self.domain.coding().encode(leaf), self.lanes.place(lanes.start));
+            words[word] = words[word] & !(self.mask() << shift) | code.ok_or(Misfit::Outside)? << shift;
+            return Ok(());
+        }
+        let each = lanes.len() / new.len();
+        let mut parts = old.items().zip(new.items()).zip(lanes.step_by(each)).filter(|((old, new), _)| old != new);
+        parts.try_for_each(|((old, new), first)| self.patch([old, new], first..first + each, words))
+    }
+
     /// Writes some leaves over its own lanes.
     pub(crate) fn pack_leaves(&self, leaves: &[i64], words: &mut [u64]) -> Result<(), Misfit> {
         let (coding, counts) = (self.domain.coding(), self.domain.counts());

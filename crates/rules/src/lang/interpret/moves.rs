@@ -172,7 +172,7 @@ impl Machine<'_> {
         for (index, field) in trial.program.layout.fields.iter().enumerate() {
             let value = &self.state[index];
             self.steps += value.weight();
-            match (*value != trial.values[index]).then(|| field.pack(value, next)) {
+            match (*value != trial.values[index]).then(|| field.repack(&trial.values[index], value, next)) {
                 Some(Err(Misfit::Outside)) => {
                     outside.clone_from(value);
                     return Ok(Attempt::Outside(index, outside));
