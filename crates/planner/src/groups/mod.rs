@@ -1,6 +1,8 @@
 //! Permutations and the groups that they generate; and symmetries of a task.
 
 pub(crate) mod permutation;
+
+pub(crate) mod automorphisms;
 pub(crate) mod schreier_sims;
 mod symmetry;
 

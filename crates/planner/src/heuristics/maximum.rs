@@ -85,7 +85,7 @@ impl Refinable for Maximum<'_> {
         (!due.is_empty()).then(|| due.into_iter().map(|entry| entry.1).sum())
     }
 
-    fn price_if_kept(&self, cache: &Cache) -> Option<Work> {
+    fn price_if_kept(&self, cache: &Cache) -> Option<Price> {
         if let [only] = &self.parts[..] { only.price_if_kept(cache) } else { None }
     }
 

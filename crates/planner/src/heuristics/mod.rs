@@ -18,9 +18,10 @@ mod maximum;
 pub use kinds::all;
 pub use maximum::Maximum;
 pub(crate) use pdb::factor::Factor;
-pub(crate) use pdb::{Abstraction, Held};
+pub(crate) use pdb::{Abstraction, Pdb};
 pub use pdb::{Cache, Tables};
 pub(crate) use pieces::Permutations;
+pub(crate) use refinable::room;
 pub use refinable::{
     Context, DepthFirst, Ending, Experience, Halt, Hooks, Outlook, Price, Refinable, STEP_WORK, Setting, Work,
 };

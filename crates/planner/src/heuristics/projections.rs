@@ -3,15 +3,13 @@
 //! Variables that nearly every move reads and many change, such as where a walker stands, are the *core*, and are in
 //! every PDB. In a sum, the cost of a move is shared among the other variables that it changes.
 
-use std::sync::Arc;
-
 use fewest_search::memory::List;
 use fewest_search::parts::{Heuristic, ThreadPool};
 use fewest_search::{Direction, Reason};
 
 use super::pdb::Join;
 use super::pdb::factor::{MOST_IDS, classes};
-use super::pdb::{Abstraction, DEAD, Held, MOST_ADDED, MOST_ENTRIES, Scale};
+use super::pdb::{Abstraction, DEAD, MOST_ADDED, MOST_ENTRIES, Pdb, Scale};
 use super::projection::Projection;
 use super::refinable::{Context, Price, Refinable, Setting, Work};
 use crate::task::{Operator, Task};
@@ -57,7 +55,7 @@ struct Pattern {
     row: Projection,
     column: Projection,
     /// To the goal, and then perhaps to the starts.
-    towards: Vec<Arc<Held>>,
+    towards: Vec<Pdb>,
 }
 
 /// `None` if no variable changes, the counts of bags aside.

@@ -1,5 +1,6 @@
 //! What every kind of heuristic offers to a search: estimates now, and better ones at a price.
 
+use fewest_search::memory::Budget;
 use fewest_search::parts::{Heuristic, ThreadPool};
 use fewest_search::{Direction, Reason};
 
@@ -22,12 +23,24 @@ pub struct Price {
     pub bytes: u64,
 }
 
+impl Price {
+    /// That of reading a kept table.
+    pub(super) fn of_reading(bytes: u64) -> Self {
+        Self { work: bytes / 2, bytes }
+    }
+}
+
 impl std::iter::Sum for Price {
     fn sum<I: Iterator<Item = Self>>(prices: I) -> Self {
         let add =
             |a: Self, b: Self| Self { work: a.work.saturating_add(b.work), bytes: a.bytes.saturating_add(b.bytes) };
         prices.fold(Self::default(), add)
     }
+}
+
+/// The most bytes that the next level may take. Depth-first search itself needs next to none.
+pub(crate) fn room(budget: &Budget, is_depth_first: bool) -> u64 {
+    budget.free() / 4 * if is_depth_first { 3 } else { 2 }
 }
 
 /// What a heuristic is derived from.
@@ -45,6 +58,8 @@ pub struct Setting<'t> {
     pub is_two_ended: bool,
     /// Whether a search may meet images of states under a symmetry, which the starts need not lead to.
     pub has_images: bool,
+    /// Whether a heuristic's own search will be used, if it prefers that.
+    pub may_go_depth_first: bool,
 }
 
 /// What the last search with a heuristic has shown.
@@ -80,8 +95,8 @@ pub trait Refinable: Heuristic + Send {
     /// The price of the next level, if there is one.
     fn price(&self) -> Option<Price>;
 
-    /// The work of that level, if its PDBs seem to have been kept.
-    fn price_if_kept(&self, _: &Cache) -> Option<Work> {
+    /// The price of that level or a later one, if its PDBs seem to have been kept. That is then the next.
+    fn price_if_kept(&self, _: &Cache) -> Option<Price> {
         None
     }
 

@@ -3,15 +3,13 @@
 //! A PDB follows one token, or a few, with the small fields beside the bag. It pays only for the moves of its own,
 //! so the tokens' entries add up. A place from which one cannot get home is dead, and so may a few be together.
 
-use std::sync::Arc;
-
 use fewest_search::memory::List;
 use fewest_search::parts::{Heuristic, ThreadPool};
 use fewest_search::{Direction, Reason};
 
 use super::assignment::{Assignment, MOST_HOMES};
 use super::pdb::factor::{Factor, MOST_IDS, classes};
-use super::pdb::{Abstraction, DEAD, Held, Scale};
+use super::pdb::{Abstraction, DEAD, Pdb, Scale};
 use super::projection::Projection;
 use super::refinable::{Context, Price, Refinable, Setting, Work};
 use crate::task::{Condition, Operator, Task};
@@ -52,7 +50,7 @@ struct Tokens<'c> {
     places: Vec<usize>,
     ranks: Vec<usize>,
     /// For one token, by its place; then for two and more, by their ranks.
-    pdbs: Vec<Arc<Held>>,
+    pdbs: Vec<Pdb>,
     /// By ranks. It only serves as a guide.
     assignment: Option<Assignment>,
 }
@@ -199,7 +197,7 @@ impl<'c> Tokens<'c> {
         Ok(rows)
     }
 
-    fn pdb(&self, together: usize, context: Context) -> Result<Arc<Held>, Reason> {
+    fn pdb(&self, together: usize, context: Context) -> Result<Pdb, Reason> {
         let (task, pool) = (self.task, context.pool);
         let is_live =
             |shift: &Shift| shift.steps.iter().all(|&(from, to)| self.ranks[from].max(self.ranks[to]) != NOWHERE);

@@ -17,7 +17,7 @@ use super::follower::{Follower, Solved, Trouble, Turn};
 use super::general::{asked, played, with_routes};
 use super::pace::Meter;
 use crate::heuristics::{
-    self, Context, DepthFirst, Ending, Experience, Halt, Hooks, Maximum, Outlook, Refinable, Setting, Work,
+    self, Context, DepthFirst, Ending, Experience, Halt, Hooks, Maximum, Outlook, Price, Refinable, Setting, Work, room,
 };
 use crate::question::Question;
 use crate::strategy::{Derive, Order, Strategy};
@@ -168,7 +168,8 @@ impl<'a, Q: Question> Informed<'a, Q> {
             && self.features.ends.as_ref().is_some_and(|ends| !ends.is_empty());
         let entries = FIRST_ENTRIES[usize::from(self.derive == Derive::Always || pool.budget.free() < TIGHT)];
         let starts = analysis.starts.get().expect("they have been listed");
-        let setting = Setting { task, sas, starts, entries, is_two_ended, has_images };
+        let may_go_depth_first = matches!(self.strategy.engine, Engine::Auto | Engine::Ida);
+        let setting = Setting { task, sas, starts, entries, is_two_ended, has_images, may_go_depth_first };
         self.heuristic = Maximum::new(setting, heuristics::all(setting, pool)?);
         (self.account.is_over, self.account.levels, self.account.lost) = (self.heuristic.is_none(), 0, 0);
         let order = Order::choose(self.strategy.engine, self.own_search().map(|own| &*own));
@@ -178,15 +179,16 @@ impl<'a, Q: Question> Informed<'a, Q> {
 
     /// What the next level takes if its PDBs are kept. The moves of a general engine depend on its heuristic, so that
     /// refines at the same times regardless.
-    fn price_if_kept(&self) -> Option<Work> {
+    fn price_if_kept(&self) -> Option<Price> {
         self.heuristic.as_ref().filter(|_| self.order == Order::Own)?.price_if_kept(self.context.cache)
     }
 
-    /// The work of the next level, if there is one and its PDBs leave half the memory free.
+    /// The work of the next level, if there is one and its PDBs leave enough memory free.
     fn price(&self) -> Option<Work> {
-        let price = self.heuristic.as_ref().filter(|_| !self.account.is_at_top)?.price()?;
-        let work = || self.price_if_kept().unwrap_or((price.work / 8).saturating_mul(8 + self.account.overrun));
-        (price.bytes <= self.pool().budget.free() / 2).then(work)
+        let heuristic = self.heuristic.as_ref().filter(|_| !self.account.is_at_top)?;
+        let afresh = |price: Price| Price { work: (price.work / 8).saturating_mul(8 + self.account.overrun), ..price };
+        let price = self.price_if_kept().or_else(|| heuristic.price().map(afresh))?;
+        (price.bytes <= room(&self.pool().budget, self.order == Order::Own)).then_some(price.work)
     }
 
     /// Goes up a level at this price, unless that turns out to take more than `most`.
@@ -199,7 +201,7 @@ impl<'a, Q: Question> Informed<'a, Q> {
         let (work, account) = (cache.take_work(), &mut self.account);
         let work = if has_overrun { work.max(most) } else { work };
         account.spent = account.spent.saturating_add(if is_kept && !has_overrun { price } else { named.max(work) });
-        account.overrun = work.saturating_sub(named) / (1 + named / 8);
+        account.overrun = if is_kept { 0 } else { work.saturating_sub(named) / (1 + named / 8) };
         match refined {
             Err(Reason::Memory) if has_overrun => return Ok(()),
             Err(Reason::Memory) => (account.is_at_top, account.short_of) = (true, Some(pool.budget.free())),

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use fewest_search::parts::{Patience, Run, RunError, Search, ThreadPool, count_routes};
-use fewest_search::{Error, Graph, Options, Outcome, Paths, Reason, Report, Stop};
+use fewest_search::{Engine, Error, Graph, Options, Outcome, Paths, Reason, Report, Stop};
 
 use super::analysis::Analysis;
 use super::effort::{Effort, HASHED_STATE_WORK};
@@ -88,7 +88,7 @@ impl Portfolio<'_> {
         let (run, pool, analysis) = (Run::of_words(question, options)?, ThreadPool::new(options), Analysis::default());
         let (features, cache) = (run.features.clone(), Cache::new(self.tables.filter(|_| work > 0), &options.limits));
         let strategy =
-            Strategy { engine: options.engine, store: options.store, heuristic: Guidance::Derived, head_start: 0 };
+            Strategy { engine: Engine::AStar, store: options.store, heuristic: Guidance::Derived, head_start: 0 };
         let context = Context::new(&pool, &cache);
         let mut informed = Informed::new(
             (question, &features),

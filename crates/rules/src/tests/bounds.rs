@@ -45,7 +45,15 @@ fn overestimate_by(puzzle: &Puzzle, task: Option<&Task>, sas: &Sas, tally: &mut 
     let (options, starts) = (Options::default().threads(1), puzzle.start_cells());
     let (pool, cache) = (ThreadPool::new(&options), Cache::new(None, &Limits::default()));
     let is_two_ended = task.is_some() && puzzle.model.program.is_reversible;
-    let setting = Setting { task, sas: Some(sas), starts, entries: 4, is_two_ended, has_images: false };
+    let setting = Setting {
+        task,
+        sas: Some(sas),
+        starts,
+        entries: 4,
+        is_two_ended,
+        has_images: false,
+        may_go_depth_first: false,
+    };
     // So steep a growth has LM-cut join wherever it adds to most of the sample.
     let sample = puzzle.states.chunks(sas.variables.words).rev().step_by(7).take(40).flatten();
     let experience = Experience { states: sample.copied().collect(), bound: 0, growth: 100.0 };
@@ -222,6 +230,44 @@ pub(super) fn sliding_on_any_graph_agrees_with_a_naive_search() {
         summed += u32::from(is_depth_first && solver.derived().iter().any(|words| words.contains("the sum")));
     }
     assert!(summed >= 10, "{summed}");
+}
+
+#[test]
+fn cycles_of_breakpoints_never_exceed_the_true_distance() {
+    let reverse = "move m(i in 0..N, j in i..N) { reverse(a[i..=j])";
+    let signed = format!("{reverse}; reverse(r[i..=j]); for k in i..=j {{ r[k] = 1 - r[k] }}");
+    let shift = "move t(i in 0..N, j in i + 1..N, k in 1..=j - i) { rotate(a[i..=j], k)";
+    let both = format!("{reverse}; cost 2 }}\n{shift}; cost 5");
+    for (n, twists, moves) in [(7, 1, reverse), (5, 2, &signed), (7, 1, &format!("{shift}; cost 4")), (6, 1, &both)] {
+        let (home, moves) = (Vec::from_iter((0..n).map(|piece| (piece + 2) % n)), moves.replace('N', &n.to_string()));
+        let text = format!(
+            "state a: arrangement(0..{n}) = reversed({home:?})\nstate r: [0..{twists}; {n}] = [0; {n}]\n{moves} }}
+             goal a == {home:?} and r == [0; {n}]"
+        );
+        let (puzzle, options) = (Puzzle::new(text).unwrap(), Options::default());
+        let (task, pool, starts) = (task(&puzzle), ThreadPool::new(&options), puzzle.start_cells());
+        let setting = Setting {
+            task: Some(&task),
+            sas: None,
+            starts,
+            entries: 4,
+            is_two_ended: false,
+            has_images: false,
+            may_go_depth_first: false,
+        };
+        let (heuristic, mut estimates) =
+            (heuristics::all(setting, &pool).unwrap().remove(0), vec![0; puzzle.to_goal.len()]);
+        heuristic.raise(Direction::Forward, &puzzle.states, &mut estimates);
+        assert!(
+            estimates.iter().zip(&puzzle.to_goal).all(|(estimate, distance)| estimate <= distance),
+            "{}",
+            puzzle.text
+        );
+        assert!(n == 6 || heuristic.describe().concat().contains("cycles"), "{}", puzzle.text);
+        let solver =
+            Solver::new(&puzzle.model, Backend::Interpreter, &Limits::default()).unwrap().derive(Derive::Always, None);
+        puzzle.check(&solver, &options);
+    }
 }
 
 #[test]

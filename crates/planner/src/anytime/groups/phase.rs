@@ -1,7 +1,5 @@
 //! One phase: depth-first search, on small PDBs, for the words that take a state from one subgroup into the next.
 
-use std::sync::Arc;
-
 use fewest_search::Reason;
 use fewest_search::memory::List;
 use fewest_search::parts::ThreadPool;
@@ -11,7 +9,7 @@ use super::puzzle::GroupPuzzle;
 use super::subgroups::Subgroup;
 use crate::groups::permutation::{identity, product};
 use crate::groups::schreier_sims::Group;
-use crate::heuristics::{Abstraction, Cache, Factor, Held, Work};
+use crate::heuristics::{Abstraction, Cache, Factor, Pdb, Work};
 
 /// The most patterns of a colouring, and the most colourings that a state is followed in.
 const MOST_PATTERNS: usize = 1 << 16;
@@ -27,7 +25,7 @@ struct Table {
     /// The colouring of its rows, and that of its columns, if any.
     row: usize,
     column: Option<usize>,
-    entries: Arc<Held>,
+    entries: Pdb,
 }
 
 pub(super) struct Phase {

@@ -37,6 +37,7 @@ impl<'t> Derived<'t> {
             entries: FIRST_ENTRIES,
             is_two_ended: false,
             has_images: false,
+            may_go_depth_first: false,
         };
         let Some(heuristic) = Maximum::new(setting, heuristics::all(setting, pool)?) else { return Ok(Vec::new()) };
         let variants = 0..heuristic.variants();

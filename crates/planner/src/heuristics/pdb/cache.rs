@@ -2,23 +2,25 @@
 
 use std::fmt;
 use std::fs::File;
-use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use fewest_search::memory::Lease;
-use fewest_search::parts::{Cpu, ThreadPool, lock};
+use fewest_search::parts::{Cpu, Instant, ThreadPool, lock};
 use fewest_search::{Limits, Reason};
 
 use super::database::{Abstraction, Pdb};
 use super::file::{self, Failure};
 use super::fill;
+use super::filling::Filling;
+use super::table::{Held, Table};
 
 /// The tables that wait for another question take at most this part of the memory limit,
-const KEPT_SHARE: u64 = 4;
+const KEPT_SHARE: u64 = 2;
 /// and at most so many bytes,
-const KEPT_BYTES: u64 = 4 << 30;
+const KEPT_BYTES: u64 = 8 << 30;
 /// and are at most so many.
 const KEPT: usize = 256;
 
@@ -30,16 +32,30 @@ const KEPT: usize = 256;
 pub struct Tables {
     folder: Option<PathBuf>,
     /// The latest last.
-    kept: Arc<Mutex<Vec<Arc<Pdb>>>>,
+    kept: Arc<Mutex<Vec<Arc<Table>>>>,
     keys: Arc<Mutex<Vec<u64>>>,
     failure: Arc<Mutex<Option<String>>>,
     swept: Arc<OnceLock<()>>,
+    filled: Arc<Mutex<(Duration, u64)>>,
+    /// Whether none is kept in memory.
+    is_forgetful: bool,
 }
 
 impl Tables {
     /// Also keeps them as files in a folder, which is made when the first is written.
     pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..Self::default() }
+    }
+
+    /// Keeps none, and only tells what has been [filled](Self::filled).
+    #[doc(hidden)]
+    pub fn nowhere() -> Self {
+        Self { is_forgetful: true, ..Self::default() }
+    }
+
+    /// How long filling has taken so far, and the bytes of those tables. That is what a folder saves a later run.
+    pub fn filled(&self) -> (Duration, u64) {
+        *lock(&self.filled)
     }
 
     /// Why a table could not be written to the folder, if one could not. The search has gone on regardless.
@@ -54,25 +70,12 @@ impl fmt::Debug for Tables {
     }
 }
 
-/// A table, counted against one question's memory.
-pub(crate) struct Held {
-    table: Arc<Pdb>,
-    _lease: Lease,
-}
-
-impl Deref for Held {
-    type Target = Pdb;
-
-    #[inline]
-    fn deref(&self) -> &Pdb {
-        &self.table
-    }
-}
-
 /// One question's use of the kept tables, if there are any.
 pub struct Cache<'a> {
     tables: Option<&'a Tables>,
     held: Mutex<Vec<Arc<Held>>>,
+    /// The digests of the files that could not be read.
+    unusable: Mutex<Vec<u128>>,
     room: u64,
     work: AtomicU64,
     /// The work that filling may still take.
@@ -82,7 +85,9 @@ pub struct Cache<'a> {
 impl<'a> Cache<'a> {
     /// Takes up as many of `tables` as the limits have room for.
     pub fn new(tables: Option<&'a Tables>, limits: &Limits) -> Self {
-        let (budget, room) = (limits.budget(), KEPT_BYTES.min(limits.memory() / KEPT_SHARE));
+        let is_forgetful = tables.is_some_and(|tables| tables.is_forgetful);
+        let (budget, room) =
+            (limits.budget(), if is_forgetful { 0 } else { KEPT_BYTES.min(limits.memory() / KEPT_SHARE) });
         if let Some(Tables { folder: Some(folder), swept, .. }) = tables {
             swept.get_or_init(|| file::sweep(folder));
         }
@@ -96,7 +101,14 @@ impl<'a> Cache<'a> {
                 is_held
             });
         }
-        Self { tables, held: Mutex::new(held), room, work: 0.into(), allowed: u64::MAX.into() }
+        Self {
+            tables,
+            held: Mutex::new(held),
+            unusable: Mutex::default(),
+            room,
+            work: 0.into(),
+            allowed: u64::MAX.into(),
+        }
     }
 
     /// Whether the tables that a key stands for have been kept. This is only a hint of their price.
@@ -134,51 +146,98 @@ impl<'a> Cache<'a> {
         self.allowed.swap(work, Relaxed) == 0
     }
 
-    /// A table that is of use to this question alone.
-    pub(crate) fn make(&self, abstraction: &Abstraction, pool: &ThreadPool) -> Result<Arc<Held>, Reason> {
-        let mut lease = pool.budget.lease();
-        let table = Arc::new(fill::fill((abstraction, 0), &self.allowed, Cpu::best(), pool, &mut lease)?);
-        self.work.fetch_add(table.work, Relaxed);
-        Ok(Arc::new(Held { table, _lease: lease }))
+    /// A PDB that is of use to this question alone.
+    pub(crate) fn make(&self, abstraction: &Abstraction, pool: &ThreadPool) -> Result<Pdb, Reason> {
+        let table = self.filled(0, pool, |filling, lease| fill::fill(abstraction, Cpu::best(), filling, lease))?;
+        Ok(Pdb { table: Arc::new(table), stride: abstraction.stride() })
     }
 
-    pub(crate) fn get(&self, abstraction: &Abstraction, pool: &ThreadPool) -> Result<Arc<Held>, Reason> {
-        let Some(tables) = self.tables else { return self.make(abstraction, pool) };
-        let (digest, mut held) = (abstraction.digest(), lock(&self.held));
-        let known = held.iter().position(|table| table.digest == digest).map(|place| held.remove(place));
-        let table = known.map_or_else(|| fetch(tables, (abstraction, digest), &self.allowed, pool), Ok)?;
+    /// A PDB, from wherever it is.
+    pub(crate) fn get(&self, abstraction: &Abstraction, pool: &ThreadPool) -> Result<Pdb, Reason> {
+        if self.tables.is_none() {
+            return self.make(abstraction, pool);
+        }
+        let (digest, fits) =
+            (abstraction.digest(), |table: &Table| 8 * table.bytes() == abstraction.entries() * u64::from(table.bits));
+        let table = match self.find(digest, pool)?.filter(|table| matches!(table.bits, 8 | 16) && fits(table)) {
+            Some(table) => table,
+            None => self.fill(digest, pool, |filling, lease| fill::fill(abstraction, Cpu::best(), filling, lease))?,
+        };
+        Ok(Pdb { table, stride: abstraction.stride() })
+    }
+
+    /// How many bytes must be read to have a table, if it seems to be kept.
+    pub(crate) fn unread(&self, digest: u128) -> Option<u64> {
+        if lock(&self.held).iter().any(|table| table.digest == digest) {
+            return Some(0);
+        }
+        let folder = self.tables?.folder.as_ref().filter(|_| !lock(&self.unusable).contains(&digest))?;
+        file::size(folder, digest).ok()
+    }
+
+    /// A table that has been kept, if it is whole and there is room for it.
+    pub(crate) fn find(&self, digest: u128, pool: &ThreadPool) -> Result<Option<Arc<Held>>, Reason> {
+        let (known, mut lease) =
+            (lock(&self.held).iter().find(|table| table.digest == digest).cloned(), pool.budget.lease());
+        let table = match (known, self.tables.and_then(|tables| tables.folder.as_deref())) {
+            (Some(known), _) => known,
+            (None, None) => return Ok(None),
+            (None, Some(folder)) => match file::read(folder, digest, pool, &mut lease) {
+                Ok(table) => Arc::new(Held { table: Arc::new(table), _lease: lease }),
+                Err(Failure::Stopped(reason)) if reason != Reason::Memory => return Err(reason),
+                Err(_) => {
+                    lock(&self.unusable).push(digest);
+                    return Ok(None);
+                }
+            },
+        };
         self.work.fetch_add(table.work, Relaxed);
-        held.push(Arc::clone(&table));
-        keep_latest(&mut held, self.room, |table| table.bytes());
-        *lock(&tables.kept) = held.iter().map(|held| Arc::clone(&held.table)).collect();
-        Ok(table)
+        Ok(Some(self.hold(table)))
+    }
+
+    /// Fills a table, and keeps it under a digest.
+    pub(crate) fn fill(&self, digest: u128, pool: &ThreadPool, fill: impl Fill) -> Result<Arc<Held>, Reason> {
+        let began = Instant::now();
+        let table = self.filled(digest, pool, fill)?;
+        if let Some(Tables { folder, failure, filled, .. }) = self.tables {
+            let filled = &mut *lock(filled);
+            *filled = (filled.0 + began.elapsed(), filled.1 + table.bytes());
+            match folder.as_ref().map_or(Ok(()), |folder| file::write(folder, &table, pool)) {
+                Ok(()) => {}
+                Err(Failure::Stopped(reason)) => return Err(reason),
+                Err(Failure::File(error)) => *lock(failure) = Some(error.to_string()),
+            }
+        }
+        Ok(self.hold(Arc::new(table)))
+    }
+
+    fn filled(&self, digest: u128, pool: &ThreadPool, fill: impl Fill) -> Result<Held, Reason> {
+        let (filling, mut lease) = (Filling::new(&self.allowed, pool), pool.budget.lease());
+        let table = fill(&filling, &mut lease)?;
+        self.work.fetch_add(filling.work(), Relaxed);
+        Ok(Held { table: Arc::new(Table { digest, work: filling.work(), ..table }), _lease: lease })
+    }
+
+    /// Makes a table the latest of those that are kept in memory.
+    fn hold(&self, table: Arc<Held>) -> Arc<Held> {
+        if let Some(tables) = self.tables {
+            let held = &mut *lock(&self.held);
+            held.retain(|known| known.digest != table.digest);
+            held.push(Arc::clone(&table));
+            keep_latest(held, self.room, |table| table.bytes());
+            *lock(&tables.kept) = held.iter().map(|held| Arc::clone(&held.table)).collect();
+        }
+        table
     }
 }
+
+/// Makes a table whose memory is on the lease.
+pub(crate) trait Fill: FnOnce(&Filling, &mut Lease) -> Result<Table, Reason> {}
+
+impl<F: FnOnce(&Filling, &mut Lease) -> Result<Table, Reason>> Fill for F {}
 
 fn keep_latest<T>(tables: &mut Vec<T>, mut room: u64, bytes: impl Fn(&T) -> u64) {
     let fits = |table: &&T| room.checked_sub(bytes(table)).map(|left| room = left).is_some();
     let kept = tables.iter().rev().take(KEPT).take_while(fits).count();
     tables.drain(..tables.len() - kept);
-}
-
-fn fetch(
-    tables: &Tables,
-    (abstraction, digest): (&Abstraction, u128),
-    allowed: &AtomicU64,
-    pool: &ThreadPool,
-) -> Result<Arc<Held>, Reason> {
-    let (folder, mut lease) = (tables.folder.as_deref(), pool.budget.lease());
-    let table = match folder.map(|folder| file::read(folder, abstraction, digest, pool, &mut lease)) {
-        Some(Ok(table)) => table,
-        _ => {
-            let table = fill::fill((abstraction, digest), allowed, Cpu::best(), pool, &mut lease)?;
-            match folder.map_or(Ok(()), |folder| file::write(folder, &table, pool)) {
-                Ok(()) => {}
-                Err(Failure::Stopped(reason)) => return Err(reason),
-                Err(Failure::File(error)) => *lock(&tables.failure) = Some(error.to_string()),
-            }
-            table
-        }
-    };
-    Ok(Arc::new(Held { table: Arc::new(table), _lease: lease }))
 }

@@ -1,12 +1,15 @@
 //! An abstraction, and its pattern database.
 
+use std::sync::Arc;
+
 use fewest_search::Reason;
-use fewest_search::memory::{Budget, Lease, List, Zeroed};
+use fewest_search::memory::{Lease, List};
 use fewest_search::parts::ThreadPool;
 use prefetch_index::prefetch_index;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::factor::Factor;
+use super::table::{Held, Table};
 
 /// The entry of an abstract state that leads to no goal. No sum of other entries comes near it.
 pub(crate) const DEAD: u32 = 1 << 24;
@@ -34,6 +37,10 @@ impl Abstraction<'_> {
         self.row.size().max(1).next_multiple_of(64)
     }
 
+    pub(super) fn entries(&self) -> u64 {
+        self.column.size() as u64 * self.stride() as u64
+    }
+
     pub(super) fn digest(&self) -> u128 {
         let mut hasher = Xxh3::new();
         hasher.update(&self.live.unwrap_or(0).to_le_bytes());
@@ -47,61 +54,39 @@ impl Abstraction<'_> {
     }
 }
 
-/// Entries of one or two bytes, a column after another. Each is stored plus 1, so 0 is one that has not been reached.
+/// Gives the entries of a table a second byte, and says whether it could.
+pub(super) fn widen(table: &mut Table, lease: &mut Lease, pool: &ThreadPool) -> Result<bool, Reason> {
+    let mut both = pool.budget.lease();
+    let Some(Ok(mut wider)) = (table.bits == 8).then(|| Table::blank(16, table.bytes() / 4, &mut both)) else {
+        return Ok(false);
+    };
+    for (wide, narrow) in
+        wider.as_bytes_mut().as_chunks_mut().0.chunks_mut(1 << 20).zip(table.as_bytes().chunks(1 << 20))
+    {
+        pool.check()?;
+        wide.iter_mut().zip(narrow).for_each(|(wide, &narrow)| *wide = [narrow, 0]);
+    }
+    (*table, *lease) = (wider, both);
+    Ok(true)
+}
+
+/// Entries of one or two bytes, a column after another. Each is stored plus 1, so 0 is one that has not been reached,
+/// and stands for the table's `base`.
 pub(crate) struct Pdb {
-    pub(super) entries: Zeroed<u8>,
-    pub(super) is_wide: bool,
+    pub(super) table: Arc<Held>,
     pub(super) stride: usize,
-    /// What an entry that was not reached stands for.
-    pub(super) rest: u32,
-    /// About how many nanoseconds filling it took, by counts.
-    pub(super) work: u64,
-    pub(super) digest: u128,
 }
 
 impl Pdb {
-    /// Its memory is on `lease`, not its own, since it may outlive the question that makes it.
-    pub(super) fn blank(
-        abstraction: &Abstraction,
-        digest: u128,
-        is_wide: bool,
-        lease: &mut Lease,
-    ) -> Result<Self, Reason> {
-        let (stride, bytes) = (
-            abstraction.stride(),
-            (abstraction.column.size() as u64 * abstraction.stride() as u64) << u8::from(is_wide),
-        );
-        lease.resize(bytes)?;
-        let entries = Zeroed::new(bytes.try_into().or(Err(Reason::Memory))?, &Budget::default())?;
-        Ok(Self { entries, is_wide, stride, rest: DEAD, work: 0, digest })
-    }
-
-    /// Its entries are below this.
-    pub(super) fn highest(&self) -> u32 {
-        if self.is_wide { u16::MAX.into() } else { u8::MAX.into() }
-    }
-
-    /// Gives its entries a second byte, and says whether it could.
-    pub(super) fn widen(&mut self, lease: &mut Lease, pool: &ThreadPool) -> Result<bool, Reason> {
-        let wider = (!self.is_wide && lease.resize(3 * self.bytes()).is_ok())
-            .then(|| Zeroed::new(2 * self.entries.len(), &Budget::default()));
-        let Some(Ok(mut wider)) = wider else { return Ok(false) };
-        for (wide, narrow) in wider.as_chunks_mut().0.chunks_mut(1 << 20).zip(self.entries.chunks(1 << 20)) {
-            pool.check()?;
-            wide.iter_mut().zip(narrow).for_each(|(wide, &narrow)| *wide = [narrow, 0]);
-        }
-        (self.entries, self.is_wide) = (wider, true);
-        lease.resize(self.bytes()).map(|()| true)
-    }
-
     pub(crate) fn bytes(&self) -> u64 {
-        self.entries.len() as u64
+        self.table.bytes()
     }
 
     /// The same as plain numbers, for a loop.
     #[inline]
     pub(crate) fn view(&self) -> Entries<'_> {
-        Entries { bytes: &self.entries, is_wide: self.is_wide, stride: self.stride, rest: self.rest }
+        let Self { table, stride } = self;
+        Entries { bytes: table.as_bytes(), is_wide: table.bits == 16, stride: *stride, rest: table.base }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A PDB as a file. It has a header of seven words, the entries, and a checksum of both, all little-endian.
+//! A table as a file. It has a header of seven words, the table's own words, and a checksum of both, all little-endian.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -12,10 +12,13 @@ use fewest_search::memory::Lease;
 use fewest_search::parts::{ThreadPool, lock};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::database::{Abstraction, Pdb};
+use super::table::Table;
 
 const MAGIC: u64 = u64::from_le_bytes(*b"FEWTABLE");
 const VERSION: u64 = 1;
+
+/// The bytes of the header and the checksum.
+const FRAME: u64 = 64;
 
 /// Bytes between two looks at the limits: a huge page.
 const CHUNK: usize = 2 << 20;
@@ -49,58 +52,60 @@ pub(super) fn mark(folder: &Path, key: u64) -> PathBuf {
     folder.join(format!("{key:016x}.kept"))
 }
 
-fn header(pdb: &Pdb) -> [[u8; 8]; 7] {
-    let digest = pdb.digest;
-    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, 8 << u8::from(pdb.is_wide), pdb.rest.into(), pdb.work]
-        .map(u64::to_le_bytes)
+fn header(table: &Table) -> [[u8; 8]; 7] {
+    let Table { digest, bits, base, work, .. } = *table;
+    [MAGIC, VERSION, digest as u64, (digest >> 64) as u64, bits.into(), base.into(), work].map(u64::to_le_bytes)
 }
 
 fn expect(holds: bool) -> io::Result<()> {
     holds.then_some(()).ok_or(io::ErrorKind::InvalidData.into())
 }
 
-/// Fails unless the folder has just this PDB, whole.
-pub(super) fn read(
-    folder: &Path,
-    abstraction: &Abstraction,
-    digest: u128,
-    pool: &ThreadPool,
-    lease: &mut Lease,
-) -> Result<Pdb, Failure> {
+/// The bytes of a table, by the length of its file.
+pub(super) fn size(folder: &Path, digest: u128) -> io::Result<u64> {
+    let found = fs::metadata(path(folder, digest))?;
     // Opening a pipe would wait for ever.
-    expect(fs::metadata(path(folder, digest))?.is_file())?;
+    expect(found.is_file() && found.len() >= FRAME).map(|()| found.len() - FRAME)
+}
+
+/// Fails unless the folder has just this table, whole.
+///
+/// It is copied, not mapped. The checksum needs all of it anyway, a mapping would not lie in huge pages, and a file
+/// that is changed under a search must not change its answer.
+pub(super) fn read(folder: &Path, digest: u128, pool: &ThreadPool, lease: &mut Lease) -> Result<Table, Failure> {
+    let bytes = size(folder, digest)?;
     let (mut file, mut hasher) = (File::open(path(folder, digest))?, Xxh3::new());
     let (mut found, mut checksum) = ([[0; 8]; 7], [0; 8]);
     file.read_exact(found.as_flattened_mut())?;
     hasher.update(found.as_flattened());
-    let [.., bits, rest, work] = found.map(u64::from_le_bytes);
-    let mut pdb = Pdb { rest: rest as u32, work, ..Pdb::blank(abstraction, digest, bits == 16, lease)? };
-    expect(found == header(&pdb))?;
+    let [.., bits, base, work] = found.map(u64::from_le_bytes);
+    let mut table = Table { base: base as u32, work, digest, ..Table::blank(bits as u32, bytes / 8, lease)? };
+    expect(found == header(&table))?;
     // Most of the time goes to touching fresh pages, which threads can share.
-    let chunks = Vec::from_iter(pdb.entries.chunks_mut(CHUNK).map(Mutex::new));
+    let chunks = Vec::from_iter(table.as_bytes_mut().chunks_mut(CHUNK).map(Mutex::new));
     pool.share_out(chunks.len(), &|_, place| {
         let mut file = File::open(path(folder, digest))?;
-        file.seek(SeekFrom::Start((size_of_val(&found) + place * CHUNK) as u64))?;
+        file.seek(SeekFrom::Start(size_of_val(&found) as u64 + place as u64 * CHUNK as u64))?;
         file.read_exact(&mut lock(&chunks[place]))?;
         pool.check().map_err(Failure::Stopped)
     })?;
-    pdb.entries.chunks(CHUNK).try_for_each(|bytes| pool.check().map(|()| hasher.update(bytes)))?;
-    file.seek_relative(pdb.bytes() as i64)?;
+    table.as_bytes().chunks(CHUNK).try_for_each(|bytes| pool.check().map(|()| hasher.update(bytes)))?;
+    file.seek_relative(table.bytes() as i64)?;
     file.read_exact(&mut checksum)?;
-    Ok(expect(checksum == hasher.digest().to_le_bytes()).map(|()| pdb)?)
+    Ok(expect(checksum == hasher.digest().to_le_bytes()).map(|()| table)?)
 }
 
 /// The file gets its name only once it is whole, so other runs may share the folder. Until then it is locked.
-pub(super) fn write(folder: &Path, pdb: &Pdb, pool: &ThreadPool) -> Result<(), Failure> {
+pub(super) fn write(folder: &Path, table: &Table, pool: &ThreadPool) -> Result<(), Failure> {
     static DRAFTS: AtomicU64 = AtomicU64::new(0);
     fs::create_dir_all(folder)?;
-    let whole = path(folder, pdb.digest);
+    let whole = path(folder, table.digest);
     let draft = whole.with_extension(format!("{}-{}.draft", std::process::id(), DRAFTS.fetch_add(1, Relaxed)));
     let (mut file, mut hasher) = (File::create(&draft)?, Xxh3::new());
     // Where nothing can be locked, nothing is swept.
     let _ = file.try_lock();
     let mut write = || {
-        for bytes in [header(pdb).as_flattened()].into_iter().chain(pdb.entries.chunks(CHUNK)) {
+        for bytes in [header(table).as_flattened()].into_iter().chain(table.as_bytes().chunks(CHUNK)) {
             pool.check()?;
             hasher.update(bytes);
             file.write_all(bytes)?;

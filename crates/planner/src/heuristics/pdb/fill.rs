@@ -9,12 +9,15 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fewest_search::Reason;
 use fewest_search::memory::{Lease, Zeroed};
-use fewest_search::parts::{Cpu, ThreadPool, lock};
+use fewest_search::parts::{Cpu, lock};
 use prefetch_index::prefetch_index;
 
-use super::database::{Abstraction, DEAD, Pdb};
+use super::bits::each_bit;
+use super::database::{Abstraction, DEAD, widen};
 use super::factor::{DEAREST, edge};
+use super::filling::Filling;
 use super::moves::Moves;
+use super::table::Table;
 
 /// Entries whose columns a thread takes at a time.
 const PIECE: usize = 1 << 19;
@@ -53,7 +56,7 @@ struct Piece<'a> {
 struct Fill<'a> {
     abstraction: &'a Abstraction<'a>,
     moves: Moves,
-    pool: &'a ThreadPool<'a>,
+    filling: &'a Filling<'a>,
     cpu: Cpu,
     /// The words of a line.
     words: usize,
@@ -65,54 +68,18 @@ struct Fill<'a> {
     due: Zeroed<AtomicU64>,
     level: u32,
     round: u32,
-    work: u64,
-    most_work: u64,
 }
 
-/// Takes its work out of `allowed`. If that runs out, it fails as if memory were short.
-pub(super) fn fill(
-    (abstraction, digest): (&Abstraction, u128),
-    allowed: &AtomicU64,
-    cpu: Cpu,
-    pool: &ThreadPool,
-    lease: &mut Lease,
-) -> Result<Pdb, Reason> {
-    let mut pdb = Pdb::blank(abstraction, digest, false, lease)?;
-    pool.filling.store(pdb.entries.len() as u64, Relaxed);
-    let filled = Fill::new(abstraction, allowed.load(Relaxed), cpu, pool).and_then(|mut fill| {
-        let rest = fill.levels(&mut pdb, lease);
-        allowed.store(fill.most_work.saturating_sub(fill.work), Relaxed);
-        Ok((rest?, fill.work))
-    });
-    pool.filling.store(0, Relaxed);
-    filled.map(|(rest, work)| Pdb { rest, work, ..pdb })
-}
-
-#[inline(always)]
-fn ones(mut word: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        place
-    })
-}
-
-/// Whether a word of a sparse line is empty cannot be predicted, so those that are not are listed first.
-#[inline(always)]
-fn each_bit(line: &[u64], mut visit: impl FnMut(usize)) {
-    for (first, words) in (0..).step_by(64).zip(line.chunks(64)) {
-        let taken = words.iter().enumerate().fold(0, |taken, (place, &word)| taken | u64::from(word != 0) << place);
-        for place in ones(taken) {
-            for bit in ones(words[place]) {
-                visit(64 * (first + place) + bit);
-            }
-        }
-    }
+pub(super) fn fill(abstraction: &Abstraction, cpu: Cpu, filling: &Filling, lease: &mut Lease) -> Result<Table, Reason> {
+    let mut table = Table::blank(8, abstraction.entries() / 8, lease)?;
+    filling.expect(abstraction.entries(), 0);
+    table.base = Fill::new(abstraction, cpu, filling)?.levels(&mut table, lease)?;
+    Ok(table)
 }
 
 impl<'a> Fill<'a> {
-    fn new(abstraction: &'a Abstraction, most_work: u64, cpu: Cpu, pool: &'a ThreadPool) -> Result<Self, Reason> {
-        let (words, columns) = (abstraction.stride() / 64, abstraction.column.size());
+    fn new(abstraction: &'a Abstraction, cpu: Cpu, filling: &'a Filling) -> Result<Self, Reason> {
+        let (words, columns, pool) = (abstraction.stride() / 64, abstraction.column.size(), filling.pool);
         let (mut goal_rows, mut goals) = (Vec::new(), Zeroed::<u64>::new(columns, &pool.budget)?);
         let mut due = Zeroed::<AtomicU64>::new(columns, &pool.budget)?;
         for (condition, [rows, columns]) in abstraction.goals.iter().enumerate() {
@@ -126,7 +93,7 @@ impl<'a> Fill<'a> {
         Ok(Self {
             abstraction,
             moves: Moves::new(abstraction, pool)?,
-            pool,
+            filling,
             cpu,
             words,
             goal_rows,
@@ -134,14 +101,12 @@ impl<'a> Fill<'a> {
             due,
             level: 0,
             round: 0,
-            work: 0,
-            most_work,
         })
     }
 
     /// Returns what the entries that it has not reached stand for.
-    fn levels(&mut self, pdb: &mut Pdb, lease: &mut Lease) -> Result<u32, Reason> {
-        let (budget, columns, words) = (&self.pool.budget, self.due.len(), self.words);
+    fn levels(&mut self, pdb: &mut Table, lease: &mut Lease) -> Result<u32, Reason> {
+        let (budget, columns, words) = (&self.filling.pool.budget, self.due.len(), self.words);
         let layers = |count| {
             (0..count).map(|_| {
                 Ok(Layer { lines: Zeroed::new(columns * words, budget)?, stamps: Zeroed::new(columns, budget)? })
@@ -160,7 +125,7 @@ impl<'a> Fill<'a> {
             self.level += wait;
             let turn = wait as usize % recent.len();
             recent.rotate_right(turn);
-            if self.level >= pdb.highest() && !pdb.widen(lease, self.pool)? {
+            if self.level + 1 >= 1 << pdb.bits && !widen(pdb, lease, self.filling.pool)? {
                 return Ok(self.level);
             }
             let (this, earlier) = recent.split_first_mut().expect("there is a layer");
@@ -189,16 +154,18 @@ impl<'a> Fill<'a> {
     fn round<'l>(
         &mut self,
         source: Source,
-        pdb: &mut Pdb,
+        pdb: &mut Table,
         seen: &mut [u64],
         layers: impl Iterator<Item = &'l mut Layer>,
     ) -> Result<u64, Reason> {
-        let (count, words, is_wide) = (PIECE.div_ceil(64 * self.words), self.words, pdb.is_wide);
+        let (count, words, is_wide) = (PIECE.div_ceil(64 * self.words), self.words, pdb.bits == 16);
         let mut layers = Vec::from_iter(
             layers.map(|layer| layer.lines.chunks_mut(count * words).zip(layer.stamps.chunks_mut(count))),
         );
-        let parts =
-            pdb.entries.chunks_mut((count * 64 * words) << u8::from(is_wide)).zip(seen.chunks_mut(count * words));
+        let parts = pdb
+            .as_bytes_mut()
+            .chunks_mut((count * 64 * words) << u8::from(is_wide))
+            .zip(seen.chunks_mut(count * words));
         let (mark, mut pieces) = (1 << (self.level % 64), Vec::new());
         for ((first, due), (entries, seen)) in (0..).step_by(count).zip(self.due.chunks_mut(count)).zip(parts) {
             let (mut columns, layers) = (Vec::new(), layers.iter_mut().flat_map(Iterator::next).collect());
@@ -210,12 +177,9 @@ impl<'a> Fill<'a> {
             pieces.extend((!columns.is_empty()).then(|| (columns, Mutex::new(Piece { first, entries, seen, layers }))));
         }
         self.round += 1;
-        let (found, work) = (AtomicU64::new(0), AtomicU64::new(2 * self.due.len() as u64));
-        let spend = |steps: u64| {
-            let is_within = self.work + work.fetch_add(steps, Relaxed) + steps < self.most_work;
-            self.pool.check().and(if is_within { Ok(()) } else { Err(Reason::Memory) })
-        };
-        let filled = self.pool.share_out(pieces.len(), &|_, place| {
+        self.filling.spend(2 * self.due.len() as u64)?;
+        let found = AtomicU64::new(0);
+        let filled = self.filling.pool.share_out(pieces.len(), &|_, place| {
             let ((columns, piece), mut line, mut moved) = (&pieces[place], vec![0; words], vec![0; words]);
             let (piece, mut count, mut steps, mut gainers) = (&mut *lock(piece), 0, 0, Vec::new());
             self.cpu.run(
@@ -230,17 +194,16 @@ impl<'a> Fill<'a> {
                         count += new;
                         gainers.extend((new > 0).then_some(piece.first + column as usize));
                         if steps > UNCHECKED {
-                            spend(std::mem::take(&mut steps) as u64)?;
+                            self.filling.spend(std::mem::take(&mut steps) as u64)?;
                         }
                     }
                     // An atomic mark waits for all the stores before it, which are mostly cache misses.
                     gainers.iter().for_each(|&column| self.make_due(column));
                     found.fetch_add(count, Relaxed);
-                    spend(steps as u64 + 2 * count)
+                    self.filling.spend(steps as u64 + 2 * count)
                 },
             )
         });
-        self.work += work.into_inner();
         filled.map(|()| found.into_inner())
     }
 

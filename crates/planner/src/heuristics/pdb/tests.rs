@@ -8,9 +8,9 @@ use fewest_search::Options;
 use fewest_search::memory::List;
 use fewest_search::parts::{Cpu, ThreadPool};
 
-use super::database::{Abstraction, DEAD};
+use super::database::{Abstraction, DEAD, Pdb};
 use super::factor::{DEAREST, Factor, edge};
-use super::fill;
+use super::{Cache, Filling, fill};
 
 const CLASSES: usize = 4;
 
@@ -73,12 +73,14 @@ fn a_pdb_holds_the_least_weights() {
         let abstraction = Abstraction { row: &row, column: &column, classes: CLASSES, goals: vec![[&first; 2]], live };
         let expected = naive(&abstraction);
         for cpu in Cpu::available() {
-            let pdb = fill::fill((&abstraction, 0), &u64::MAX.into(), cpu, &pool, &mut pool.budget.lease()).unwrap();
+            let fill = |filling: &Filling, lease: &mut _| fill::fill(&abstraction, cpu, filling, lease);
+            let table = Cache::new(None, &options.limits).fill(0, &pool, fill).unwrap();
+            let (rest, is_wide, pdb) = (table.base, table.bits == 16, Pdb { table, stride: abstraction.stride() });
             let found =
                 (0..expected.len()).map(|index| pdb.view().at((index % sizes[0]) as u32, (index / sizes[0]) as u32));
-            assert!(found.eq(expected.iter().map(|&distance| distance.min(pdb.rest))), "seed {seed} on {cpu:?}");
-            assert!(pdb.rest == DEAD || live.is_some(), "seed {seed}");
-            (wide, cut_short) = (wide + u32::from(pdb.is_wide), cut_short + u32::from(pdb.rest < DEAD));
+            assert!(found.eq(expected.iter().map(|&distance| distance.min(rest))), "seed {seed} on {cpu:?}");
+            assert!(rest == DEAD || live.is_some(), "seed {seed}");
+            (wide, cut_short) = (wide + u32::from(is_wide), cut_short + u32::from(rest < DEAD));
         }
         dead += u32::from(expected.contains(&DEAD));
     }

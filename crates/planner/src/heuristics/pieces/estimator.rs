@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::breakpoints::Breakpoints;
 use super::gap::Gap;
 use super::images::Image;
 use super::labelling::Track;
@@ -11,7 +12,7 @@ use super::plan::Shape;
 use super::puzzle::Pieces;
 use crate::heuristics::pdb::Join;
 use crate::heuristics::pdb::factor::classes;
-use crate::heuristics::pdb::{Held, Scale};
+use crate::heuristics::pdb::{Pdb, Scale};
 
 /// The sample is taken along a random walk, so many moves apart.
 pub(super) const SAMPLES: usize = 128;
@@ -24,7 +25,7 @@ pub(super) struct PiecePdb {
     pub(super) shape: Shape,
     pub(super) join: Join,
     pub(super) factors: [Pattern; 2],
-    pub(super) entries: Arc<Held>,
+    pub(super) entries: Pdb,
 }
 
 impl PiecePdb {
@@ -53,6 +54,7 @@ pub(super) struct Estimator<'p> {
     pieces: Arc<Pieces<'p>>,
     pub(super) images: Vec<Image>,
     pub(super) gap: Option<Gap>,
+    pub(super) breakpoints: Option<Breakpoints>,
     pub(super) choice: Choice,
     samples: Vec<Vec<u8>>,
 }
@@ -78,7 +80,11 @@ impl<'p> Estimator<'p> {
         let samples = samples(pieces);
         let total = |gap: &Gap| samples.iter().map(|state| gap.cost(gap.gaps(state))).sum::<u64>();
         let gap = Gap::candidates(pieces).into_iter().rev().max_by_key(total).filter(|gap| total(gap) > 0);
-        Self { pieces: Arc::clone(pieces), images, gap, choice: Choice::default(), samples }
+        // Cycles take longer to count than gaps, so they must tell more.
+        let cycles = |it: &Breakpoints| samples.iter().map(|state| it.estimate(|spot| state[spot])).sum::<u64>();
+        let breakpoints = Breakpoints::candidates(pieces).into_iter().max_by_key(cycles);
+        let breakpoints = breakpoints.filter(|it| cycles(it) > gap.as_ref().map_or(0, total) + SAMPLES as u64 / 4);
+        Self { pieces: Arc::clone(pieces), images, gap, breakpoints, choice: Choice::default(), samples }
     }
 
     fn by_term(&self, term: &Term, state: &[u8]) -> u64 {
@@ -86,7 +92,8 @@ impl<'p> Estimator<'p> {
     }
 
     fn by_gap(&self, state: &[u8]) -> u64 {
-        self.gap.as_ref().map_or(0, |gap| gap.cost(gap.gaps(state)))
+        let cycles = self.breakpoints.as_ref().map_or(0, |it| it.estimate(|spot| state[spot]));
+        self.gap.as_ref().map_or(0, |gap| gap.cost(gap.gaps(state))).max(cycles)
     }
 
     pub(super) fn estimate(&self, state: &[u8]) -> u64 {
@@ -130,7 +137,7 @@ impl<'p> Estimator<'p> {
     pub(super) fn adopt(&mut self, choice: Choice) {
         self.choice = choice;
         if self.samples.iter().all(|state| self.estimate(state) > self.by_gap(state)) {
-            self.gap = None;
+            (self.gap, self.breakpoints) = (None, None);
         }
     }
 
@@ -162,6 +169,8 @@ impl<'p> Estimator<'p> {
             count => format!(", in {count} symmetric views"),
         };
         let gap = self.gap.iter().map(|gap| format!("neighbours in {}", self.pieces.name(gap.family)));
-        gap.chain(terms.first().map(|term| term.pdbs[0].join.describe(&names) + &views)).collect()
+        let cycles =
+            self.breakpoints.iter().map(|it| format!("cycles of breakpoints in {}", self.pieces.name(it.family)));
+        gap.chain(cycles).chain(terms.first().map(|term| term.pdbs[0].join.describe(&names) + &views)).collect()
     }
 }

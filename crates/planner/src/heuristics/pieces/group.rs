@@ -21,8 +21,9 @@ use crate::task::Condition;
 pub(super) enum Verdict {
     Unreachable,
     OutOfWork,
-    /// The test does not apply, or other preconditions may still bar the way.
+    /// The test does not apply.
     Unknown,
+    /// Unless preconditions that the core does not decide bar the way.
     Reachable,
 }
 
@@ -112,5 +113,4 @@ fn is_whole(pieces: &Pieces, plan: &Plan, goal_core: u32, is_named: &[bool]) -> 
     !is_reached[..core.orbit.dead() as usize].contains(&false)
         && pieces.task.goals == pieces.loose_goals
         && pieces.families.iter().enumerate().all(is_covered)
-        && plan.decides_all_preconditions(pieces)
 }

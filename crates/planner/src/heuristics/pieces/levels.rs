@@ -4,7 +4,6 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use fewest_search::Reason;
-use fewest_search::parts::ThreadPool;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::estimator::{Estimator, PiecePdb, SAMPLES};
@@ -47,7 +46,7 @@ impl Level {
 
 pub(super) struct Levels<'p> {
     pub(super) pieces: Arc<Pieces<'p>>,
-    pub(super) plan: Plan,
+    pub(super) plan: Arc<Plan>,
     pub(super) estimator: Estimator<'p>,
     pdbs: Vec<Arc<PiecePdb>>,
     joins: Vec<Join>,
@@ -57,24 +56,14 @@ pub(super) struct Levels<'p> {
 
 impl<'p> Levels<'p> {
     /// The first PDBs have about `entries` for each core.
-    pub(super) fn new(owned: Arc<Pieces<'p>>, entries: u64, pool: &ThreadPool) -> Result<Self, Reason> {
-        let pieces = &owned;
-        let (plan, joins) = (Plan::new(pieces, pool)?, vec![Join::Sum, Join::Max]);
+    pub(super) fn new(pieces: Arc<Pieces<'p>>, plan: Arc<Plan>, entries: u64) -> Self {
         // Best-first search finds each row and column afresh, so further images would cost it more than they save.
-        let estimator =
-            Estimator::new(pieces, images(pieces, &plan.core.labelling, Self::suits_depth_first(pieces, &plan)));
-        let mut heuristic = Self { pieces: owned, plan, estimator, pdbs: Vec::new(), joins, next: None, reluctance: 1 };
+        let is_depth_first = pieces.has_no_free_moves() && plan.decides_all_preconditions(&pieces);
+        let estimator = Estimator::new(&pieces, images(&pieces, &plan.core.labelling, is_depth_first));
+        let joins = vec![Join::Sum, Join::Max];
+        let mut heuristic = Self { pieces, plan, estimator, pdbs: Vec::new(), joins, next: None, reluctance: 1 };
         heuristic.look_ahead(entries);
-        Ok(heuristic)
-    }
-
-    /// Where other preconditions matter, the automaton leaves too many paths to each state.
-    fn suits_depth_first(pieces: &Pieces, plan: &Plan) -> bool {
-        pieces.has_no_free_moves() && plan.decides_all_preconditions(pieces)
-    }
-
-    pub(super) fn prefers_depth_first(&self) -> bool {
-        Self::suits_depth_first(&self.pieces, &self.plan)
+        heuristic
     }
 
     /// Finds the first level from `entries` up that has a new PDB.

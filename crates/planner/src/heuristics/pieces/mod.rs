@@ -10,6 +10,8 @@ mod permuting;
 mod puzzle;
 mod read;
 
+mod automaton;
+mod breakpoints;
 mod gap;
 mod labelling;
 mod permutations;
@@ -23,9 +25,18 @@ mod estimator;
 mod group;
 mod levels;
 
-mod search;
+mod method;
 mod terms;
 mod tree;
+
+mod contest;
+mod cosets;
+mod general;
+mod sliding;
+
+mod search;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use permutations::Permutations;
 pub(super) use search::heuristic;

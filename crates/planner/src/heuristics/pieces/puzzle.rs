@@ -181,6 +181,26 @@ impl Pieces<'_> {
         self.moves.iter().all(|shuffle| shuffle.cost > 0)
     }
 
+    /// The cost of every move, if that is one and the same, and nothing can go wrong.
+    pub(super) fn plain_cost(&self) -> Option<u64> {
+        let cost = self.moves.first().filter(|_| self.mishaps.is_empty())?.cost;
+        self.moves.iter().all(|shuffle| shuffle.cost == cost && shuffle.extras.is_empty()).then_some(cost)
+    }
+
+    /// The packed states of a solution that has been found in other terms, from one of the starts on. Each step is the
+    /// first of some moves that can be made.
+    pub(super) fn solution<'m>(&self, start: usize, steps: impl Iterator<Item = &'m [usize]>) -> Vec<Vec<u64>> {
+        let mut state = self.starts[start * self.width..][..self.width].to_vec();
+        let mut states = vec![self.pack(&state)];
+        for moves in steps {
+            let made = moves.iter().map(|&index| &self.moves[index]).find(|shuffle| shuffle.demands.hold(&state));
+            state = self.shuffled(&state, &made.expect("each step of a solution can be made").order);
+            states.push(self.pack(&state));
+        }
+        assert!(self.goals.iter().any(|goal| goal.hold(&state)), "a solution ends in a goal");
+        states
+    }
+
     /// The field of a family.
     pub(super) fn name(&self, family: usize) -> &str {
         &self.task.variables.field(self.families[family].variables[0]).name

@@ -83,6 +83,13 @@ impl<'a> PieceTree<'a> {
                     let gaps = gap.gaps_after(state, own[GAPS], index as usize);
                     (gaps, gap.cost(gaps))
                 });
+                let rest = match &self.heuristic.estimator.breakpoints {
+                    Some(breakpoints) if cost + rest <= most => {
+                        let order = &pieces.moves[index as usize].order;
+                        breakpoints.estimate(|spot| state[usize::from(order[spot])])
+                    }
+                    _ => rest,
+                };
                 cut.nodes += 1;
                 if cost + rest > most {
                     cut.lower(cost + rest);
