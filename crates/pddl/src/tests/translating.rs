@@ -115,6 +115,30 @@ fn operators_that_only_permute_are_seen_as_pieces_with_twists() {
     }
 }
 
+#[test]
+fn tiles_that_slide_are_seen_as_a_board() {
+    let is_near = |a: usize, b: usize| (a / 3).abs_diff(b / 3) + (a % 3).abs_diff(b % 3) == 1;
+    let near = each(6, |a| each(6, |b| if is_near(a, b) { format!("(near p{a} p{b})") } else { String::new() }));
+    for (tiles, least) in [([3, 4, 5, 0, 1, 2], Some(21)), ([1, 0, 2, 3, 4, 5], None)] {
+        let text = format!(
+            "(define (domain d) (:predicates (at ?t ?p) (near ?p ?q) (empty ?p))
+               (:action slide :parameters (?t ?p ?q) :precondition (and (near ?p ?q) (at ?t ?p) (empty ?q))
+                 :effect (and (at ?t ?q) (empty ?p) (not (at ?t ?p)) (not (empty ?q)))))
+             (define (problem p) (:domain d) (:objects {} {}) (:init {near} {}) (:goal (and {})))",
+            each(6, |it| format!("p{it}")),
+            each(5, |it| format!("t{it}")),
+            each(6, |it| if tiles[it] == 5 { format!("(empty p{it})") } else { format!("(at t{} p{it})", tiles[it]) }),
+            each(5, |it| format!("(at t{it} p{it})")),
+        );
+        let task = load(&text, &text).unwrap();
+        let mut solver = Solver::new(&task, &Limits::default()).unwrap();
+        solver.derive = Derive::Always;
+        let solved = solver.solve(&Options::default()).unwrap();
+        assert_eq!((solved.report.answer.solution().map(|plan| plan.cost), cost(&task)), (least, least));
+        assert!(least.is_none() || solved.derived.concat().contains("of tiles {"), "{:?}", solved.derived);
+    }
+}
+
 /// Sending takes the line and gives it back. That must not make every message matter to the goal.
 #[test]
 fn an_operator_that_gives_only_what_it_needs_is_of_no_use() {

@@ -12,6 +12,7 @@ mod builder;
 mod numbers;
 mod pairs;
 mod relaxation;
+mod sliding;
 mod successors;
 
 mod orbits;

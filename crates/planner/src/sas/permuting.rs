@@ -6,6 +6,7 @@
 use fewest_search::Reason;
 use fewest_search::memory::Budget;
 
+use super::sliding::as_board;
 use super::task::{Change, Fact, NewValue, Sas, UNUSED};
 use crate::task::{Condition, Field, Operator, Set, Source, Task, Variables};
 
@@ -92,9 +93,12 @@ fn variables(families: &[Family], count: usize) -> (Variables, Vec<[Option<usize
 
 /// The same task in pieces and twists, with its start, if it can be written so. An operator's rule is its label.
 pub(crate) fn as_pieces(sas: &Sas, start: &[u32], budget: &Budget) -> Result<Option<(Task, Vec<u8>)>, Reason> {
+    if !sas.preconditions.items().is_empty() {
+        return as_board(sas, start, budget);
+    }
     let (entries, mut lease) = (sas.facts().saturating_mul(sas.costs.len()), budget.lease());
     let is_small = (1..=MOST_ENTRIES).contains(&entries) && sas.variables.all.iter().all(|it| it.values <= Set::MOST);
-    if !is_small || !sas.preconditions.items().is_empty() || !sas.goals.items().iter().all(|&id| sas.is_fact(id)) {
+    if !is_small || !sas.goals.items().iter().all(|&id| sas.is_fact(id)) {
         return Ok(None);
     }
     lease.grow(ENTRY_BYTES * entries)?;
