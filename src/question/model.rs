@@ -63,14 +63,10 @@ impl Solver {
             }
             // The solution is complete before counting begins, so that a stop there leaves it whole.
             if let Outcome::Found(solution) = &mut answer.outcome {
-                match (options.count || options.all.is_some()).then(|| routes(solver, solution, &choices, limits)) {
-                    Some(Ok(Some(routes))) => {
-                        solution.paths = Some(routes.paths().clone());
-                        answer.solutions = options.all.map(|most| Solutions { routes: routes.into(), most });
-                    }
-                    Some(Err(Error::Stopped(reason))) => answer.outcome = answer.outcome.then_stopped(reason),
-                    Some(Err(error)) => return Err(error),
-                    Some(Ok(None)) | None => {}
+                match add_routes(solver, solution, (options, &choices), limits) {
+                    Ok(solutions) => answer.solutions = solutions,
+                    Err(Error::Stopped(reason)) => answer.outcome = answer.outcome.then_stopped(reason),
+                    Err(error) => return Err(error),
                 }
             }
             Ok(Answer { search: Some(self.with_model(search, store, solver, Some(solver.derived()))), ..answer })
@@ -227,16 +223,26 @@ fn answer_of(
     Answer { weighted, ..outcome.into() }
 }
 
-/// All the routes that are as cheap as a solution, which goes on taking memory meanwhile.
-fn routes(
+/// Counts the routes that are as cheap as a solution, and returns them, as far as the options ask for either. The
+/// solution goes on taking memory meanwhile.
+fn add_routes(
     solver: &rules::Solver,
-    solution: &Solution,
-    options: &search::Options,
+    solution: &mut Solution,
+    (options, choices): (&Options, &search::Options),
     limits: &Limits,
-) -> Result<Option<rules::Routes>, Error> {
+) -> Result<Option<Solutions>, Error> {
+    if !options.count && options.all.is_none() {
+        return Ok(None);
+    }
     let mut lease = limits.budget().lease();
     lease.grow(STEP_BYTES * solution.steps.as_ref().map_or(0, Steps::len))?;
-    Ok(solver.routes(solution.cost, options)?)
+    let Some(most) = options.all else {
+        solution.paths = solver.count(solution.cost, choices)?;
+        return Ok(None);
+    };
+    let routes = solver.routes(solution.cost, choices)?;
+    solution.paths = routes.as_ref().map(|routes| routes.paths().clone());
+    Ok(routes.map(|routes| Solutions { routes: routes.into(), most }))
 }
 
 fn bounds(solver: &rules::Solver) -> Vec<Bound> {

@@ -10,6 +10,8 @@ pub mod sas;
 pub mod groups;
 pub mod proofs;
 
+mod commuting;
+
 pub mod heuristics;
 
 pub mod anytime;
@@ -27,7 +29,7 @@ mod tests;
 pub use heuristics::Tables;
 pub use instance::{Instance, Pursuit};
 pub use portfolio::{
-    Anytime, Arena, GRACE, Incumbent, Keeper, Listener, Pace, Planned, Portfolio, played, with_routes,
+    Anytime, Arena, GRACE, Incumbent, Keeper, Listener, Pace, Planned, Portfolio, count, played, with_routes,
 };
 pub use question::{Outline, Question, Route};
 pub use rows::Rows;

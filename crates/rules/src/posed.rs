@@ -4,6 +4,7 @@
 
 use std::sync::Arc;
 
+use fewest_planner::heuristics::Work;
 use fewest_planner::task::{self, NoTask, Task};
 use fewest_planner::{Outline, Question, Route};
 use fewest_search::parts::lock;
@@ -14,6 +15,10 @@ use crate::lang::literal::Move;
 use crate::lang::{Error, Result};
 use crate::space::Rules;
 use crate::symmetry::Canonical;
+
+/// A state of more scalars than this is seldom made in registers, and each further one adds so much to its work.
+const FEW_SCALARS: Work = 128;
+const SCALAR_WORK: Work = 2;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Posed<'a> {
@@ -104,6 +109,11 @@ impl Question for Posed<'_> {
     fn outline(&self, _: &[u64], steps: u64) -> Result<Outline, NoTask> {
         let sas = ground::outline(self.rules.program, steps, &self.rules.limits)?;
         Ok(Outline { sas: Arc::new(sas), is_exact: false })
+    }
+
+    fn state_work(&self) -> Work {
+        let scalars = self.rules.program.layout.fields.iter().map(|field| field.lanes.count() as Work).sum::<Work>();
+        SCALAR_WORK * scalars.saturating_sub(FEW_SCALARS)
     }
 
     fn unreduced(&self) -> Option<Self> {

@@ -11,6 +11,7 @@ use crate::lang;
 use crate::lang::interpret::{Attempt, Machine};
 use crate::lang::literal::Move;
 use crate::origin::Origin;
+use crate::posed::Posed;
 use crate::solver::Solver;
 use crate::state::State;
 
@@ -44,6 +45,19 @@ impl Solver<'_> {
         })?;
         let found = found.map_err(|reason| self.model.error(reason.into()))?;
         Ok(found.map(|(graph, paths)| Routes { origin: Arc::clone(&self.model.origin), graph, paths, cost }))
+    }
+
+    /// Only how many those [routes](Self::routes) are. Where moves commute, that needs no search of their states.
+    pub fn count(&self, cost: u64, options: &Options) -> Result<Option<Paths>, Error> {
+        // A question that has needed no derived bound is not worth grounding.
+        if lock(&self.learnt).work > 0 {
+            let counted =
+                self.search(options, |options| fewest_planner::count(&Posed::plain(&self.rules), cost, options))?;
+            if let Some(paths) = counted.map_err(|reason| self.model.error(reason.into()))? {
+                return Ok(Some(paths));
+            }
+        }
+        Ok(self.routes(cost, options)?.map(|routes| routes.paths))
     }
 }
 

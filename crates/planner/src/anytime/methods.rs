@@ -10,9 +10,11 @@ use super::greedy::Greedy;
 use super::groups::{GroupPuzzle, Phases, ShortWords};
 use super::guides::{self, Derived, RelaxedPlan, Rivals};
 use super::lazy::Lazy;
+use super::linear::Descent;
 use super::method::{Attempt, Brief, Method, Role, Scene};
 use super::neighbourhood::Neighbourhood;
 use super::terrain::Guide;
+use crate::commuting::Counters;
 use crate::heuristics::{Permutations, STEP_WORK, Work};
 use crate::sas::{Relaxation, Sas};
 use crate::task::{NoTask, Task};
@@ -107,6 +109,7 @@ impl<'a> Method<'a> for Grounding {
         attempt.is_last = true;
         let Some(task) = scene.task.get() else { return Ok(()) };
         attempt.work += 2 * GUIDE_WORK;
+        attempt.more.extend(Counters::new(task, scene.starts).map(|counters| Box::new(Descent::new(counters)) as _));
         let (known, is_group) =
             (scene.guides.len(), Permutations::new(task, scene.starts, &brief.pool.budget).is_some());
         if is_group {

@@ -21,6 +21,7 @@ mod beam;
 mod greedy;
 mod groups;
 mod lazy;
+mod linear;
 mod neighbourhood;
 
 mod methods;

@@ -4,12 +4,13 @@ use fewest_search::Reason;
 use fewest_search::parts::ThreadPool;
 
 use super::refinable::{Refinable, Setting};
-use super::{classical, pieces, projections, tokens};
+use super::{classical, linear, pieces, projections, tokens};
 
 type Kind = for<'t> fn(Setting<'t>, &ThreadPool) -> Result<Option<Box<dyn Refinable + 't>>, Reason>;
 
 /// Those that ask most of a task come first, since they are the strongest where they apply.
-const KINDS: [Kind; 4] = [pieces::heuristic, tokens::heuristic, projections::heuristic, classical::heuristic];
+const KINDS: [Kind; 5] =
+    [linear::heuristic, pieces::heuristic, tokens::heuristic, projections::heuristic, classical::heuristic];
 
 /// A heuristic of each kind that applies to a task, none of them refined yet.
 pub fn all<'t>(setting: Setting<'t>, pool: &ThreadPool) -> Result<Vec<Box<dyn Refinable + 't>>, Reason> {

@@ -8,6 +8,7 @@ mod projection;
 mod refinable;
 
 mod classical;
+mod linear;
 mod pieces;
 mod projections;
 mod tokens;

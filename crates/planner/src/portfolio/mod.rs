@@ -12,6 +12,7 @@ mod pace;
 
 mod analysis;
 mod anytime;
+mod counting;
 
 mod informed;
 
@@ -22,6 +23,7 @@ mod turns;
 mod spilling;
 
 pub use anytime::{Anytime, Arena, Keeper};
+pub use counting::count;
 pub use general::{played, with_routes};
 pub use incumbent::{GRACE, Incumbent, Listener};
 pub use pace::Pace;

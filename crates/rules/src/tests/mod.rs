@@ -6,6 +6,7 @@ mod bounds;
 #[cfg(target_family = "wasm")]
 mod browser;
 mod cliffs;
+mod deep;
 mod generator;
 mod ground;
 mod promises;
