@@ -60,7 +60,7 @@ pub(super) fn run(args: &Solve, name: &str, values: &str, out: &mut Out) -> Resu
             return Ok(Status::Interrupted);
         }
     }
-    args.choices.warn_if_not_kept(Some(&tables));
+    args.choices.remark_on(&tables);
     match path {
         _ if !statuses.is_empty() => {}
         Some(path) => return Err(input::empty(path.as_ref())),

@@ -1,5 +1,7 @@
 //! From the flags that name files to what those hold: a model with its parameters, moves, and tables.
 
+use std::time::Duration;
+
 use crate::cli::args::ModelFlags;
 use crate::cli::exit::Result;
 use crate::cli::input::{self, Whole};
@@ -7,6 +9,9 @@ use crate::cli::output;
 use crate::cli::source::Source;
 use crate::parts::Choices;
 use crate::{Limits, Model, MovesFile, Solver, Tables};
+
+/// Tables that took less to fill are not worth a note.
+const WORTH_KEEPING: Duration = Duration::from_secs(2);
 
 /// A model's text and the values of its parameters, read once.
 pub(super) struct Files<'a> {
@@ -48,9 +53,18 @@ impl Choices {
         Ok(Some(MovesFile::new(&input::name(path), &input::read_whole(path, limits)?.text)))
     }
 
-    pub(super) fn warn_if_not_kept(&self, tables: Option<&Tables>) {
-        if let Some((folder, cause)) = self.tables.as_ref().zip(tables.and_then(Tables::failure)) {
-            output::warning(format_args!("the tables could not be kept in {}: {cause}", input::name(folder)));
+    /// Says if the tables could not be kept, or else what keeping them would save.
+    pub(super) fn remark_on(&self, tables: &Tables) {
+        match (&self.tables, tables.failure(), tables.filled()) {
+            (Some(folder), Some(cause), _) => {
+                output::warning(format_args!("the tables could not be kept in {}: {cause}", input::name(folder)));
+            }
+            (None, _, (time, bytes)) if time >= WORTH_KEEPING && !self.is_silent() => output::note(format_args!(
+                "filling tables took {:.0} s; with --tables DIR they would be kept, in {}, and a later run would save that",
+                time.as_secs_f64(),
+                output::size(bytes)
+            )),
+            _ => {}
         }
     }
 }

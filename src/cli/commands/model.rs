@@ -13,7 +13,7 @@ use crate::cli::spill::note_waiting;
 use crate::report::{Ending, Tabling};
 use crate::text::answer::remark;
 use crate::text::{brief, json_line};
-use crate::{Literal, Model, Options, Reason, Receipt};
+use crate::{Literal, Model, Options, Reason, Receipt, Tables};
 
 #[derive(Serialize)]
 struct Printed {
@@ -25,10 +25,11 @@ pub(super) fn solve(args: &Solve, receipt: &Receipt, out: &mut Out) -> Result<St
     let limits = args.choices.begin();
     let solver = args.model.solver(&args.choices, &limits)?;
     let options = Options { spill: args.choices.spill(receipt, note_waiting), ..args.output.options(&args.choices) };
-    let options = args.choices.improving(args.choices.given_moves(&limits)?, options);
-    let (answer, tables) = (solver.solve(&options, &limits)?, options.tables.clone());
+    let mut options = args.choices.improving(args.choices.given_moves(&limits)?, options);
+    let tables = options.tables.get_or_insert_with(Tables::nowhere).clone();
+    let answer = solver.solve(&options, &limits)?;
     drop(options);
-    args.choices.warn_if_not_kept(tables.as_ref());
+    args.choices.remark_on(&tables);
     if args.choices.is_silent() {
         return Ok(print::finding(&answer));
     }

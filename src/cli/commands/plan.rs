@@ -8,7 +8,7 @@ use crate::cli::exit::{Error, Result, Status};
 use crate::cli::input;
 use crate::cli::output::Out;
 use crate::cli::spill::note_waiting;
-use crate::{Limits, Options, Planner, Receipt, SpillError, Unsuited};
+use crate::{Limits, Options, Planner, Receipt, SpillError, Tables, Unsuited};
 
 fn load(domain: &Path, problem: &Path, limits: &Limits) -> Result<Planner> {
     let texts = [input::read_value(domain, limits)?, input::read_value(problem, limits)?];
@@ -19,16 +19,16 @@ pub(super) fn plan(args: &Plan, receipt: &Receipt, out: &mut Out) -> Result<Stat
     let limits = args.choices.begin();
     let planner = load(&args.domain, &args.problem, &limits)?;
     let options = Options { spill: args.choices.spill(receipt, note_waiting), ..print::options(&args.choices) };
-    let options = args.choices.improving(args.choices.given_moves(&limits)?, options);
+    let mut options = args.choices.improving(args.choices.given_moves(&limits)?, options);
+    let tables = options.tables.get_or_insert_with(Tables::nowhere).clone();
     let answer = planner.solve(&options, &limits).map_err(|error| match error {
         crate::Error::Spill(SpillError::Refused(Unsuited::Costs)) => {
             Error::Input(format!("{error}; drop --spill, or the problem's `:metric`"))
         }
         error => error.into(),
     })?;
-    let tables = options.tables.clone();
     drop(options);
-    args.choices.warn_if_not_kept(tables.as_ref());
+    args.choices.remark_on(&tables);
     if !args.choices.is_silent() {
         print::report(&answer, args.json, out)?;
     }

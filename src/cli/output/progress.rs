@@ -36,13 +36,15 @@ pub(crate) fn watcher() -> Option<Arc<dyn Fn(Progress) + Send + Sync>> {
 }
 
 impl Line {
-    fn show(&self, Progress { depth, states, memory, filling, disk, best, .. }: Progress) {
+    fn show(&self, Progress { depth, states, memory, filling, filled, disk, best, .. }: Progress) {
         let elapsed = self.began.elapsed();
         if elapsed >= QUIET_FOR {
             self.is_shown.store(true, Relaxed);
             let rate = grouped((states as f64 / elapsed.as_secs_f64()) as u64);
-            let work = filling
-                .map_or(format!("{rate}/s"), |entries| format!("filling a table of {} entries", grouped(entries)));
+            let done = filled.map_or(String::new(), |percent| format!(" ({percent}%)"));
+            let work = filling.map_or(format!("{rate}/s"), |entries| {
+                format!("filling a table of {} entries{done}", grouped(entries))
+            });
             let disk = if disk > 0 { format!(", {} on disk", super::size(disk)) } else { String::new() };
             let reach = best.map_or(format!("depth {depth}"), |cost| format!("best {cost}, none below {depth}"));
             let line = format!("{ERASE}{reach}, {} states, {work}, {}{disk}", grouped(states), super::size(memory));
