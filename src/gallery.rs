@@ -14,9 +14,9 @@ macro_rules! gallery {
 const MODELS: &[(&str, &str)] = &gallery!["../models/":
     "add-or-double" "amphipods" "blizzards" "bridge-and-torch" "burnt-pancake" "combination-lock" "crucible" "cube"
     "generators-and-chips" "hanoi" "hill-climb" "keys-and-doors" "klotski" "knight" "lattice-paths" "lights-out"
-    "maze" "missionaries" "number-transformation" "pancake" "peg-solitaire" "pocket-cube" "prime-path" "relabel-by-map"
-    "relabel" "rush-hour" "sliding" "sokoban" "switches" "top-spin" "triangle-solitaire" "turning-maze" "two-way-graph"
-    "water-jugs" "water-sort" "weighted-graph" "weighted-grid" "word-ladder"
+    "maze" "megaminx" "missionaries" "number-transformation" "pancake" "peg-solitaire" "pocket-cube" "prime-path"
+    "relabel-by-map" "relabel" "rush-hour" "sliding" "sokoban" "switches" "top-spin" "triangle-solitaire" "turning-maze"
+    "two-way-graph" "water-jugs" "water-sort" "weighted-graph" "weighted-grid" "word-ladder"
 ];
 
 /// The texts that journals know some of those by: each model's as it was first released. A model may be reworded for as

@@ -55,6 +55,24 @@ fn sokoban() {
 }
 
 #[test]
+fn megaminx() {
+    reads(
+        "megaminx",
+        "scramble",
+        &[],
+        &[
+            ("R U2\nBL2'  DR'", "4"),
+            ("R R R R R", "0"),
+            ("R L R' L'", "0"),
+            ("R++ R-- D++ U2' F", "1"),
+            // All but the left face turns, and then all but the top, so the first face is no longer on the left.
+            ("R++ D-- L2'", "3"),
+            ("R u", "`u` is no turn"),
+        ],
+    );
+}
+
+#[test]
 fn graphs() {
     for name in ["weighted-graph", "two-way-graph"] {
         reads(
