@@ -10,30 +10,20 @@ mod permuting;
 mod puzzle;
 mod read;
 
-mod automaton;
-mod breakpoints;
-mod gap;
 mod labelling;
-mod permutations;
-mod pruning;
-
-mod images;
 mod pattern;
 mod plan;
 
-mod estimator;
+mod automaton;
 mod group;
-mod levels;
-
 mod method;
-mod terms;
-mod tree;
+mod permutations;
 
-mod contest;
 mod cosets;
 mod general;
 mod sliding;
 
+mod contest;
 mod search;
 #[cfg(test)]
 mod tests;

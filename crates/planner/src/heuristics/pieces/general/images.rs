@@ -5,10 +5,10 @@
 
 use std::collections::BTreeSet;
 
-use super::labelling::Labelling;
-use super::puzzle::{Demands, EMPTY, Pieces};
 use crate::groups::automorphisms::{Automorphism, Bounds, Generator, automorphisms};
 use crate::groups::permutation::{identity, inverse};
+use crate::heuristics::pieces::labelling::Labelling;
+use crate::heuristics::pieces::puzzle::{Demands, EMPTY, Pieces};
 use crate::task::Set;
 
 const MOST: Bounds = Bounds { found: 48, steps: 1 << 20 };

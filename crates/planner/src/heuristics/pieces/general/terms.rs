@@ -15,9 +15,9 @@ use fewest_search::parts::Cut;
 
 use super::estimator::Term;
 use super::levels::Levels;
-use super::pattern::{Next, Pattern, WEIGHTED};
-use super::puzzle::EMPTY;
 use crate::heuristics::pdb::{Entries, Scale};
+use crate::heuristics::pieces::pattern::{Next, Pattern, WEIGHTED};
+use crate::heuristics::pieces::puzzle::EMPTY;
 
 /// Stands for the index of an entry that need not be read. The first entry is read in its place, as a branch would cost
 /// more.

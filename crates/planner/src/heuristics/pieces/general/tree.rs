@@ -10,8 +10,8 @@ use fewest_search::parts::{Cut, Level, Node, PerThread, ThreadPool, Trail, Tree}
 
 use super::levels::Levels;
 use super::pruning::{MovePruning, Step};
-use super::puzzle::Demands;
 use super::terms::{Batch, Child, Terms};
+use crate::heuristics::pieces::puzzle::Demands;
 use crate::heuristics::refinable::{Halt, IsSound};
 
 /// A batch aims at so many children.

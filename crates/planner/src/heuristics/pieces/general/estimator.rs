@@ -6,13 +6,13 @@ use std::sync::Arc;
 use super::breakpoints::Breakpoints;
 use super::gap::Gap;
 use super::images::Image;
-use super::labelling::Track;
-use super::pattern::Pattern;
-use super::plan::Shape;
-use super::puzzle::Pieces;
 use crate::heuristics::pdb::Join;
 use crate::heuristics::pdb::factor::classes;
 use crate::heuristics::pdb::{Pdb, Scale};
+use crate::heuristics::pieces::labelling::Track;
+use crate::heuristics::pieces::pattern::Pattern;
+use crate::heuristics::pieces::plan::Shape;
+use crate::heuristics::pieces::puzzle::Pieces;
 
 /// The sample is taken along a random walk, so many moves apart.
 pub(super) const SAMPLES: usize = 128;

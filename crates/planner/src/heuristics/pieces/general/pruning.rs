@@ -8,9 +8,9 @@ use fewest_search::Reason;
 use fewest_search::memory::List;
 use fewest_search::parts::ThreadPool;
 
-use super::puzzle::Pieces;
 use crate::groups::permutation::identity;
 use crate::heuristics::pdb::factor::classes;
+use crate::heuristics::pieces::puzzle::Pieces;
 use crate::task::Set;
 
 const MOST_PAIRS: usize = 1 << 16;

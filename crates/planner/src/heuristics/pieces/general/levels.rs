@@ -8,12 +8,12 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::estimator::{Estimator, PiecePdb, SAMPLES};
 use super::images::images;
-use super::pattern::{Partition, Pattern};
-use super::plan::{Plan, Shape};
-use super::puzzle::Pieces;
 use crate::heuristics::pdb::Join;
 use crate::heuristics::pdb::factor::MOST_IDS;
 use crate::heuristics::pdb::{Abstraction, Cache, MOST_ENTRIES, Scale};
+use crate::heuristics::pieces::pattern::{Partition, Pattern};
+use crate::heuristics::pieces::plan::{Plan, Shape};
+use crate::heuristics::pieces::puzzle::Pieces;
 use crate::heuristics::refinable::{Context, Price, Work};
 
 /// Both joins are tried until PDBs have so many entries for each core, or if they are close, the second many.

@@ -5,8 +5,8 @@
 //! edges fall into cycles that alternate, at most one for each black edge, as at the goal. A move that parts `k`
 //! neighbours makes at most `k - 1` more cycles.
 
-use super::puzzle::{Family, Pieces};
 use crate::groups::permutation::identity;
+use crate::heuristics::pieces::puzzle::{Family, Pieces};
 
 /// A row with its two fixed ends is numbered in bytes.
 const MOST_ENDS: usize = 254;

@@ -3,8 +3,8 @@
 //! An *adjacency* is a pair of spots, and is a *gap* if its stickers are on no adjacency of any goal. A move that parts
 //! at most `k` adjacencies mends at most `k`.
 
-use super::puzzle::Pieces;
 use crate::groups::permutation::inverse;
+use crate::heuristics::pieces::puzzle::Pieces;
 use crate::task::Set;
 
 type Adjacency = [u8; 2];

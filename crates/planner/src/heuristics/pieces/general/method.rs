@@ -1,4 +1,4 @@
-//! The method for any pieces, with any costs and preconditions: PDBs of a few pieces each, and the gap heuristic.
+//! Its levels and its passes, as a `Method`.
 
 use std::sync::Arc;
 
@@ -6,12 +6,12 @@ use fewest_search::Reason;
 use fewest_search::parts::ThreadPool;
 
 use super::levels::Levels;
-use super::method::{Method, Passing};
-use super::plan::Plan;
 use super::pruning::MovePruning;
-use super::puzzle::Pieces;
 use super::tree::PieceTree;
 use crate::heuristics::pdb::Cache;
+use crate::heuristics::pieces::method::{Method, Passing};
+use crate::heuristics::pieces::plan::Plan;
+use crate::heuristics::pieces::puzzle::Pieces;
 use crate::heuristics::refinable::{Context, Ending, Halt, Price, Work};
 
 /// What a node takes, and what each PDB of a sum adds to that.
@@ -22,7 +22,7 @@ const PRUNING_SHARE: Work = 30;
 const SEQUENCE_WORK: Work = 1000;
 const SEQUENCES: std::ops::RangeInclusive<Work> = 256..=1 << 19;
 
-pub(super) struct General<'t> {
+pub(in crate::heuristics::pieces) struct General<'t> {
     levels: Levels<'t>,
     /// With the number of sequences that it was allowed.
     pruning: Option<(Work, MovePruning)>,
@@ -30,7 +30,7 @@ pub(super) struct General<'t> {
 
 impl<'t> General<'t> {
     /// The first PDBs have about `entries` for each core.
-    pub(super) fn new(pieces: &Arc<Pieces<'t>>, plan: &Arc<Plan>, entries: u64) -> Self {
+    pub(in crate::heuristics::pieces) fn new(pieces: &Arc<Pieces<'t>>, plan: &Arc<Plan>, entries: u64) -> Self {
         Self { levels: Levels::new(Arc::clone(pieces), Arc::clone(plan), entries), pruning: None }
     }
 }
