@@ -102,7 +102,7 @@ impl Deepening {
         let (best, cut) = match search(pool, tree, (self.proved..=most, most_nodes), promises) {
             // The failure may lie past the cheapest solution, where a search in turn would not come.
             Err(_) if most > self.proved => {
-                self.stride = 0;
+                (self.stride, self.last) = (0, self.last.filter(|last| last.0 <= self.proved));
                 return Ok(pool.check().map(|()| Pass::Deeper)?);
             }
             Err(error) => return Err(error),
@@ -119,7 +119,7 @@ impl Deepening {
         }
         pool.prove(self.proved);
         let nodes = cut.nodes.max(1) as f64;
-        if let Some((before, fewer)) = self.last.filter(|_| !std::mem::take(&mut self.is_guess)) {
+        if let Some((before, fewer)) = self.last.filter(|last| !std::mem::take(&mut self.is_guess) && last.0 < most) {
             self.rate = (nodes / fewer).ln().max(0.0) / (most - before) as f64;
             self.stride = ((GROWTH.ln() / self.rate) as u64).min((most - before).saturating_mul(2));
         }
