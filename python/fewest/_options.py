@@ -22,6 +22,7 @@ class Progress(NamedTuple):
         filling: While a table of lower bounds is being filled, how many entries that has.
         disk: The bytes in use on disk.
         best: The cost of the cheapest solution that is known, if there is one. It is not yet proved least.
+        filled: About how many percent of the table that is being filled are done, from 1 on.
     """
 
     depth: int
@@ -30,6 +31,7 @@ class Progress(NamedTuple):
     filling: int | None
     disk: int
     best: int | None = None
+    filled: int | None = None
 
 
 class Limits(TypedDict, total=False):

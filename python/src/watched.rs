@@ -89,11 +89,12 @@ impl Watched {
 
     fn attend(&self, py: Python<'_>, report: Option<Progress>) -> PyResult<()> {
         py.check_signals()?;
-        if let Some((watch, Progress { depth, states, memory, filling, disk, best, .. })) =
+        if let Some((watch, Progress { depth, states, memory, filling, disk, best, filled, .. })) =
             self.progress.as_ref().zip(report)
         {
-            let progress =
-                py.import("fewest._options")?.call_method1("Progress", (depth, states, memory, filling, disk, best))?;
+            let progress = py
+                .import("fewest._options")?
+                .call_method1("Progress", (depth, states, memory, filling, disk, best, filled))?;
             watch.call1(py, (progress,))?;
         }
         Ok(())

@@ -77,7 +77,14 @@ export type Refusal = { message: string; mistakes: Mistake[]; reason: string | n
 export type Reply = { value: unknown } | { error: Refusal };
 
 /** With a `best`, no solution costs less than `depth`. */
-export type Reach = { depth: string; best: string | null; states: number; memory: number; filling: number | null };
+export type Reach = {
+  depth: string;
+  best: string | null;
+  states: number;
+  memory: number;
+  filling: number | null;
+  filled: number | null;
+};
 
 /** How far a search has come, its report if it were stopped now, or the lines that a judge has added. */
 export type Progress = Reach | { report: Report } | { output: string };

@@ -178,8 +178,8 @@ function hear(job: Job, progress: Progress): void {
   if (job.best) job.best.story.headline = job.best.story.headline.replace(/\d+$/, progress.depth);
 }
 
-function reached({ depth, best, states, memory, filling }: Reach): string {
-  const table = filling ? `, filling a table of ${grouped(filling)} entries` : "";
+function reached({ depth, best, states, memory, filling, filled }: Reach): string {
+  const table = filling ? `, filling a table of ${grouped(filling)} entries${filled ? ` (${filled}%)` : ""}` : "";
   const known = best ? `best ${best}, none below ${depth}` : `depth ${depth}`;
   return `: ${known}, ${grouped(states)} states, ${grouped(Math.round(memory / 2 ** 20))} MB${table}`;
 }

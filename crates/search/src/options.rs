@@ -99,7 +99,7 @@ pub struct Progress {
     pub memory: u64,
     /// While a table of lower bounds is being filled, how many entries that has.
     pub filling: Option<u64>,
-    /// About how many percent of that filling are done, where that can be told.
+    /// About how many percent of that filling are done, from 1 on.
     pub filled: Option<u8>,
     /// The bytes in use on disk.
     pub disk: u64,

@@ -126,12 +126,16 @@ impl Session {
     fn options(&self, choices: &Choices) -> Options {
         let (mut options, watch) = (choices.options(), self.watch.clone());
         options.threads = 1;
-        options.on_progress = Some(Arc::new(move |Progress { depth, states, memory, filling, best, .. }| {
-            let best = best.map(|cost| cost.to_string());
-            let depth = depth.to_string();
-            let reach = json!({ "depth": depth, "states": states, "memory": memory, "filling": filling, "best": best });
-            tell(&watch, &reach);
-        }));
+        options.on_progress = Some(Arc::new(
+            move |Progress { depth, states, memory, filling, filled, best, .. }| {
+                let best = best.map(|cost| cost.to_string());
+                let depth = depth.to_string();
+                let reach = json!({
+                    "depth": depth, "states": states, "memory": memory, "filling": filling, "filled": filled, "best": best,
+                });
+                tell(&watch, &reach);
+            },
+        ));
         options
     }
 

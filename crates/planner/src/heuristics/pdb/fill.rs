@@ -138,6 +138,7 @@ impl<'a> Fill<'a> {
                 added.swap(0, 1);
             }
             total += found;
+            self.filling.reach(total, self.abstraction.live.unwrap_or(self.abstraction.entries()));
             // After so large a level, nearly all that are left belong to the next.
             if self
                 .abstraction

@@ -29,12 +29,17 @@ impl<'a> Filling<'a> {
         self.work.load(Relaxed)
     }
 
+    /// Says that so much of a whole is done, unless that is 0.
+    pub(super) fn reach(&self, done: u64, whole: u64) {
+        if let Some(percent) = done.saturating_mul(100).checked_div(whole) {
+            self.pool.filled.fetch_max(percent.min(99) as u8, Relaxed);
+        }
+    }
+
     /// Adds some work, and checks the limits. If the allowance has run out, it fails as if memory were short.
     pub(crate) fn spend(&self, more: u64) -> Result<(), Reason> {
         let work = self.work.fetch_add(more, Relaxed) + more;
-        if let Some(percent) = work.saturating_mul(100).checked_div(self.expected.load(Relaxed)) {
-            self.pool.filled.fetch_max(percent.min(99) as u8, Relaxed);
-        }
+        self.reach(work, self.expected.load(Relaxed));
         self.pool.check().and(if work < self.allowed.load(Relaxed) { Ok(()) } else { Err(Reason::Memory) })
     }
 }

@@ -58,7 +58,7 @@ pub(super) fn fill(
         let (first, own, other) =
             if (goal < frame.even) == (level % 2 == 0) { (0, even, odd) } else { (frame.even, odd, even) };
         let last = Level { frame, first: frame.even - first, lines: other, is_reached: &was_reached };
-        let count = PIECE.div_ceil(line);
+        let count = PIECE.div_ceil(line.max(8));
         let parts = own.chunks_mut(count * line).zip(table.words[first * line..].chunks_mut(count * line));
         let pieces = Vec::from_iter(parts.zip(is_reached[first..].chunks_mut(count)).map(Mutex::new));
         filling.pool.share_out(pieces.len(), &|_, piece| {

@@ -36,7 +36,7 @@ const RELUCTANCE: Work = 2;
 
 /// So many local searches are made for a partition: one for each so much work of a table, within these bounds.
 const TRY_WORK: Work = 1_000_000;
-const TRIES: std::ops::RangeInclusive<Work> = 8..=400;
+const TRIES: std::ops::RangeInclusive<Work> = 8..=200;
 
 /// Move pruning takes about this part of the work of a pass, and so does the choice of terms.
 const PRUNING_SHARE: Work = 50;
