@@ -139,6 +139,30 @@ fn tiles_that_slide_are_seen_as_a_board() {
     }
 }
 
+/// In a row of five, the light at one end cannot be put out alone.
+#[test]
+fn effects_that_toggle_are_seen_as_counters() {
+    for (lights, lit, least) in [(6, 6, Some(2)), (7, 1, Some(5)), (5, 1, None)] {
+        let near = |a: usize, b| if a.abs_diff(b) < 2 { format!("(near p{a} p{b})") } else { String::new() };
+        let text = format!(
+            "(define (domain d) (:predicates (on ?p) (near ?p ?q))
+               (:action press :parameters (?p) :effect (forall (?q) (and
+                 (when (and (near ?p ?q) (on ?q)) (not (on ?q))) (when (and (near ?p ?q) (not (on ?q))) (on ?q))))))
+             (define (problem p) (:domain d) (:objects {}) (:init {} {}) (:goal (and {})))",
+            each(lights, |it| format!("p{it}")),
+            each(lights, |a| each(lights, |b| near(a, b))),
+            each(lit, |it| format!("(on p{it})")),
+            each(lights, |it| format!("(not (on p{it}))")),
+        );
+        let task = load(&text, &text).unwrap();
+        let mut solver = Solver::new(&task, &Limits::default()).unwrap();
+        solver.derive = Derive::Always;
+        let solved = solver.solve(&Options::default()).unwrap();
+        assert_eq!((solved.report.answer.solution().map(|plan| plan.cost), cost(&task)), (least, least));
+        assert_eq!(solved.derived, [format!("linear algebra on {lights} counters, modulo 2")]);
+    }
+}
+
 /// Sending takes the line and gives it back. That must not make every message matter to the goal.
 #[test]
 fn an_operator_that_gives_only_what_it_needs_is_of_no_use() {

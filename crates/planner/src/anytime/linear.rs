@@ -1,7 +1,6 @@
 //! Solves moves that commute by their linear system, where its kernel is too large for a proof.
 
 use fewest_search::Reason;
-use fewest_search::memory::List;
 
 use super::method::{Attempt, Brief, Method, Path, Role, Scene};
 use crate::commuting::{Counters, System, descend};
@@ -31,9 +30,8 @@ impl<'t> Method<'t> for Descent<'t> {
         let Some(system) = &self.system else { return Ok(()) };
         attempt.is_last = system.size() <= 1.0;
         let found = descend(system, (brief.work, brief.seed), brief.pool)?.filter(|found| found.0 < brief.below);
-        if let Some((cost, states)) = found.map(|(_, place, solution)| system.play(place, &solution)) {
-            attempt.path = Some(Path { cost, states: List::adopt(states.concat(), &brief.pool.budget)? });
-        }
+        let played = found.map(|(_, place, solution)| system.play(place, &solution, brief.pool)).transpose()?;
+        attempt.path = played.map(|(cost, states)| Path { cost, states });
         Ok(())
     }
 }

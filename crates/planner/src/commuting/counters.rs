@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use fewest_search::Reason;
+use fewest_search::memory::List;
+use fewest_search::parts::ThreadPool;
 use num_integer::Integer;
 
 use crate::task::{Condition, Operator, Set, Source, Task};
@@ -163,23 +166,27 @@ impl<'t> Counters<'t> {
         Some(Self { task, cycles, shifts, cared_for, modulus, ends })
     }
 
-    /// The cost of some moves from the start of an end, and the packed states from that on.
-    pub(super) fn play(&self, end: usize, shifts: impl Iterator<Item = usize>) -> (u64, Vec<Vec<u64>>) {
+    /// The cost of some moves from the start of an end, and the packed states from that on, end to end.
+    pub(super) fn play(
+        &self,
+        end: usize,
+        shifts: impl Iterator<Item = usize>,
+        pool: &ThreadPool,
+    ) -> Result<(u64, List<u64>), Reason> {
         let pack = |counts: &[u8]| {
-            self.task
-                .variables
-                .pack(&Vec::from_iter(counts.iter().zip(&self.cycles).map(|(&count, cycle)| cycle[usize::from(count)])))
+            let values = counts.iter().zip(&self.cycles).map(|(&count, cycle)| cycle[usize::from(count)]);
+            self.task.variables.pack(&Vec::from_iter(values))
         };
         let (mut counts, mut total) = (self.ends[end].0.clone(), 0);
-        let mut states = vec![pack(&counts)];
-        for Shift { vector, cost, .. } in shifts.map(|shift| &self.shifts[shift]) {
+        let mut states = List::adopt(pack(&counts), &pool.budget)?;
+        for (round, Shift { vector, cost, .. }) in shifts.map(|shift| &self.shifts[shift]).enumerate() {
             for &(variable, by) in vector {
                 counts[variable] =
                     ((usize::from(counts[variable]) + usize::from(by)) % self.cycles[variable].len()) as u8;
             }
             total += cost;
-            states.push(pack(&counts));
+            pool.check_at(round).and_then(|()| states.extend(&pack(&counts)))?;
         }
-        (total, states)
+        Ok((total, states))
     }
 }

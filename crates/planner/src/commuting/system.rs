@@ -15,6 +15,9 @@ use crate::groups::log2;
 /// Where the kernel is sure to have more bits than this, a search of the states is likely to do better.
 const MOST_BITS: f64 = 32.0;
 
+/// An answer names no more fields.
+const MOST_NAMES: usize = 4;
+
 pub(super) struct Unknown {
     /// For the variables that the goal cares for, by their places.
     vector: Vector,
@@ -155,8 +158,8 @@ impl<'t> System<'t> {
         self.unknowns.iter().zip(solution).map(|(unknown, &value)| unknown.cheapest[usize::from(value)].0).sum()
     }
 
-    /// The cost of a solution of the end in that place, and its packed states from the start on.
-    pub(crate) fn play(&self, place: usize, solution: &[u8]) -> (u64, Vec<Vec<u64>>) {
+    /// The cost of a solution of the end in that place, and its packed states from the start on, end to end.
+    pub(crate) fn play(&self, place: usize, solution: &[u8], pool: &ThreadPool) -> Result<(u64, List<u64>), Reason> {
         let modulus = self.modulo.modulus;
         let shifts = self.unknowns.iter().zip(solution).flat_map(|(Unknown { shifts, cheapest, .. }, &value)| {
             let last = |value: usize| (value > 0).then(|| (value, shifts[cheapest[value].1]));
@@ -164,7 +167,12 @@ impl<'t> System<'t> {
                 last((value + modulus - added) % modulus)
             })
         });
-        self.counters.play(self.ends[place], shifts.map(|(_, (shift, _))| shift))
+        self.counters.play(self.ends[place], shifts.map(|(_, (shift, _))| shift), pool)
+    }
+
+    /// The words of a packed state.
+    pub(crate) fn words(&self) -> usize {
+        self.counters.task.variables.words
     }
 
     pub(crate) fn is_solvable(&self) -> bool {
@@ -180,6 +188,8 @@ impl<'t> System<'t> {
         let mut fields =
             Vec::from_iter(self.counters.cared_for.iter().map(|&it| &*self.counters.task.variables.field(it).name));
         fields.dedup();
-        format!("linear algebra on {}, modulo {}", fields.join(" and "), self.modulo.modulus)
+        let many = format!("{} counters", self.counters.cared_for.len());
+        let names = if fields.len() <= MOST_NAMES { fields.join(" and ") } else { many };
+        format!("linear algebra on {names}, modulo {}", self.modulo.modulus)
     }
 }

@@ -103,8 +103,8 @@ impl DepthFirst for Linear<'_> {
         Ok(match pass {
             Pass::Found(_, path) => {
                 let (place, solution) = kernel.solution(&path[..kernel.width()]);
-                let (cost, states) = system.play(place, &solution);
-                Some(Ending::Found(cost, states))
+                let (cost, states) = system.play(place, &solution, pool)?;
+                Some(Ending::Found(cost, states.chunks(system.words()).map(<[_]>::to_vec).collect()))
             }
             Pass::Exhausted => Some(Ending::Unreachable),
             Pass::Deeper => None,
