@@ -28,6 +28,6 @@ pub(super) trait Follower<Q: Space> {
     /// The lower bound that it has proved so far.
     fn standing(&self) -> Report<u64>;
 
-    /// Its heuristics, in words, and the work that it has spent.
+    /// Its heuristics, in words, and the work that a general engine would have spent in its place.
     fn account(&self) -> (Vec<String>, Work);
 }

@@ -34,6 +34,9 @@ const PATIENCE: Work = 6;
 /// A level or a pass is given up once it has taken this many times the work that is left, whatever was forecast.
 const OVERDRAFT: Work = 4;
 
+/// A general engine, which counting needs, takes at least this many times the work of a heuristic's own search.
+const GENERAL_TIMES: Work = 4;
+
 /// A pass is long once it has taken that many times its forecast, and this much.
 const LONG_PASS: Work = 10_000_000;
 
@@ -431,6 +434,7 @@ impl<Q: Question> Follower<Q> for Informed<'_, Q> {
     }
 
     fn account(&self) -> (Vec<String>, Work) {
-        (self.heuristic.as_ref().map(Maximum::describe).unwrap_or_default(), self.account.spent)
+        let worth = self.account.spent.saturating_mul(if self.order == Order::Own { GENERAL_TIMES } else { 1 });
+        (self.heuristic.as_ref().map(Maximum::describe).unwrap_or_default(), worth)
     }
 }

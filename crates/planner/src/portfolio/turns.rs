@@ -44,7 +44,7 @@ pub struct Planned<M> {
     pub report: Report<Outcome<Vec<u64>, M>>,
     /// The derived heuristics that it rests on, in words.
     pub derived: Vec<String>,
-    /// The work that went into those.
+    /// About the work that those are worth to a count of the routes.
     pub work: Work,
 }
 
