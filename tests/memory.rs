@@ -50,7 +50,7 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// Each takes several times its limit, in megabytes, on some path unless that is leased.
-const MODELS: [(&str, usize, &str); 26] = [
+const MODELS: [(&str, usize, &str); 28] = [
     ("many starts", 4, "state x: 0..600_000 = 0\nstart(y in 0..600_000) { x = y }\nmove go { x += 1 }\ngoal x == 5"),
     ("wide starts", 4, "state x: [0..2 ** 40; 30] = [0; 30]\nstart(y in 0..60_000) { x[0] = y }\ngoal x[0] == 5"),
     (
@@ -120,6 +120,17 @@ const MODELS: [(&str, usize, &str); 26] = [
         "tables of pieces",
         6,
         "state a: arrangement(0..20) = [i * 7 % 20 for i in 0..20]\nmove go(k in 0..17) { reverse(a[k..k + 4]) }\ngoal a == [i for i in 0..20]",
+    ),
+    (
+        "tables of tiles",
+        6,
+        "state a: arrangement(0..25) = [24 - i for i in 0..25]\nmove go(d in [1, -1, 5, -5]) { let b = find(a, 0)\n\
+         require 0 <= b + d < 25 and abs((b + d) % 5 - b % 5) < 2; swap(a[b], a[b + d]) }\ngoal a == [i for i in 0..25]",
+    ),
+    (
+        "a linear system",
+        4,
+        "state x: [bool; 1500] = [true; 1500]\nmove go(k in 0..1500) { x[k] = not x[k] }\ngoal x == [false; 1500]",
     ),
     (
         "tables of lanes",

@@ -8,6 +8,9 @@ use crate::{Folder, run};
 const FIFTEEN: &str =
     "fewest solve sliding --set width=4 --set height=4 --set 'tiles=2 3 4 13 9 1 6 7 0 15 10 14 12 5 11 8'";
 
+/// So many turns that a table of cosets leads.
+const CUBE: &str = "fewest solve cube --set 'scramble=R U2 F L D B2 R F U L2 D B R2'";
+
 /// An answer but for what depends on timing.
 fn settled(mut answer: Value) -> Value {
     answer["backend"].take();
@@ -19,7 +22,9 @@ fn a_hard_puzzle_is_solved_alike_on_any_threads_and_its_moves_replay() {
     let hanoi = "fewest solve hanoi --set pegs=4 --set 'from_pegs=2 2 0 2 0 3 2 0 0 0 0' --derive always";
     let pancakes = "fewest solve pancake --set 'stack=16 13 15 6 7 3 10 2 14 8 11 5 9 12 4 1'";
     for (line, engine, bound) in [
-        (FIFTEEN, "ida", "the sum of tables of board {0, "),
+        (FIFTEEN, "ida", "the sum of tables of board {1, "),
+        (CUBE, "ida", "a table of a colouring of "),
+        ("fewest solve lights-out --set n=7", "ida", "linear algebra on on, modulo 2"),
         (hanoi, "astar", "towards each end"),
         (pancakes, "ida", "neighbours in pile"),
     ] {
@@ -42,7 +47,7 @@ fn a_blank_that_is_kept_in_variables_is_a_blank_all_the_same() {
         goal g == [[(4 * i + j + 1) % 16 for j in 0..4] for i in 0..4]";
     for step in ["swap(g[r][c], g[r + dr][c + dc])", "g[r][c] = g[r + dr][c + dc]; g[r + dr][c + dc] = 0"] {
         let folder = Folder::new().with("m.few", model.replace("STEP", step));
-        folder.run("fewest solve m.few --timeout 60s").says(0, "44 moves").says(0, "the sum of tables of g {0, ");
+        folder.run("fewest solve m.few --timeout 60s").says(0, "44 moves").says(0, "the sum of tables of g {1, ");
     }
 }
 
@@ -84,13 +89,46 @@ fn depth_first_search_makes_do_with_little_memory() {
     assert_eq!(run(&line).json(0)["cost"], 44);
 }
 
+fn table_files(folder: &Folder) -> Vec<std::path::PathBuf> {
+    let files = folder.path("t").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|file| file.extension().is_some_and(|kind| kind == "table")).collect()
+}
+
+#[test]
+fn tables_of_cosets_and_of_tiles_are_kept_and_a_damaged_one_is_not_believed() {
+    for (line, cost, bits) in [(CUBE, 13, 2), (FIFTEEN, 44, 1)] {
+        let (folder, line) = (Folder::new(), format!("{line} --derive always --tables t --json"));
+        assert_eq!(folder.run(&line).json(0)["cost"], cost);
+        let (mut files, before) = (table_files(&folder), folder.run("ls -i t/*.table").out);
+        assert_eq!(folder.run(&line).json(0)["cost"], cost);
+        let after = folder.run("ls -i t/*.table").out;
+        assert!(before.lines().all(|file| after.contains(file)), "{before}{after}");
+        files.retain(|file| std::fs::read(file).unwrap()[32] == bits);
+        let whole = Vec::from_iter(files.iter().map(|file| std::fs::read(file).unwrap()));
+        for (file, bytes) in files.iter().zip(&whole) {
+            let (kept, end) = (56 + (bytes.len() - 64) / 2, bytes.len() - 8);
+            std::fs::write(file, [&bytes[..kept], &vec![0; end - kept], &bytes[end..]].concat()).unwrap();
+        }
+        assert_eq!(folder.run(&line).json(0)["cost"], cost);
+        assert!(files.iter().zip(&whole).any(|(file, bytes)| std::fs::read(file).unwrap() == *bytes));
+    }
+}
+
+#[test]
+fn a_long_search_says_what_keeping_its_tables_would_save() {
+    let tiles = "tiles=24 23 22 21 20 19 18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0";
+    let line = format!("fewest solve sliding --set width=5 --set height=5 --set '{tiles}' --threads 1 --no-steps");
+    // A slower machine takes longer to get as far, and a faster one to fill for as long.
+    let is_noted = |seconds| run(&format!("{line} --timeout {seconds}s")).says(3, "").err.contains("with --tables DIR");
+    assert!([10, 30, 90].into_iter().any(is_noted));
+    assert_eq!(run(FIFTEEN).says(0, "44 moves").err, "");
+}
+
 #[test]
 fn kept_tables_are_read_and_damaged_or_foreign_ones_are_rebuilt() {
     let (folder, line) =
         (Folder::new(), "fewest solve hanoi --set discs=7 --set pegs=4 --derive always --tables t --json");
-    let first = settled(folder.run(line).json(0));
-    let mut files = Vec::from_iter(folder.path("t").read_dir().unwrap().map(|entry| entry.unwrap().path()));
-    files.retain(|file| file.extension().is_some_and(|kind| kind == "table"));
+    let (first, files) = (settled(folder.run(line).json(0)), table_files(&folder));
     let whole = Vec::from_iter(files.iter().map(|file| std::fs::read(file).unwrap()));
     let listing = || folder.run("ls -i t").out;
     let before = listing();
