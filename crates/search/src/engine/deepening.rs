@@ -31,6 +31,9 @@ const REORDERED: (f64, usize) = (500_000.0, 1 << 12);
 /// A pass aims at this many times the nodes of the last.
 const GROWTH: f64 = 3.0;
 
+/// One that goes past the proved bound is a gamble. It is given up after this many times those nodes, and so many more.
+const STAKE: (f64, u64) = (32.0, 1 << 16);
+
 /// Batches between two looks at the limits.
 const UNCHECKED: u32 = 64;
 
@@ -99,7 +102,9 @@ impl Deepening {
         pool.reach_cost(self.proved)?;
         let most = self.bound().min(pool.options.max_cost.unwrap_or(u64::MAX));
         let promises = (!tree.is_ordered() && self.forecast() >= REORDERED.0).then_some(&mut self.promises);
-        let (best, cut) = match search(pool, tree, (self.proved..=most, most_nodes), promises) {
+        let gamble = self.last.filter(|_| self.stride > 0 && most > self.proved);
+        let stake = gamble.map_or(u64::MAX, |(_, nodes)| ((STAKE.0 * nodes) as u64).saturating_add(STAKE.1));
+        let (best, cut) = match search(pool, tree, (self.proved..=most, most_nodes.min(stake)), promises) {
             // The failure may lie past the cheapest solution, where a search in turn would not come.
             Err(_) if most > self.proved => {
                 (self.stride, self.last) = (0, self.last.filter(|last| last.0 <= self.proved));
@@ -108,7 +113,8 @@ impl Deepening {
             Err(error) => return Err(error),
             Ok(Some(searched)) => searched,
             Ok(None) => {
-                (self.given_up, self.stride) = (most_nodes as f64, self.stride / 2);
+                (self.given_up, self.stride) =
+                    (if stake < most_nodes { 0.0 } else { most_nodes as f64 }, self.stride / 2);
                 return Ok(Pass::Deeper);
             }
         };

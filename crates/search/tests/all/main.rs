@@ -2,6 +2,7 @@
 
 mod common;
 mod costs;
+mod deepening;
 mod graphs;
 mod informed;
 mod scale;
