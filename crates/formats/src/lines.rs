@@ -48,9 +48,7 @@ impl<'t> Lines<'t> {
             choices.iter().find(|(name, _)| value.eq_ignore_ascii_case(name)).map(|&(_, choice)| choice)
         })
     }
-}
 
-impl<'t> Lines<'t> {
     /// The next line, if it is just so many short numbers with single separators between, as nearly every line of a long
     /// file is. Those are read a word at a time.
     #[inline]

@@ -37,7 +37,7 @@ pub(crate) struct Counters<'t> {
     /// The variables that the goal cares for, and a multiple of the values of each.
     pub(super) cared_for: Vec<usize>,
     pub(super) modulus: usize,
-    /// Each start as its counts, with what must be added to those variables to make some state of the goal.
+    /// Each start as its counts, with how far those variables are past some state of the goal.
     pub(super) ends: Vec<(Vec<u8>, Vec<u8>)>,
 }
 
@@ -155,12 +155,12 @@ impl<'t> Counters<'t> {
         for start in starts.into_iter().map(|start| task.variables.read(start)) {
             let counts =
                 Vec::from_iter(start.iter().enumerate().map(|(variable, &value)| count(variable, value) as u8));
-            let lacking = |(&variable, &value): (&usize, &u8)| {
-                ((count(variable, value) + all[variable].values - usize::from(counts[variable])) % all[variable].values)
+            let surplus = |(&variable, &value): (&usize, &u8)| {
+                ((usize::from(counts[variable]) + all[variable].values - count(variable, value)) % all[variable].values)
                     as u8
             };
             ends.extend(
-                targets.iter().map(|target| (counts.clone(), cared_for.iter().zip(target).map(lacking).collect())),
+                targets.iter().map(|target| (counts.clone(), cared_for.iter().zip(target).map(surplus).collect())),
             );
         }
         Some(Self { task, cycles, shifts, cared_for, modulus, ends })

@@ -12,7 +12,7 @@ pub(crate) fn descend(
     (work, seed): (u64, u64),
     pool: &ThreadPool,
 ) -> Result<Option<(u64, usize, Vec<u8>)>, Reason> {
-    let (mut random, rows) = (Rng::with_seed(seed), system.pivots.len());
+    let (mut random, rows) = (Rng::with_seed(seed), system.multiples.len());
     let each = (1 + rows as u64) * (10 + 2 * system.unknowns.len() as u64);
     let mut best = (0..system.ends.len())
         .map(|place| (system.cost(system.solution(place)), place, system.solution(place).to_vec()))
@@ -25,7 +25,7 @@ pub(crate) fn descend(
             let mut other = solution.clone();
             system.modulo.add_times(
                 &mut other,
-                random.u32(1..system.pivots[row].1 as u32) as usize,
+                random.u32(1..system.multiples[row] as u32) as usize,
                 system.kernel_row(row),
             );
             (cost, solution) =

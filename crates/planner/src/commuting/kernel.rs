@@ -35,7 +35,7 @@ pub(crate) struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub(crate) fn new(system: &'a System, tick: &'a (dyn Fn() + Sync), pool: &ThreadPool) -> Result<Self, Reason> {
-        let (count, depths) = (system.unknowns.len(), system.pivots.len());
+        let (count, depths) = (system.unknowns.len(), system.multiples.len());
         let settled_at =
             |unknown: usize| (0..depths).rfind(|&row| system.kernel_row(row)[unknown] > 0).map_or(0, |row| row + 1);
         let settled_at = Vec::from_iter((0..count).map(settled_at));
@@ -83,7 +83,7 @@ impl<'a> Kernel<'a> {
             return Ok(());
         }
         out.cells.extend(cells)?;
-        out.nodes.push(Node { is_goal: cells[DEPTH] as usize == self.system.pivots.len(), ..node })
+        out.nodes.push(Node { is_goal: cells[DEPTH] as usize == self.system.multiples.len(), ..node })
     }
 
     /// Appends the children of some nodes of a level that cost at most `most`.
@@ -103,7 +103,7 @@ impl<'a> Kernel<'a> {
                     let depth = cells[DEPTH] as usize;
                     cells[DEPTH] += 1;
                     let row = &self.rows[depth * self.order.len()..][..self.open[depth]];
-                    for times in 0..self.system.pivots[depth].1 {
+                    for times in 0..self.system.multiples[depth] {
                         if times > 0 {
                             modulo.add(bytemuck::cast_slice_mut(&mut cells[UNKNOWNS..]), row);
                         }

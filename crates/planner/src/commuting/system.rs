@@ -34,9 +34,9 @@ pub(crate) struct System<'t> {
     /// The ends that have a solution, and one of each, end to end.
     pub(super) ends: Vec<usize>,
     pub(super) solutions: List<u8>,
-    /// The rows of the kernel, end to end. For each, the unknown that it begins at and how many multiples it has.
+    /// The rows of the kernel, end to end. For each, how many multiples it has.
     pub(super) kernel: List<u8>,
-    pub(super) pivots: Vec<(usize, usize)>,
+    pub(super) multiples: Vec<usize>,
     _lease: Lease,
 }
 
@@ -47,11 +47,15 @@ impl Counters<'_> {
         ((moves + self.ends.len() as u64) * width * (4 + moves.min(self.cared_for.len() as u64) / 256), width * width)
     }
 
-    /// What a shift adds to the variables that the goal cares for, in the units of the modulus.
+    /// A count of a variable that the goal cares for, in the units of the modulus.
+    fn scale(&self, variable: usize, count: u8) -> u8 {
+        (usize::from(count) * (self.modulus / self.task.variables.all[variable].values)) as u8
+    }
+
+    /// What a shift adds to those variables, in those units.
     fn scaled(&self, shift: usize) -> Vector {
         let scale = |&(variable, by): &(usize, u8)| {
-            let unit = self.modulus / self.task.variables.all[variable].values;
-            Some((self.cared_for.binary_search(&variable).ok()?, (usize::from(by) * unit) as u8))
+            Some((self.cared_for.binary_search(&variable).ok()?, self.scale(variable, by)))
         };
         self.shifts[shift].vector.iter().filter_map(scale).collect()
     }
@@ -127,22 +131,21 @@ impl<'t> System<'t> {
             lattice.insert(row);
         }
         let (mut ends, mut solutions, mut kernel) = (Vec::new(), List::new(&pool.budget), List::new(&pool.budget));
-        for (end, (_, lacking)) in counters.ends.iter().enumerate() {
+        for (end, (_, surplus)) in counters.ends.iter().enumerate() {
             pool.check()?;
-            let surplus = lacking.iter().zip(&counters.cared_for).map(|(&by, &variable)| {
-                let values = counters.task.variables.all[variable].values;
-                ((values - usize::from(by)) % values * (modulo.modulus / values)) as u8
-            });
+            let surplus = surplus.iter().zip(&counters.cared_for).map(|(&by, &variable)| counters.scale(variable, by));
             let mut row = Vec::from_iter(surplus.chain(unknowns.iter().map(|_| 0)));
             if (0..equations).all(|column| lattice.clear(&mut row, column)) {
                 solutions.extend(&row[equations..])?;
                 ends.push(end);
             }
         }
-        let pivots = (0..unknowns.len()).map(|unknown| (unknown, modulo.modulus / lattice.pivot(equations + unknown)));
-        let pivots = Vec::from_iter(pivots.filter(|pivot| pivot.1 > 1));
-        pivots.iter().try_for_each(|pivot| kernel.extend(&lattice.row(equations + pivot.0)[equations..]))?;
-        Ok(Self { counters, modulo, unknowns, ends, solutions, kernel, pivots, _lease: lease })
+        let mut multiples = Vec::new();
+        for column in (equations..width).filter(|&column| lattice.pivot(column) < modulo.modulus) {
+            kernel.extend(&lattice.row(column)[equations..])?;
+            multiples.push(modulo.modulus / lattice.pivot(column));
+        }
+        Ok(Self { counters, modulo, unknowns, ends, solutions, kernel, multiples, _lease: lease })
     }
 
     /// A solution of the end that has this place among those that have one.
@@ -181,7 +184,7 @@ impl<'t> System<'t> {
 
     /// How many solutions there are.
     pub(crate) fn size(&self) -> f64 {
-        self.pivots.iter().map(|pivot| pivot.1 as f64).product::<f64>() * self.ends.len() as f64
+        self.multiples.iter().map(|&count| count as f64).product::<f64>() * self.ends.len() as f64
     }
 
     pub(crate) fn describe(&self) -> String {

@@ -22,6 +22,11 @@ pub(crate) struct Group {
 }
 
 impl Group {
+    /// The most bytes of a group, with so many other permutations of its points.
+    pub(crate) fn bytes(points: usize, others: usize) -> usize {
+        (points + 48) * (2 * points * points + others)
+    }
+
     /// The group of the identity alone.
     pub(crate) fn new(cpu: Cpu, points: usize) -> Self {
         let stabiliser = |level| Stabiliser {

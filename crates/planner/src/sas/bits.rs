@@ -36,14 +36,20 @@ pub(crate) fn count(set: &[u64]) -> usize {
     set.iter().map(|word| word.count_ones() as usize).sum()
 }
 
+/// The places of the ones of a word.
+#[inline(always)]
+pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let place = (word != 0).then(|| word.trailing_zeros() as usize);
+        word &= word.wrapping_sub(1);
+        place
+    })
+}
+
 /// The members that one word of a set stands for, rising.
 #[inline]
-pub(crate) fn in_word(place: usize, mut word: u64) -> impl Iterator<Item = u32> + Clone {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(64 * place as u32 + bit)
-    })
+pub(crate) fn in_word(place: usize, word: u64) -> impl Iterator<Item = u32> + Clone {
+    ones(word).map(move |bit| (64 * place + bit) as u32)
 }
 
 #[inline]

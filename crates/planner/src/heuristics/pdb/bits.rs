@@ -1,14 +1,6 @@
 //! The ones of a line of bits.
 
-/// The places of the ones of a word.
-#[inline(always)]
-pub(crate) fn ones(mut word: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let place = (word != 0).then(|| word.trailing_zeros() as usize);
-        word &= word.wrapping_sub(1);
-        place
-    })
-}
+use crate::sas::bits::ones;
 
 /// A bit for each of at most 64 words that `mask` does not leave empty. In a sparse line that cannot be predicted.
 #[inline(always)]

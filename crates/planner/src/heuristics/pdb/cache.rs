@@ -157,13 +157,22 @@ impl<'a> Cache<'a> {
         if self.tables.is_none() {
             return self.make(abstraction, pool);
         }
-        let (digest, fits) =
-            (abstraction.digest(), |table: &Table| 8 * table.bytes() == abstraction.entries() * u64::from(table.bits));
-        let table = match self.find(digest, pool)?.filter(|table| matches!(table.bits, 8 | 16) && fits(table)) {
-            Some(table) => table,
-            None => self.fill(digest, pool, |filling, lease| fill::fill(abstraction, Cpu::best(), filling, lease))?,
+        let fits = |table: &Table| {
+            matches!(table.bits, 8 | 16) && 8 * table.bytes() == abstraction.entries() * u64::from(table.bits)
         };
-        Ok(Pdb { table, stride: abstraction.stride() })
+        let fill = |filling: &Filling, lease: &mut _| fill::fill(abstraction, Cpu::best(), filling, lease);
+        Ok(Pdb { table: self.fetch(abstraction.digest(), pool, fits, fill)?, stride: abstraction.stride() })
+    }
+
+    /// The table that has been kept under a digest, if that `fits`, or else a new one.
+    pub(crate) fn fetch(
+        &self,
+        digest: u128,
+        pool: &ThreadPool,
+        fits: impl Fn(&Table) -> bool,
+        fill: impl Fill,
+    ) -> Result<Arc<Held>, Reason> {
+        self.find(digest, pool)?.filter(|table| fits(table)).map_or_else(|| self.fill(digest, pool, fill), Ok)
     }
 
     /// How many bytes must be read to have a table, if it seems to be kept.

@@ -20,7 +20,7 @@ mod cache;
 #[cfg(test)]
 mod tests;
 
-pub(super) use bits::{Ones, ones};
+pub(super) use bits::Ones;
 pub use cache::{Cache, Tables};
 pub(crate) use database::{Abstraction, Pdb};
 pub(super) use database::{DEAD, Entries, MOST_ADDED, MOST_ENTRIES};

@@ -29,10 +29,7 @@ pub(super) enum Verdict {
 
 pub(super) fn test(pieces: &Pieces, plan: &Plan, most: Work, pool: &ThreadPool) -> Result<Verdict, Reason> {
     let (width, mut lease) = (pieces.width, pool.budget.lease());
-    if lease
-        .grow((width + 48) * (2 * width * width + plan.core.orbit.factor.size() + pieces.starts.len() / width))
-        .is_err()
-    {
+    if lease.grow(Group::bytes(width, plan.core.orbit.factor.size() + pieces.starts.len() / width)).is_err() {
         return Ok(Verdict::Unknown);
     }
     let (mut verdict, share) = (Verdict::Unreachable, most / pieces.loose_goals.len().max(1) as Work);

@@ -15,15 +15,10 @@ use super::sliding::Sliding;
 use crate::groups::permutation::{identity, inverse};
 use crate::heuristics::{Cache, Context, Ending, Hooks};
 use crate::task::{Condition, Field, Operator, Set, Source, Task, Variables};
+use crate::tests::seeds;
 
 /// Larger puzzles are passed over.
 const MOST_STATES: usize = 25_000;
-
-/// So many seeds, or the range that `FEWEST_SEEDS` names.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    let seeds = std::env::var("FEWEST_SEEDS").unwrap_or(format!("0..{count}"));
-    seeds.split_once("..").map(|(first, end)| first.parse().unwrap()..end.parse().unwrap()).unwrap()
-}
 
 /// A permutation, perhaps with the value that a variable must have.
 type Move = (Vec<u8>, Option<(usize, u8)>);

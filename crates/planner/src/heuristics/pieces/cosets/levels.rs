@@ -202,7 +202,7 @@ impl Method for Cosets<'_> {
     /// This one knows the pieces of a model that has only colours.
     fn verdict(&self, most: Work, pool: &ThreadPool) -> Result<Verdict, Reason> {
         let (Twisty { cpu, width, moves, goal, .. }, mut lease) = (&self.twisty, pool.budget.lease());
-        if lease.grow((width + 48) * 2 * width * width).is_err() {
+        if lease.grow(Group::bytes(*width, 0)).is_err() {
             return Ok(Verdict::Unknown);
         }
         let mut group = Group::new(*cpu, *width);

@@ -21,9 +21,9 @@ use super::scheme::MOST_VIEWS;
 use super::twisty::{MOST_MOVES, Twisty};
 use super::views::{View, Views};
 use crate::groups::permutation::inverse;
-use crate::heuristics::pdb::ones;
 use crate::heuristics::pieces::automaton::{Automaton, BARRED};
 use crate::heuristics::refinable::Halt;
+use crate::sas::bits::ones;
 
 /// A batch has at most so many children, and so many parents, whose states must fit in an arena.
 const CHILDREN: usize = 1024;

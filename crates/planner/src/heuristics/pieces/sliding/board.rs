@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::groups::automorphisms::{Bounds, Generator, automorphisms};
 use crate::groups::permutation::identity;
-use crate::heuristics::pdb::ones;
 use crate::heuristics::pieces::puzzle::{Pieces, Shuffle};
+use crate::sas::bits::ones;
 use crate::task::Set;
 
 /// A set of cells is a word.

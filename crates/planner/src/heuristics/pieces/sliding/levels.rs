@@ -15,7 +15,7 @@ use super::frame::Frame;
 use super::partitions::{Partition, Partitions, images};
 use super::term::{self, Goal, GroupTable, Lookup, Term};
 use super::tree::BoardTree;
-use crate::heuristics::pdb::{Cache, Filling, Join};
+use crate::heuristics::pdb::{Cache, Filling, Join, Table};
 use crate::heuristics::pieces::automaton::{Automaton, Duplicates, Exit};
 use crate::heuristics::pieces::method::{Method, Passing};
 use crate::heuristics::pieces::puzzle::Pieces;
@@ -142,13 +142,9 @@ impl<'t> Sliding<'t> {
             None => Arc::new(Frame::new(&self.board, size(&goal), pool)?),
         };
         let (row, digest) = (frame.row(goal[0], goal[1].trailing_zeros() as u8), self.digest(goal));
-        let entries = match cache.find(digest, pool)?.filter(|table| table.words.len() == frame.rows.len() * frame.line)
-        {
-            Some(entries) => entries,
-            None => cache.fill(digest, pool, |filling: &Filling, lease: &mut _| {
-                fill::fill(&frame, row, self.pieces.cpu, filling, lease)
-            })?,
-        };
+        let fits = |table: &Table| table.words.len() == frame.rows.len() * frame.line;
+        let fill = |filling: &Filling, lease: &mut _| fill::fill(&frame, row, self.pieces.cpu, filling, lease);
+        let entries = cache.fetch(digest, pool, fits, fill)?;
         self.tables.push(Arc::new(GroupTable { goal, frame, entries }));
         Ok(())
     }
