@@ -158,7 +158,14 @@ impl<'s> Parser<'s, '_, '_> {
     fn primary(&mut self) -> Result<Expr<'s>> {
         let first = self.token.span;
         let (form, parts) = match (&self.token.kind, self.token.text) {
-            (Kind::Fixed, "(") => return self.bracketed(")", Self::expression),
+            (Kind::Fixed, "(") => {
+                let inside = |parser: &mut Self| {
+                    parser
+                        .expression()
+                        .and_then(|expr| if parser.is(",") { Err(parser.tuple(first)) } else { Ok(expr) })
+                };
+                return self.bracketed(")", inside);
+            }
             (Kind::Fixed, "[") => self.bracketed("]", Self::array)?,
             (Kind::Fixed, "true" | "false") => (Form::Bool(self.advance()?.text == "true"), Vec::new()),
             (Kind::Fixed | Kind::End, _) => return Err(self.expected("an expression")),

@@ -170,9 +170,27 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
 
     pub(super) fn pattern(&mut self) -> Result<Pattern<'s>> {
         let (first, unpacks) = (self.token.span, self.is("["));
+        if self.is("(") && self.ahead().nth(1) == Some(",") {
+            self.advance()?;
+            return Err(self.tuple(first));
+        }
         let names =
             if unpacks { self.bracketed("]", |parser| parser.list("]", Self::name))? } else { vec![self.name()?] };
         Ok(Pattern { names, unpacks, span: first.to(self.previous) })
+    }
+
+    /// The mistake of a row in round brackets, from inside the one at `open`.
+    pub(super) fn tuple(&mut self, open: Span) -> Error {
+        let error = |span| Error::at(span, "a row stands in square brackets, not round ones");
+        self.brackets += 1;
+        match self.eat(",").and_then(|_| self.list(")", Self::expression)) {
+            Ok(_) if self.is(")") => {
+                let inside = self.lexer.text_of(Span { start: open.end, end: self.token.span.start });
+                error(open.to(self.token.span)).help(format!("write `[{}]`", brief(inside.trim())))
+            }
+            Err(stop) if !stop.is_fault() => stop,
+            _ => error(open),
+        }
     }
 
     /// `PATTERN in SEQUENCE`.
