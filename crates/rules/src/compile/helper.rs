@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fewest_search::Limits;
 
 use super::header;
-use crate::lang::interpret::numbers;
+use crate::lang::interpret::{numbers, orderings};
 use crate::lang::ir::Program;
 use crate::lang::layout::Misfit;
 use crate::lang::operator::Arithmetic;
@@ -45,6 +45,8 @@ pub(super) enum Helper {
     Sort(usize),
     /// As for `Reverse`, and by how many rows to the left.
     Rotate(usize),
+    /// As for `Reverse`. Lists all their orderings from there on, and returns how many there are.
+    Orderings(usize),
     /// The first word of a scalar or an array, its length, and a range of this column as its start times 2^32 plus its
     /// length. Returns its place in the range, or -1. An array has rows of these lengths.
     Find(Arc<Column>, Option<Vec<usize>>),
@@ -119,6 +121,18 @@ impl Helper {
             Self::Sort(row) => {
                 burn(16 * count * row);
                 sort_rows(scratch, first..first + count * row, row, c as usize);
+            }
+            Self::Orderings(row) => {
+                let words = scratch[first..][..count * row].to_vec();
+                let (mut rows, mut listed) = (Vec::from_iter((0..count).map(|place| &words[place * row..][..row])), 0);
+                rows.sort_unstable();
+                while listed == 0 || orderings::advance(&mut rows) {
+                    let slots = scratch[first + listed * words.len()..].iter_mut();
+                    slots.zip(rows.iter().copied().flatten()).for_each(|(slot, &word)| *slot = word);
+                    listed += 1;
+                }
+                scratch[header::FUEL] -= (listed * words.len()) as i64 / 16;
+                return listed as i64;
             }
             Self::Pack(field) => {
                 let field = program.layout.part(field);

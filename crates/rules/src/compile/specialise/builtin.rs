@@ -16,6 +16,9 @@ const TABULATED_PRIMES: usize = 1 << 15;
 const MOST_PRIME_FACTORS: i64 = 15;
 const MOST_DIVISORS: i64 = 161_280;
 
+/// The words of all orderings of an array, past which they are left to the interpreter.
+const MOST_ORDERED: usize = 1 << 20;
+
 impl Specialiser<'_> {
     /// `call` is the expression that it stands in.
     pub(super) fn builtin(&mut self, builtin: &Builtin<Expr>, call: &Expr) -> Result<Sym> {
@@ -66,6 +69,7 @@ impl Specialiser<'_> {
             }
             Builtin::Reversed { array } => return self.rearranged(array, How::Reverse, call),
             Builtin::Sorted { array } => return self.rearranged(array, How::Sort, call),
+            Builtin::Permutations { array } => return self.orderings(array),
             Builtin::PrimeFactors { number } => {
                 return self.factors(number, Helper::PrimeFactors, |_| MOST_PRIME_FACTORS);
             }
@@ -74,6 +78,8 @@ impl Specialiser<'_> {
             }
             // Folding has made sure that these are constant.
             Builtin::Lines { .. }
+            | Builtin::Shuffled { .. }
+            | Builtin::Randoms { .. }
             | Builtin::Words { .. }
             | Builtin::Ints { .. }
             | Builtin::Group { .. }
@@ -112,6 +118,19 @@ impl Specialiser<'_> {
             this.array(array).and_then(|array| this.extend(new, array))?;
             this.rearrange(&new.whole, how)
         })
+    }
+
+    /// The orderings that a helper lists in a region, which has room for those of distinct elements.
+    fn orderings(&mut self, array: &Expr) -> Result<Sym> {
+        let array = self.array(array)?;
+        let (lengths, row) = array.lengths().zip(array.stride()).ok_or(Exit::GiveUp)?;
+        let most = (1..=lengths[0]).try_fold(1usize, usize::checked_mul).ok_or(Exit::GiveUp)?;
+        let words = most.checked_mul(lengths[0] * row).filter(|&words| words <= MOST_ORDERED).ok_or(Exit::GiveUp)?;
+        let (region, zero) = (self.region(words)?, self.int(0));
+        let (bounds, first) = (self.copy(&array, region, zero)?, self.index(region));
+        let len = self.call(Helper::Orderings(row), &[first, array.len], (1, most as i64));
+        let rows = self.shaped(Store::Memory { region, bounds, is_variable: false }, &[&[0], &lengths[..]].concat());
+        Ok(Sym::Array(Array { len, ..rows }))
     }
 
     /// The factors that a helper lists in a region. `most` bounds their number, given a bound on the number.

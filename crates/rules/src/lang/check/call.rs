@@ -102,9 +102,17 @@ impl<'s> Checker<'s> {
         let Some(&(_, operands, gives)) = FUNCTIONS.iter().find(|entry| entry.0 == name.text) else { return Ok(None) };
         count_arguments(name, operands, arguments.len(), span)?;
         Builtin::call(name.text, &mut |wanted| {
-            let takes_files = arguments.len() == operands && (gives == Gives::Data || name.text == "len");
-            let file = self.undecoded(&arguments[0]).filter(|_| takes_files);
-            let operand = file.map_or_else(|| self.value(&arguments[0]), Ok)?;
+            let (next, is_first) = (&arguments[0], arguments.len() == operands);
+            let operand = match name.text {
+                "permutations" | "shuffled" if is_first => self.elements(next)?,
+                _ if is_first
+                    && (gives == Gives::Data || name.text == "len")
+                    && let Some(file) = self.undecoded(next) =>
+                {
+                    file
+                }
+                _ => self.value(next)?,
+            };
             arguments = &arguments[1..];
             if let ("int", Type::Enum(_)) = (name.text, &operand.ty) {
                 return Ok(operand);

@@ -142,10 +142,11 @@ impl Folder<'_> {
             Gives::Scalar => Shape::new(),
             Gives::Row(length) => vec![Length::Fixed(length)],
             Gives::Sequence => vec![Length::Varies],
-            Gives::Reordering => {
+            gives @ (Gives::Reordering | Gives::Orderings) => {
                 let array = builtin.operands()[0];
                 self.refuse_view(&array.shape, array.span, BUILT);
-                self.fixed(array.shape.clone(), span)
+                let row = self.fixed(array.shape.clone(), span);
+                if gives == Gives::Orderings { rows_of(Length::Varies, &row) } else { row }
             }
             Gives::Constant | Gives::Data => {
                 self.defer(Error::at(span, "this function takes only constants").help("work it out in a `const`"));

@@ -71,6 +71,9 @@ impl Machine<'_> {
                 array.edit(0..array.len(), |items| sort(items, self.limits))?;
                 return Ok(array);
             }
+            Builtin::Permutations { array } => return self.permutations(array, span),
+            Builtin::Shuffled { array, seed } => return self.shuffled(array, seed),
+            Builtin::Randoms { seed, count, below } => return self.randoms([seed, count, below], span),
             Builtin::Locate { grid, wanted } => return self.locate(grid, wanted, span),
             Builtin::Lines { text } => return self.split(text, Separator::LineBreak),
             Builtin::Words { text } => return self.split(text, Separator::WhiteSpace),

@@ -8,6 +8,8 @@ mod gather;
 mod message;
 mod moves;
 pub(crate) mod numbers;
+pub(crate) mod orderings;
+mod random;
 mod read;
 mod statement;
 mod strings;

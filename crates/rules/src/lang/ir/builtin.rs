@@ -14,6 +14,8 @@ pub(crate) enum Gives {
     Reordering,
     /// Something to loop over, which is not a value.
     Sequence,
+    /// Rows that each have the elements of its first operand. How many depends on those.
+    Orderings,
     /// An array whose lengths depend on its operands, so those must be constant.
     Constant,
     /// What a file holds, which is its first operand. That too must be constant.
@@ -89,6 +91,9 @@ builtins! {
     Len "len" (array: Type::any_array()) -> Int, Gives::Scalar;
     Reversed "reversed" (array: Type::any_array()) -> array.ty().clone(), Gives::Reordering;
     Sorted "sorted" (array: Type::any_array()) -> array.ty().clone(), Gives::Reordering;
+    Permutations "permutations" (array: Type::any_array()) -> array.ty().array(), Gives::Orderings;
+    Shuffled "shuffled" (array: Type::any_array(), seed: Int) -> array.ty().clone(), Gives::Constant;
+    Randoms "randoms" (seed: Int, count: Int, below: Int) -> Int.array(), Gives::Constant;
     Find "find" (array: Type::any_array(), wanted: array.ty().element()) -> Int, Gives::Scalar;
     Locate "locate" (grid: Type::any_array().array(), wanted: grid.ty().element().element()) -> Int.array(), Gives::Row(2);
     Inside "inside" (grid: Type::any_array().array(), row: Int, column: Int) -> Bool, Gives::Scalar;

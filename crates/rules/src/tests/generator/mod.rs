@@ -208,6 +208,11 @@ impl Generator {
             0..4 => (format!("{}..{}", self.pick(&[-1, 0, 0, 1]), self.pick(&[0, 2, 3, 5, 9])), Base::Int),
             4 | 5 => (format!("{}..={}", self.below(3, depth), self.below(7, depth)), Base::Int),
             6 => (format!("{}(1 + {})", self.pick(&["divisors", "prime_factors"]), self.below(40, depth)), Base::Int),
+            7 if self.is_rich_one_in(2) => {
+                let lengths = self.pick(&[&[0][..], &[3], &[3], &[2, 2]]);
+                let array = self.value(base, lengths, depth);
+                return format!("{} in permutations({array})", self.declare(base, lengths, false));
+            }
             7 => {
                 let rows = self.value(Base::Int, &[3, 2], depth);
                 return format!(
