@@ -44,7 +44,12 @@ impl Reach {
                 Stmt::Continue => self.continues = true,
                 Stmt::Return(_) => self.returns = true,
                 Stmt::Leave => self.leaves = true,
-                Stmt::Let { .. } | Stmt::Require(_) | Stmt::Cost(_) | Stmt::Assert { .. } | Stmt::Spell(_) => {}
+                Stmt::Let { .. }
+                | Stmt::List { .. }
+                | Stmt::Require(_)
+                | Stmt::Cost(_)
+                | Stmt::Assert { .. }
+                | Stmt::Spell(_) => {}
             }
         }
     }
@@ -107,7 +112,7 @@ impl Splitter<'_> {
                 *self.field(variable) = Symbol::Unknown;
             }
         }
-        if let Stmt::Let { pattern, .. } = statement {
+        if let Stmt::Let { pattern, .. } | Stmt::List { pattern, .. } = statement {
             self.bind(*pattern, Symbol::Unknown)?;
         }
         let Reach { breaks, continues, returns, leaves, .. } = reach;

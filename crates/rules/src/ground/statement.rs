@@ -49,6 +49,7 @@ impl Splitter<'_> {
         self.path.spend(1)?;
         match statement {
             Stmt::Let { pattern, value } => self.value(value).and_then(|value| self.bind(*pattern, value))?,
+            Stmt::List { pattern, .. } => self.bind(*pattern, Vec::new().into())?,
             Stmt::Assign { place, value, is_checked } => self.assign(place, value, *is_checked)?,
             Stmt::Swap { first, second } => self.swap(first, second)?,
             Stmt::Rearrange { place, how } => self.rearrange(place, how)?,

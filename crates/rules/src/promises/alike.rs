@@ -160,6 +160,10 @@ impl Reader {
                 self.bind(*pattern, is_index);
                 is_sound
             }
+            Stmt::List { pattern, .. } => {
+                self.bind(*pattern, false);
+                true
+            }
             Stmt::Assign { place, value, .. }
             | Stmt::Push { place, value, .. }
             | Stmt::Rearrange { place, how: Rearrangement::RotateLeft { by: value } } => {

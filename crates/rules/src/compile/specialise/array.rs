@@ -103,7 +103,7 @@ impl Specialiser<'_> {
             Some(Level::Lists) => {
                 let Store::Lists(field, parts) = &array.store else { return Err(Exit::GiveUp) };
                 let parts = parts.iter().map(|part| self.element(part, place)).collect::<Result<_>>()?;
-                return self.compose(*field, parts);
+                return self.compose(Some(*field), parts);
             }
             Some(&Level::Fixed(length)) => (self.with(Binary::Mul, place, length as i64), self.index(length)),
             Some(&Level::Ragged(starts, longest)) => {

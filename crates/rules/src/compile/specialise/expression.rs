@@ -7,10 +7,11 @@ use crate::lang::ir::{Expr, Function, Op, Pattern, Stmt, Variable};
 use crate::lang::types::Type;
 
 impl Specialiser<'_> {
-    pub(super) fn var(&self, variable: Variable) -> usize {
+    /// The variables that are the parts of one, and if it is of the state, its place there.
+    pub(super) fn vars(&self, variable: Variable) -> (Option<usize>, Vec<usize>) {
         match variable {
-            Variable::State(index) => self.state + index,
-            Variable::Local(slot) => self.frame[self.base + slot],
+            Variable::State(field) => (Some(field), self.parts_of(field).map(|part| self.state + part).collect()),
+            Variable::Local(slot) => (None, self.frame[self.base + slot].clone().collect()),
         }
     }
 
@@ -38,11 +39,10 @@ impl Specialiser<'_> {
         Ok(Sym::Scalar(match &expr.op {
             Op::Constant(value) => return self.constant(value),
             Op::Fault(_) => return self.bail(),
-            &Op::Read(Variable::State(field)) if !self.parts[field].lengths.is_empty() => {
-                let parts = self.parts_of(field).map(|part| self.env.vars[self.state + part].clone());
-                return self.compose(field, parts.collect());
+            &Op::Read(variable) => {
+                let (field, vars) = self.vars(variable);
+                return self.compose(field, vars.into_iter().map(|var| self.env.vars[var].clone()).collect());
             }
-            &Op::Read(variable) => return Ok(self.env.vars[self.var(variable)].clone()),
             Op::Negate(operand) => self.scalar(operand).and_then(|number| self.negate(number))?,
             Op::Not(operand) => self.scalar(operand).map(|truth| self.graph.not(truth))?,
             Op::Arithmetic { operator, left, right } => {
@@ -163,7 +163,7 @@ impl Specialiser<'_> {
         let result = self.scoped(|this| {
             for argument in arguments {
                 let var = this.push(argument, 0);
-                this.frame.push(var);
+                this.frame.push(var..var + 1);
             }
             run(this)
         });
@@ -189,7 +189,7 @@ impl Specialiser<'_> {
         self.frame.truncate(self.base + pattern.first);
         for (key, value) in (pattern.span.start..).zip(values) {
             let var = if copies { self.declare(value, key)? } else { self.push(value, key) };
-            self.frame.push(var);
+            self.frame.push(var..var + 1);
         }
         Ok(())
     }

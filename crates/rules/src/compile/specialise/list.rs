@@ -8,7 +8,8 @@ use super::spot::Spot;
 use super::{Exit, Result, SMALL, Specialiser, Sym};
 use crate::compile::graph::{Binary, Val};
 use crate::lang::bounds::ARRAY_ELEMENTS;
-use crate::lang::ir::{Expr, Op};
+use crate::lang::ir::{Expr, Op, Pattern};
+use crate::lang::types::Length;
 
 impl Specialiser<'_> {
     /// An array of these lengths, or with none a scalar, whose leaves repeat `row`.
@@ -27,9 +28,25 @@ impl Specialiser<'_> {
         Ok(Sym::Array(self.shaped(store, lengths)))
     }
 
+    /// What the unused elements of a spot's lists hold, row after row.
+    pub(super) fn blank_row(&self, spot: &Spot) -> Vec<i64> {
+        spot.field.map(|field| self.parts[field].domain.blank()).unwrap_or_default()
+    }
+
+    /// Declares an empty local list, which has the lengths of `full` when it is full.
+    pub(super) fn declare_list(&mut self, pattern: Pattern, full: &Expr) -> Result {
+        let length = |level| if let Some(&Length::Fixed(length)) = full.shape.get(level) { length } else { 0 };
+        let elements =
+            self.declare_blank(&Vec::from_iter((0..full.ty.dimensions()).map(length)), pattern.span.start)?;
+        let length = self.push_int(0);
+        self.frame.truncate(self.base + pattern.first);
+        self.frame.push(elements..length + 1);
+        Ok(())
+    }
+
     /// What each part of a spot holds when its lists are empty.
     fn blanks(&mut self, spot: &Spot) -> Result<Vec<Sym>> {
-        let rows = [self.parts[spot.field].domain.blank()].into_iter().chain(std::iter::repeat(vec![0]));
+        let rows = [self.blank_row(spot)].into_iter().chain(std::iter::repeat(vec![0]));
         let blank = |(part, row): (&Place, Vec<i64>)| {
             let levels = part.shape.iter().flat_map(|(len, rows)| [len.hi as usize].into_iter().chain(rows.clone()));
             self.blank(&row, &Vec::from_iter(levels))
@@ -39,7 +56,10 @@ impl Specialiser<'_> {
 
     pub(super) fn clear(&mut self, spot: &Spot) -> Result {
         let (zero, mut cleared) = (self.int(0), 0);
-        if let Some(packed) = self.flat_word(spot)? {
+        if spot.field.is_none() {
+            // A local is never packed, so its unused elements may hold anything.
+            return spot.length().map_or(Ok(()), |length| self.assign(length, &Sym::Scalar(zero)));
+        } else if let Some(packed) = self.flat_word(spot)? {
             self.write_lanes(&spot.parts[0], packed, zero, spot.room()?, zero)?;
             cleared = 1;
         }
@@ -152,8 +172,8 @@ impl Specialiser<'_> {
         if list.length().is_none() || !matches!(&place.shape, Some((room, rows)) if room.hi > 0 && rows.is_empty()) {
             return Ok(None);
         }
-        let Store::Packed(packed) = self.locate_place(place)?.0 else { return Ok(None) };
-        let is_own = packed.format.decoding == self.decoding(list.field)?;
+        let (Some(field), Store::Packed(packed)) = (list.field, self.locate_place(place)?.0) else { return Ok(None) };
+        let is_own = packed.format.decoding == self.decoding(field)?;
         Ok(Some(packed).filter(|packed| is_own && packed.words.len() == 1))
     }
 

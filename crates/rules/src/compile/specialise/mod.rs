@@ -25,6 +25,8 @@ mod spot;
 mod state;
 mod statement;
 
+use std::ops::Range;
+
 use fewest_search::Limits;
 use fewest_search::memory::Lease;
 use foldhash::{HashMap, HashSet};
@@ -105,8 +107,8 @@ struct Specialiser<'p> {
     env: Env,
     /// The key of each variable.
     keys: Vec<Key>,
-    /// The variable of each slot; the innermost call's begin at `base`.
-    frame: Vec<usize>,
+    /// The variables of each slot: one, or a list's elements and its length. The innermost call's begin at `base`.
+    frame: Vec<Range<usize>>,
     base: usize,
     /// The first variable of the state.
     state: usize,

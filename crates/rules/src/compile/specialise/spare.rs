@@ -12,8 +12,10 @@ use crate::lang::types::Length;
 
 impl Specialiser<'_> {
     /// The length of a list that is about to be read, all of whose elements must be there.
-    pub(super) fn held(&mut self, field: usize, length: Val, room: Val) -> Result<Val> {
+    pub(super) fn held(&mut self, field: Option<usize>, length: Val, room: Val) -> Result<Val> {
         let length = self.narrow(length);
+        // For a local list, being too long is a fault.
+        let Some(field) = field else { return self.guard_between(length, 0, room.hi) };
         if self.may_overflow && length.hi > room.hi {
             let weight =
                 self.widened(field, field).into_iter().fold(1u64, |all, level| all.saturating_mul(level as u64));

@@ -11,13 +11,13 @@ use super::assign::Place;
 use super::rearrange::{How, NETWORK};
 use super::{Exit, Result, SMALL, Specialiser, Sym};
 use crate::compile::graph::{Binary, Val, hull};
-use crate::lang::ir::{self, Variable};
+use crate::lang::ir;
 use crate::lang::operator::Comparison;
 
 #[derive(Clone)]
 pub(super) struct Spot {
-    /// The variable of the state, if there are lists in it.
-    pub(super) field: usize,
+    /// The variable of the state, unless it is of a local.
+    pub(super) field: Option<usize>,
     pub(super) parts: Vec<Place>,
 }
 
@@ -42,7 +42,7 @@ impl Specialiser<'_> {
     }
 
     /// The value that has these parts.
-    pub(super) fn compose(&mut self, field: usize, mut parts: Vec<Sym>) -> Result<Sym> {
+    pub(super) fn compose(&mut self, field: Option<usize>, mut parts: Vec<Sym>) -> Result<Sym> {
         let mut array = match &parts[0] {
             Sym::Array(array) if parts.len() > 1 => array.clone(),
             _ => return Ok(parts.swap_remove(0)),
@@ -53,17 +53,14 @@ impl Specialiser<'_> {
         }
         if parts.len() > 1 {
             let parts = parts.iter().map(|part| part.array().cloned()).collect::<Result<_>>()?;
-            let (store, inner) = (Store::Lists(field, parts), Rc::new([Level::Lists]));
+            let (store, inner) = (Store::Lists(field.ok_or(Exit::GiveUp)?, parts), Rc::new([Level::Lists]));
             array = Array { store, start: self.int(0), len: array.len, inner };
         }
         Ok(Sym::Array(array))
     }
 
     pub(super) fn spot(&mut self, target: &ir::Place) -> Result<Spot> {
-        let (field, vars) = match target.variable {
-            Variable::State(field) => (field, self.parts_of(field).map(|part| self.state + part).collect()),
-            local => (0, vec![self.var(local)]),
-        };
+        let (field, vars) = self.vars(target.variable);
         let mut spot = Spot { field, parts: vars.into_iter().map(|var| self.whole(var)).collect::<Result<_>>()? };
         for (index, _) in &target.indexes {
             let (index, len) = (self.scalar(index)?, self.len_of(&spot)?);
@@ -126,7 +123,7 @@ impl Specialiser<'_> {
         let (&[room @ (1..)], Some(count)) = (&rows[..], count.known().map(|count| count as usize)) else {
             return Ok(false);
         };
-        let (blank, values) = (self.parts[spot.field].domain.blank(), self.read(elements)?);
+        let (blank, values) = (self.blank_row(spot), self.read(elements)?);
         let Some(&blank) = blank.first().filter(|_| count <= NETWORK && count * room <= SMALL) else {
             return Ok(false);
         };

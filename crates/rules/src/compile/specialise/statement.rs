@@ -23,6 +23,7 @@ impl Specialiser<'_> {
     fn statement(&mut self, statement: &Stmt) -> Result {
         match statement {
             Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value, true)),
+            Stmt::List { pattern, full } => self.declare_list(*pattern, full),
             Stmt::Assign { place, value, is_checked }
                 if matches!(value.op, Op::Join { .. } | Op::Collect(_))
                     && place.shape.first() == Some(&Length::List) =>

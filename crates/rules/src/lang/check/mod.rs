@@ -2,6 +2,7 @@
 
 mod call;
 mod expression;
+mod list;
 mod statement;
 
 use std::sync::Arc;

@@ -18,14 +18,10 @@ impl<'s> Checker<'s> {
             let (mut checked, mut errors) = (Block::with_capacity(block.len()), Errors::default());
             for statement in block {
                 let before = checker.frame.locals.len();
-                match (errors.keep(checker.statement(statement))?, statement) {
-                    (Some(statement), _) => checked.push(statement),
+                if errors.keep(checker.statement(statement, &mut checked))?.is_none() {
                     // Its names are known from here on, but not their types.
-                    (None, ast::Stmt::Let(pattern, _)) => {
-                        checker.frame.locals.truncate(before);
-                        pattern.names.iter().for_each(|&name| drop(checker.push_local(name, None, None)));
-                    }
-                    (None, _) => {}
+                    checker.frame.locals.truncate(before);
+                    statement.names().iter().for_each(|&name| drop(checker.push_local(name, None, None)));
                 }
             }
             errors.finish(checked)
@@ -39,10 +35,10 @@ impl<'s> Checker<'s> {
         checked
     }
 
-    fn statement(&mut self, statement: &'s ast::Stmt<'s>) -> Result<Stmt> {
+    fn statement(&mut self, statement: &'s ast::Stmt<'s>, block: &mut Block) -> Result<()> {
         let owner = self.frame.owner;
         let misplaced = |span, message| Err(Error::at(span, message));
-        Ok(match statement {
+        let checked = match statement {
             ast::Stmt::Require(expr) if owner == Owner::Function => {
                 return Err(Error::at(expr.span, "`require` is not allowed in a function").help(USE_A_PROC));
             }
@@ -84,6 +80,9 @@ impl<'s> Checker<'s> {
                 }
                 Stmt::Let { pattern: self.bind(pattern, &value.ty, None)?, value }
             }
+            ast::Stmt::List(name, domain, value) => {
+                return self.local_list(*name, domain, value).map(|both| block.extend(both));
+            }
             ast::Stmt::Assign(target, operator, value) => {
                 let (place, old) = self.place(target)?;
                 let ty = old.ty.clone();
@@ -112,7 +111,9 @@ impl<'s> Checker<'s> {
                 Ok(Stmt::For { pattern, body: checker.inner_block(body, sequence.span(), 1)?, sequence })
             })?,
             ast::Stmt::Call(name, arguments, span) => self.call_statement(*name, arguments, *span)?,
-        })
+        };
+        block.push(checked);
+        Ok(())
     }
 
     fn call_statement(&mut self, name: Name<'s>, arguments: &'s [ast::Expr<'s>], span: Span) -> Result<Stmt> {

@@ -222,7 +222,7 @@ impl Folder<'_> {
     }
 
     /// Refuses a new array unless all its lengths are fixed, and modest.
-    fn fixed(&mut self, shape: Shape, span: Span) -> Shape {
+    pub(super) fn fixed(&mut self, shape: Shape, span: Span) -> Shape {
         let lengths =
             shape.iter().map(|length| if let Length::Fixed(length) = length { *length.max(&1) as u64 } else { 1 });
         if outer(&shape) == Length::Varies {
@@ -260,7 +260,8 @@ impl Folder<'_> {
         if let Some(instance) = self.instances.get(&key) {
             return Ok(instance.clone());
         }
-        let caller = (std::mem::replace(&mut self.locals, key.1.clone()), self.returns.take(), self.deferred.take());
+        let locals = key.1.iter().cloned().map(Into::into).collect();
+        let caller = (std::mem::replace(&mut self.locals, locals), self.returns.take(), self.deferred.take());
         let body = self.block(&function.body)?;
         let (extent, name) = (block_extent(&body), function.name.clone());
         let function = Arc::new(Function { name, body, extent, returns: function.returns.clone(), ..**function });

@@ -5,6 +5,7 @@
 //! error: it is forgotten if an enclosing expression turns out constant, and is reported if none does.
 
 mod expression;
+mod list;
 mod shape;
 
 use std::sync::Arc;
@@ -30,11 +31,24 @@ struct Instance {
     deferred: Option<Error>,
 }
 
+#[derive(Clone)]
+struct Local {
+    shape: Shape,
+    /// Of a list.
+    capacity: Option<usize>,
+}
+
+impl From<Shape> for Local {
+    fn from(shape: Shape) -> Self {
+        Self { shape, capacity: None }
+    }
+}
+
 pub(crate) struct Folder<'l> {
     machine: Machine<'l>,
     meter: Meter<'l>,
     pub(crate) states: Vec<Shape>,
-    locals: Vec<Shape>,
+    locals: Vec<Local>,
     returns: Option<Shape>,
     /// The first deferred error.
     deferred: Option<Error>,
@@ -134,19 +148,19 @@ impl<'l> Folder<'l> {
 
     fn bind(&mut self, pattern: Pattern, shape: Shape) {
         self.locals.truncate(pattern.first);
-        let Some(count) = pattern.unpacks else { return self.locals.push(shape) };
+        let Some(count) = pattern.unpacks else { return self.locals.push(shape.into()) };
         if let Length::Fixed(length) = outer(&shape)
             && length != count
         {
             self.defer(wrong_pattern(pattern, length));
         }
-        self.locals.resize(pattern.first + count, inner(&shape));
+        self.locals.resize(pattern.first + count, inner(&shape).into());
     }
 
     fn shape_of_variable(&self, variable: Variable) -> Shape {
         match variable {
             Variable::State(index) => self.states[index].clone(),
-            Variable::Local(slot) => self.locals[slot].clone(),
+            Variable::Local(slot) => self.locals[slot].shape.clone(),
         }
     }
 
@@ -175,14 +189,20 @@ impl<'l> Folder<'l> {
         if outer(&place.shape) != Length::List {
             self.defer(
                 Error::at(place.span, "this is not a list, so it keeps its length during the search")
-                    .help("give a state variable the domain `list(DOMAIN, n)`"),
+                    .help("give it the domain `list(DOMAIN, n)`, as in `let seen: list(0..9, 5) = []`"),
             );
         }
         Ok(place)
     }
 
     fn block(&mut self, block: &[Stmt]) -> Result<Block> {
-        block.iter().map(|statement| self.statement(statement)).collect()
+        let mut folded = Block::with_capacity(block.len());
+        for statement in block {
+            let statement = self.statement(statement)?;
+            let checks = self.capacity_checks(&statement);
+            folded.extend([statement].into_iter().chain(checks));
+        }
+        Ok(folded)
     }
 
     fn statement(&mut self, statement: &Stmt) -> Result<Stmt> {
@@ -194,6 +214,7 @@ impl<'l> Folder<'l> {
                 self.bind(*pattern, value.shape.clone());
                 Stmt::Let { pattern: *pattern, value }
             }
+            Stmt::List { pattern, full } => self.local_list(*pattern, full)?,
             Stmt::Assign { place, value, .. } => {
                 let place = self.place(place)?;
                 let value =

@@ -63,6 +63,7 @@ impl Machine<'_> {
         self.steps += 1;
         match statement {
             Stmt::Let { pattern, value } => self.eval(value).and_then(|value| self.bind(*pattern, value.view()))?,
+            Stmt::List { pattern, .. } => self.bind(*pattern, Value::from(Vec::new()).view())?,
             Stmt::Assign { place, value, is_checked } => self.assign(place, value, *is_checked)?,
             Stmt::Swap { first, second } => self.swap(first, second)?,
             Stmt::Rearrange { place, how } => self.rearrange(place, how)?,

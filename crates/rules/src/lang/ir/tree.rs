@@ -285,6 +285,11 @@ pub(crate) enum Stmt {
         pattern: Pattern,
         value: Expr,
     },
+    /// Declares a local list, which is empty. `full` has its lengths when it is full, and is never evaluated.
+    List {
+        pattern: Pattern,
+        full: Expr,
+    },
     /// `is_checked` if only running can tell whether the lengths agree.
     Assign {
         place: Place,
@@ -375,6 +380,7 @@ impl Stmt {
             }
             Self::For { sequence, body, .. } => Extent::around([sequence.extent(), block_extent(body)]),
             Self::While { condition, body } => Extent::around([condition.extent, block_extent(body)]),
+            Self::List { full, .. } => Extent { reads_state: false, ..Extent::around([full.extent]) },
             Self::Leave | Self::Break | Self::Continue => Extent::around([]),
         }
     }

@@ -80,6 +80,8 @@ pub(crate) type Block<'s> = Vec<Stmt<'s>>;
 #[derive(Debug)]
 pub(crate) enum Stmt<'s> {
     Let(Pattern<'s>, Expr<'s>),
+    /// `let NAME: list(DOMAIN, n) = EXPR`.
+    List(Name<'s>, Box<Domain<'s>>, Expr<'s>),
     Assign(Expr<'s>, Option<Arithmetic>, Expr<'s>),
     Require(Expr<'s>),
     Cost(Expr<'s>),
@@ -93,6 +95,17 @@ pub(crate) enum Stmt<'s> {
     Continue(Span),
     /// A proc or a built-in statement, if it is anything.
     Call(Name<'s>, Vec<Expr<'s>>, Span),
+}
+
+impl<'s> Stmt<'s> {
+    /// The locals that it declares.
+    pub(crate) fn names(&self) -> &[Name<'s>] {
+        match self {
+            Self::Let(pattern, _) => &pattern.names,
+            Self::List(name, ..) => std::slice::from_ref(name),
+            _ => &[],
+        }
+    }
 }
 
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! Parses declarations and statements, by recursive descent.
 
-use super::ast::{Block, Expr, Form, Function, Item, Name, Pattern, Rule, Stmt};
+use super::ast::{Block, Domain, Expr, Form, Function, Item, Name, Pattern, Rule, Stmt};
 use super::lexer::{Kind, Lexer, Token};
 use crate::lang::bounds;
 use crate::lang::budget::Meter;
@@ -358,7 +358,7 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
             "break" => Stmt::Break(self.advance()?.span),
             "continue" => Stmt::Continue(self.advance()?.span),
             "while" => Stmt::While(self.operand()?, self.block()?),
-            "let" => self.advance().and_then(|_| Ok(Stmt::Let(self.pattern()?, self.definition()?)))?,
+            "let" => self.advance().and_then(|_| self.local())?,
             "for" => {
                 self.advance()?;
                 let (pattern, sequence) = self.binding()?;
@@ -381,6 +381,19 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
                 )));
             }
         })
+    }
+
+    fn local(&mut self) -> Result<Stmt<'s>> {
+        let pattern = self.pattern()?;
+        if pattern.unpacks || !self.eat(":")? {
+            return Ok(Stmt::Let(pattern, self.definition()?));
+        }
+        let first = self.token.span;
+        let domain @ Domain::List(..) = self.domain()? else {
+            let error = Error::at(first.to(self.previous), "a local has a domain only if it is a list");
+            return Err(error.help("write `let NAME = VALUE`, or `let NAME: list(DOMAIN, n) = []`"));
+        };
+        Ok(Stmt::List(pattern.names[0], Box::new(domain), self.definition()?))
     }
 
     fn assignment_or_call(&mut self) -> Result<Stmt<'s>> {

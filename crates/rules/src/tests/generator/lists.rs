@@ -44,6 +44,28 @@ impl Generator {
             Some(other) if self.random.bool() => (other.base, other.levels.clone()),
             _ => (self.base(), self.pick(&NESTINGS).to_vec()),
         };
+        self.list("state", base, levels)
+    }
+
+    /// A block with a local list, which is like one of the state if that has no lists in it.
+    fn local_list(&mut self) -> String {
+        let is_flat = |levels: &[Level]| matches!(levels, [Upto(_)] | [Upto(_), Fixed(_)]);
+        let (base, levels) = match self.random.choice(self.lists.clone()) {
+            Some(other) if is_flat(&other.levels) => (other.base, other.levels),
+            _ => (self.base(), self.pick(&Vec::from_iter(NESTINGS.into_iter().filter(|it| is_flat(it)))).to_vec()),
+        };
+        let declaration = self.list("let", base, levels);
+        let list = self.lists[self.lists.len() - 1].clone();
+        let mut change = |_| format!("{}\n{}\n", self.change_part(list.clone(), list.clone()), self.change_list());
+        let changes = String::from_iter((0..2).map(&mut change));
+        let item = self.variable(base, &[], false).name;
+        let (name, bar) = (&list.name, self.fresh(&list, &list.levels[1..]));
+        self.lists.pop();
+        let cost = format!("cost len({name}) + count({item} < {bar} for {item} in {name})");
+        format!("if true {{\n{declaration}{changes}{cost}\n}}")
+    }
+
+    fn list(&mut self, keyword: &str, base: Base, levels: Vec<Level>) -> String {
         let is_arrangement = base == Base::Int && levels.ends_with(&[Fixed(2)]) && self.random.bool();
         let (domain, start) = match base {
             _ if is_arrangement => ("arrangement([1, 2])", "[2, 1]"),
@@ -62,7 +84,7 @@ impl Generator {
         }
         let name = self.variable(base, &[], true).name;
         self.lists.push(List { name: name.clone(), base, levels, is_arrangement, guard: "true".into() });
-        format!("state {name}: {domain} = {start}\n")
+        format!("{keyword} {name}: {domain} = {start}\n")
     }
 
     pub(super) fn proc(&mut self) -> String {
@@ -135,12 +157,17 @@ impl Generator {
             3 | 4 if let Some(proc) = self.random.choice(self.procs.clone()) => {
                 format!("{proc}({}, {})", self.scalar(Base::Int, 1), self.value(Base::Int, &[3], 1))
             }
+            5 => self.local_list(),
             _ => self.change_list(),
         }
     }
 
     fn change_list(&mut self) -> String {
         let (part, whole) = self.any_part(1).unwrap();
+        self.change_part(part, whole)
+    }
+
+    fn change_part(&mut self, part: List, whole: List) -> String {
         let (peer, name) = (self.peer(&whole, part.levels.len(), 1), &part.name);
         let (other, is_list) = (&peer.name, matches!(part.levels[..], [Upto(_), ..]));
         let statement = match self.random.u8(..16) {
