@@ -54,6 +54,7 @@ pub mod parts {
     pub use fewest_planner::GRACE;
 
     pub use crate::family::Family;
+    pub use crate::lang::legend::{Colour, Legend, Look, Shape};
     pub use crate::lang::load::Given;
     pub use crate::parameters::{Parameter, parameters};
 }

@@ -9,8 +9,11 @@ use fewest_search::Limits;
 use serde::{Serialize, Serializer};
 
 use crate::lang::interpret::Machine;
+use crate::lang::ir::{Program, Rule};
 use crate::lang::layout::Layout;
+use crate::lang::legend::Legend;
 use crate::lang::literal::{Literal, Move};
+use crate::lang::value::Value;
 use crate::lang::{Error, Result};
 use crate::origin::Origin;
 
@@ -40,13 +43,8 @@ impl State {
 
     /// The rows of text that its model's `show` makes of it, if there is one.
     pub fn show(&self, limits: &Limits) -> Result<Option<Vec<String>>, crate::Error> {
-        let program = &self.origin.program;
-        let Some(show) = &program.show else { return Ok(None) };
-        let shown = limits
-            .check()
-            .map_err(Error::from)
-            .and_then(|()| Machine::new(limits).value_in(program, show, &self.words));
-        let texts = match shown.map_err(|error| self.origin.error(error))? {
+        let Some(show) = &self.origin.program.show else { return Ok(None) };
+        let texts = match self.hear(limits, |machine, program| machine.value_in(program, show, &self.words))? {
             Literal::Array(rows) => rows,
             text => vec![text],
         };
@@ -54,18 +52,42 @@ impl State {
         Ok(Some(texts.into_iter().flat_map(rows).collect()))
     }
 
+    /// How the letters of those rows are drawn, if its model says.
+    #[doc(hidden)]
+    pub fn legend(&self) -> Option<&Legend> {
+        Some(&self.origin.program.legend).filter(|legend| !legend.is_empty())
+    }
+
     /// What a move that can be made in it says with `spell`; `None` if that move has no `spell`.
     pub fn spell(&self, step: &Move, limits: &Limits) -> Result<Option<String>, crate::Error> {
-        let program = &self.origin.program;
-        let rule = program.moves.iter().find(|rule| rule.name == step.name && rule.effects.has_spelling);
-        let Some((rule, arguments)) = rule.and_then(|rule| Some((rule, rule.values_of(step)?))) else {
+        let Some((rule, arguments)) = self.rule_of(step).filter(|(rule, _)| rule.effects.has_spelling) else {
             return Ok(None);
         };
-        let spelt = limits
-            .check()
-            .map_err(Error::from)
-            .and_then(|()| Machine::new(limits).spelt(program, &self.words, rule, &arguments));
-        spelt.map(Some).map_err(|error| self.origin.error(error))
+        self.hear(limits, |machine, program| machine.spelt(program, &self.words, rule, &arguments)).map(Some)
+    }
+
+    /// The rows down and the columns to the right that such a move gives as its `heading`, unless it goes nowhere.
+    #[doc(hidden)]
+    pub fn heading(&self, step: &Move, limits: &Limits) -> Result<Option<[i64; 2]>, crate::Error> {
+        let Some((rule, arguments)) = self.rule_of(step) else { return Ok(None) };
+        let heading = self.hear(limits, |machine, program| machine.headed(program, &self.words, rule, &arguments))?;
+        Ok(Some(heading).filter(|&heading| heading != [0; 2]))
+    }
+
+    fn rule_of(&self, step: &Move) -> Option<(&Rule, Vec<Value>)> {
+        let rule = self.origin.program.moves.iter().find(|rule| rule.name == step.name)?;
+        Some((rule, rule.values_of(step)?))
+    }
+
+    /// Works out one of its model's messages.
+    fn hear<T>(
+        &self,
+        limits: &Limits,
+        message: impl FnOnce(&mut Machine, &Program) -> Result<T>,
+    ) -> Result<T, crate::Error> {
+        let heard =
+            limits.check().map_err(Error::from).and_then(|()| message(&mut Machine::new(limits), &self.origin.program));
+        heard.map_err(|error| self.origin.error(error))
     }
 
     /// Its words as `layout` packs them. Both back ends trust the words that they get, and this is the only way in.

@@ -49,7 +49,8 @@ impl Reach {
                 | Stmt::Require(_)
                 | Stmt::Cost(_)
                 | Stmt::Assert { .. }
-                | Stmt::Spell(_) => {}
+                | Stmt::Spell(_)
+                | Stmt::Heading(_) => {}
             }
         }
     }

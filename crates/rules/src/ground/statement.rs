@@ -59,7 +59,7 @@ impl Splitter<'_> {
                 .and_then(|at| self.edit(&at, |_, items| items.pop().map(drop).ok_or(Halt::Fault)))?,
             Stmt::Assert { condition, .. } => self.truth(condition)?.then_some(()).ok_or(Halt::Fault)?,
             Stmt::Require(condition) => self.require(condition)?,
-            Stmt::Spell(_) => {}
+            Stmt::Spell(_) | Stmt::Heading(_) => {}
             Stmt::Cost(amount) => self.partition(amount)?,
             Stmt::Call { proc, arguments } => drop(self.enter(proc, arguments)?),
             Stmt::Leave => return Ok(Flow::Leave),

@@ -34,6 +34,9 @@ pub(crate) const CONSTANT_STEPS: u64 = 200_000_000;
 /// Elements of an array that is made during the search.
 pub(crate) const ARRAY_ELEMENTS: u64 = 1 << 20;
 
+/// Letters and words that are given a look.
+pub(crate) const LOOKS: usize = 10_000;
+
 /// Bits of a state.
 pub(crate) const STATE_BITS: u64 = 4096;
 

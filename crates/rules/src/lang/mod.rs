@@ -5,6 +5,7 @@
 pub(crate) mod bounds;
 
 pub(crate) mod budget;
+pub(crate) mod legend;
 pub(crate) mod operator;
 
 pub(crate) mod syntax;

@@ -185,7 +185,7 @@ impl Reader {
             }
             Stmt::While { condition, body } => self.plain(condition) && self.block(body),
             // How a move is written has no bearing on where it leads.
-            Stmt::Spell(_) | Stmt::Leave | Stmt::Break | Stmt::Continue => true,
+            Stmt::Spell(_) | Stmt::Heading(_) | Stmt::Leave | Stmt::Break | Stmt::Continue => true,
         }
     }
 }

@@ -64,7 +64,7 @@ impl Specialiser<'_> {
                 self.jump(self.targets.on_return)
             }
             Stmt::Assert { condition, .. } => self.scalar(condition).and_then(|holds| self.guard(holds)),
-            Stmt::Spell(_) => Ok(()),
+            Stmt::Spell(_) | Stmt::Heading(_) => Ok(()),
             Stmt::Call { proc, arguments } => {
                 // The proc may write what it is given.
                 let argument = |argument| self.eval(argument).and_then(|value| self.detached(value));

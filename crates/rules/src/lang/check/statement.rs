@@ -4,7 +4,7 @@ use super::call::count_arguments;
 use super::expression::expect;
 use super::{Checker, Local, Owner, refuse_unknown};
 use crate::lang::diagnostic::{Error, Errors, Result, brief};
-use crate::lang::ir::builtin::{ASSERT, InPlace, SPELL, STATEMENTS};
+use crate::lang::ir::builtin::{ASSERT, HEADING, InPlace, SPELL, STATEMENTS};
 use crate::lang::ir::{Block, Expr, Op, Place, Rearrangement, Stmt, Variable};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{self, Form, Name};
@@ -135,11 +135,18 @@ impl<'s> Checker<'s> {
         match name.text {
             _ if self.is_declared(name.text) => self.in_place(name, arguments, span),
             ASSERT => self.assertion(arguments, span).map(|(condition, parts)| Stmt::Assert { condition, parts }),
-            SPELL if matches!(self.frame.owner, Owner::Move | Owner::Proc) => {
+            SPELL | HEADING if !matches!(self.frame.owner, Owner::Move | Owner::Proc) => {
+                Err(Error::at(span, format!("`{}` is allowed only in a move or a proc", name.text)))
+            }
+            SPELL => {
                 self.frame.effects.has_spelling = true;
                 self.values(arguments).map(Stmt::Spell)
             }
-            SPELL => Err(Error::at(span, "`spell` is allowed only in a move or a proc")),
+            HEADING => {
+                count_arguments(name, 2, arguments.len(), span)?;
+                let parts = [self.typed(&arguments[0], &Type::Int)?, self.typed(&arguments[1], &Type::Int)?];
+                Ok(Stmt::Heading(parts.into()))
+            }
             _ => self.in_place(name, arguments, span),
         }
     }

@@ -1,6 +1,7 @@
 //! What declarations mean. Each is checked and folded in turn, since it may depend on the values of those before.
 
 mod domain;
+mod draw;
 mod head;
 mod parameter;
 mod symmetry;
@@ -106,6 +107,7 @@ impl<'s> Declarer<'s> {
                 refuse_second("a `show`", span_of(&self.program.show), picture.span)?;
                 self.program.show = Some(self.picture(picture)?);
             }
+            Item::Draw(arguments, span) => self.draw(arguments, *span)?,
             Item::State(name, domain, start) => self.state(*name, domain, start)?,
             Item::Function(function) => self.checker.declare(function.name, Global::Function(function))?,
             Item::Move(rule) => {

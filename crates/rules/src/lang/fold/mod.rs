@@ -270,7 +270,7 @@ impl<'l> Folder<'l> {
             Stmt::While { condition, body } => {
                 Stmt::While { condition: self.expr(condition)?, body: self.block(body)? }
             }
-            Stmt::Spell(_) | Stmt::Leave | Stmt::Break | Stmt::Continue => statement.clone(),
+            Stmt::Spell(_) | Stmt::Heading(_) | Stmt::Leave | Stmt::Break | Stmt::Continue => statement.clone(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What a model says to people: `assert`, `spell` and `show`. None of it is folded, so lengths are free.
+//! What a model says to people: `assert`, `spell`, `heading` and `show`. None of it is folded, so lengths are free.
 
 use super::Machine;
 use crate::lang::bounds;
@@ -51,6 +51,28 @@ impl Machine<'_> {
         }
         self.spelling = Some(spelling);
         Ok(())
+    }
+
+    pub(super) fn head(&mut self, parts: &[Expr; 2]) -> Result<()> {
+        if self.heading.is_some() {
+            let mut number = |part| self.literal(part).map(|it| if let Literal::Int(number) = it { number } else { 0 });
+            self.heading = Some([number(&parts[0])?, number(&parts[1])?]);
+        }
+        Ok(())
+    }
+
+    /// The rows and the columns that a move says it goes when it is made in a state; both 0 if it does not say.
+    pub(crate) fn headed(
+        &mut self,
+        program: &Program,
+        words: &[u64],
+        rule: &Rule,
+        arguments: &[Value],
+    ) -> Result<[i64; 2]> {
+        self.heading = Some([0; 2]);
+        let made = self.one_move(program, words, rule, arguments, &mut |_, _| Ok(()));
+        let heading = self.heading.take();
+        made.map(|()| heading.unwrap_or_default())
     }
 
     /// A machine whose moves spell themselves.

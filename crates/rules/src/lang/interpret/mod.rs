@@ -63,6 +63,8 @@ pub(crate) struct Machine<'l> {
     cost: i64,
     /// How it has spelt itself, if anyone asks.
     spelling: Option<String>,
+    /// Which way it has said that it goes, if anyone asks that.
+    heading: Option<[i64; 2]>,
     /// Of the state under way.
     choices: u64,
     steps: u64,
@@ -128,6 +130,7 @@ impl<'l> Machine<'l> {
             pending,
             cost: 0,
             spelling: None,
+            heading: None,
             choices: 0,
             steps: 0,
             next_poll,

@@ -71,6 +71,7 @@ impl Machine<'_> {
             Stmt::Pop(place) => self.pop(place)?,
             Stmt::Assert { condition, parts } => self.assert(condition, parts)?,
             Stmt::Spell(parts) => self.spell(parts)?,
+            Stmt::Heading(parts) => self.head(parts)?,
             Stmt::Call { proc, arguments } => {
                 if let refusal @ Flow::Refuse(_) = self.enter(proc, arguments)? {
                     return Ok(refusal);

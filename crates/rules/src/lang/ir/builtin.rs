@@ -185,7 +185,13 @@ pub(crate) const STATEMENTS: [(&str, InPlace, usize); 6] = [
 pub(crate) const ASSERT: &str = "assert";
 pub(crate) const SPELL: &str = "spell";
 
+/// The statement that says which way a move goes.
+pub(crate) const HEADING: &str = "heading";
+
 pub(crate) fn names<'a>() -> impl Iterator<Item = &'a str> {
     let functions = FUNCTIONS.iter().map(|entry| entry.0);
-    functions.chain(REDUCERS.map(|entry| entry.0)).chain(STATEMENTS.map(|entry| entry.0)).chain([ASSERT, SPELL])
+    functions
+        .chain(REDUCERS.map(|entry| entry.0))
+        .chain(STATEMENTS.map(|entry| entry.0))
+        .chain([ASSERT, SPELL, HEADING])
 }

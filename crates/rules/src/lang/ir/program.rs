@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::tree::{Block, Effects, Expr, Pattern, Sequence, block_extent};
 use crate::lang::budget;
 use crate::lang::layout::Layout;
+use crate::lang::legend::Legend;
 use crate::lang::literal::{Literal, Move};
 use crate::lang::source::Span;
 use crate::lang::types::Type;
@@ -51,6 +52,7 @@ pub(crate) struct Program {
     pub(crate) hint: Option<Expr>,
     /// Never folded, so its lengths are free.
     pub(crate) show: Option<Expr>,
+    pub(crate) legend: Legend,
     /// What was asked along with the model, worked out as far as it is constant.
     pub(crate) query: Option<Sequence>,
     pub(crate) is_reversible: bool,

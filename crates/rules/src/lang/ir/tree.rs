@@ -318,6 +318,8 @@ pub(crate) enum Stmt {
         parts: Vec<Expr>,
     },
     Spell(Vec<Expr>),
+    /// Rows down and columns to the right. It is a message too.
+    Heading(Box<[Expr; 2]>),
     Call {
         proc: Arc<Function>,
         arguments: Vec<Expr>,
@@ -369,6 +371,7 @@ impl Stmt {
                 Extent::around(parts.iter().chain([condition]).map(|part| part.extent))
             }
             Self::Spell(parts) => Extent::around(parts.iter().map(|part| part.extent)),
+            Self::Heading(parts) => Extent::around(parts.iter().map(|part| part.extent)),
             Self::Call { proc, arguments } => {
                 Extent::around(arguments.iter().map(|argument| argument.extent).chain([proc.extent]))
             }

@@ -160,6 +160,7 @@ pub(crate) enum Item<'s> {
     /// `symmetry alike(ARRAY)`.
     Alike(Expr<'s>),
     Show(Expr<'s>),
+    Draw(Vec<Expr<'s>>, Span),
     Assert(Vec<Expr<'s>>, Span),
 }
 

@@ -8,7 +8,7 @@ use crate::lang::diagnostic::{Error, Errors, Result, brief};
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::{Source, Span};
 
-const DECLARATIONS: [&str; 16] = [
+const DECLARATIONS: [&str; 17] = [
     "param",
     "const",
     "enum",
@@ -25,6 +25,7 @@ const DECLARATIONS: [&str; 16] = [
     "reversible",
     "symmetry",
     "show",
+    "draw",
 ];
 
 pub(crate) fn parse_model<'s>(source: &'s Source, meter: &mut Meter) -> Result<Vec<Item<'s>>> {
@@ -273,9 +274,10 @@ impl<'s, 'm, 'l> Parser<'s, 'm, 'l> {
             "enum" => self.advance().and_then(|_| self.enumeration())?,
             "fn" | "proc" => Item::Function(self.function()?),
             "show" => Item::Show(self.operand()?),
-            "assert" => {
-                let first = self.advance()?.span;
-                Item::Assert(self.parenthesised(Self::expression)?, first.to(self.previous))
+            "assert" | "draw" => {
+                let first = self.advance()?;
+                let item = if first.text == "draw" { Item::Draw } else { Item::Assert };
+                item(self.parenthesised(Self::expression)?, first.span.to(self.previous))
             }
             "move" => Item::Move(self.advance().and_then(|_| self.rule())?),
             "reversible" => self.advance().map(|_| Item::Reversible)?,
