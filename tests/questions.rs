@@ -85,7 +85,7 @@ fn tables_are_those_of_a_naive_search() {
         let hardest = all.iter().filter_map(|row| row.2).max();
         let least = all.iter().filter_map(|&(cost, _, to_goal)| Some(cost + to_goal?)).min();
         let solver = graph.solver(if seed % 10 == 0 { Backend::Native } else { Backend::Interpreter });
-        for only in Only::ALL.iter().copied().map(Some).chain([None]) {
+        for only in Only::ALL.iter().copied().filter(|&only| only != Only::Starts).map(Some).chain([None]) {
             let is_kept = |&(cost, at, to_goal): &(u64, u64, Option<u64>)| match only {
                 Some(Only::Best) => to_goal.is_some_and(|rest| Some(cost + rest) == least),
                 Some(Only::Goal) => graph.goals.contains(&at),
@@ -119,6 +119,30 @@ fn tables_are_those_of_a_naive_search() {
         }
     }
     assert!(beyond_goals > 20, "too few best states lie on free moves past a goal: {beyond_goals}");
+}
+
+#[test]
+fn each_start_is_ranked_by_what_solving_and_counting_from_it_gives() {
+    let (limits, mut options, mut seen) = (Limits::default(), Options::default(), BTreeSet::new());
+    options.count = true;
+    for seed in 0..200 {
+        let starts = Vec::from_iter((0..NODES).rev().filter(|node| !(node + seed).is_multiple_of(4)));
+        let graph = Graph { starts: starts.clone(), ..Graph::random(seed) };
+        let table = graph.solver(Backend::Interpreter).states(Some(Only::Starts), &options, &limits).unwrap();
+        let rows = table.rows.as_ref().unwrap().iter(&limits).map(Result::unwrap);
+        let rows = Vec::from_iter(rows.map(|row| (node(&row.state), row.to_goal, row.paths.unwrap().to_string())));
+        let alone = |start: u64| {
+            let solver = Graph { starts: vec![start], ..Graph::random(seed) }.solver(Backend::Interpreter);
+            let found = solver.solve(&options, &limits).unwrap().solution().cloned();
+            let paths = found.as_ref().map_or("0".into(), |found| found.paths.as_ref().unwrap().to_string());
+            (start, found.map(|found| found.cost), paths)
+        };
+        let mut expected = Vec::from_iter(starts.into_iter().map(alone));
+        expected.sort_by_key(|row| std::cmp::Reverse(row.1));
+        assert_eq!((&rows, table.totals.unwrap().hardest), (&expected, expected[0].1), "seed {seed}");
+        seen.extend(rows.into_iter().map(|row| row.2));
+    }
+    assert!(["0", "1", "3", "infinite"].iter().all(|&paths| seen.contains(paths)), "{seen:?}");
 }
 
 #[test]

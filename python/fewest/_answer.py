@@ -1,15 +1,13 @@
 """The cheapest moves."""
 
 import json
-import math
 from collections.abc import Callable, Iterable
-from decimal import Decimal
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
 from fewest import _native, _notebook
 from fewest._options import State
-from fewest._report import Searched
+from fewest._report import Searched, count_of
 
 
 class Step(NamedTuple):
@@ -79,8 +77,7 @@ class Answer(Searched):
     def _read(self, fields: dict[str, Any]) -> None:
         super()._read(fields)
         if "paths" in fields:
-            # `int` refuses a text of more than 4,300 digits.
-            self.paths = int(Decimal(fields["paths"])) if fields["paths"].isdigit() else math.inf
+            self.paths = count_of(fields["paths"])
         if "steps" in fields:
             self.steps = _steps(fields)
         if "solutions" in fields:

@@ -110,14 +110,14 @@ class Model:
     def states(
         self,
         *,
-        only: Literal["best", "goal", "dead", "hardest"] | None = None,
+        only: Literal["best", "goal", "dead", "hardest", "starts"] | None = None,
         trust: bool = False,
         **options: Unpack[ModelOptions],
     ) -> Table:
         """Lists every state that can be reached, going on past goals, with its least costs from a start and to a goal.
 
-        `only` keeps those on a cheapest route, the goals, the dead ends, or those farthest from a goal. `trust` is as
-        for `solve`, and bears only on the first of those.
+        `only` keeps those on a cheapest route, the goals, the dead ends, those farthest from a goal, or the starts.
+        Those come hardest first, and have their `paths`. `trust` is as for `solve`, and bears only on "best".
         """
         return Table(self._native.states({"only": only, "trust": trust, **options}))
 

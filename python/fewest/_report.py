@@ -1,7 +1,9 @@
 """What questions return. Each attribute is the field of that name in the command's JSON, or None where it has none."""
 
 import json
+import math
 import warnings
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,11 @@ from typing import Any
 from fewest import _native, _notebook
 from fewest._error import Error
 from fewest._options import State
+
+
+def count_of(paths: str) -> int | float:
+    # `int` refuses a text of more than 4,300 digits.
+    return int(Decimal(paths)) if paths.isdigit() else math.inf
 
 
 class Picture:

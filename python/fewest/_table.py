@@ -6,16 +6,20 @@ from typing import Any, NamedTuple, overload
 from fewest import _notebook
 from fewest._error import Error
 from fewest._options import State
-from fewest._report import Drawable
+from fewest._report import Drawable, count_of
 
 
 class Row(NamedTuple):
-    """A state, with its least cost from a start and to a goal. At a dead end `to_goal` is None."""
+    """A state, with its least cost from a start and to a goal. At a dead end `to_goal` is None.
+
+    Under `only="starts"`, `paths` is its number of cheapest solutions: an int, or `math.inf`.
+    """
 
     state: State
     cost: int
     to_goal: int | None
     shown: list[str] | None = None
+    paths: int | float | None = None
 
 
 class Table(Drawable, Sequence[dict[str, Any]]):
@@ -23,7 +27,8 @@ class Table(Drawable, Sequence[dict[str, Any]]):
 
     It is also a sequence of flat dicts, each with a state's variables, `cost` and `to_goal`, so
     `pandas.DataFrame(table)` has a column for each. A variable that is itself called `to_goal` becomes
-    `state.to_goal`. A table that was stopped raises `Error` there, rather than pass for the whole.
+    `state.to_goal`, and so it is with `paths` where rows have those. A table that was stopped raises `Error` there,
+    rather than pass for the whole.
 
     Attributes:
         rows: The states that were kept; after a stop, None or the first of them.
@@ -43,7 +48,7 @@ class Table(Drawable, Sequence[dict[str, Any]]):
     def _read(self, fields: dict[str, Any]) -> None:
         super()._read(fields)
         if "rows" in fields:
-            self.rows = [Row(**row) for row in fields["rows"]]
+            self.rows = [Row(**row | ({"paths": count_of(row["paths"])} if "paths" in row else {})) for row in fields["rows"]]
 
     def _whole(self) -> list[Row]:
         if self.rows is None or self.status != "tabled":
@@ -75,6 +80,5 @@ class Table(Drawable, Sequence[dict[str, Any]]):
 
 
 def _flat(row: Row) -> dict[str, Any]:
-    # `cost` is a reserved word of the language, so no variable has that name.
-    state = {"state.to_goal" if name == "to_goal" else name: value for name, value in row.state.items()}
-    return {**state, "cost": row.cost, "to_goal": row.to_goal}
+    own = {"cost": row.cost, "to_goal": row.to_goal} | ({} if row.paths is None else {"paths": row.paths})
+    return {f"state.{name}" if name in own else name: value for name, value in row.state.items()} | own

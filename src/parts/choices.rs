@@ -99,7 +99,7 @@ choices! {
     max_cost: Option<u64> = NUMBER, for only(&[Solve, Plan]);
     /// Go no further than this many moves
     depth: Option<u64> = NUMBER, for only(&[Explore]);
-    /// List only those on a cheapest route, the goals, the dead ends, or those farthest from a goal
+    /// List only those on a cheapest route, the goals, the dead ends, those farthest from a goal, or the starts, hardest first
     only: Option<Only> = ONLY, for only(&[States]);
     /// Visit at most this many states (default: 1000000)
     max_states: Option<u64> = NUMBER, for only(&[Check]);

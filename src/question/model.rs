@@ -109,10 +109,17 @@ impl Solver {
         self.report(limits, |solver| {
             let solver = solver.trust(options.trust);
             let (options, is_whole) = (options.for_model(limits), only != Some(Only::Best));
-            let table = if is_whole { solver.table(&options) } else { solver.best_states(&options) }?;
+            let table = match only {
+                Some(Only::Best) => solver.best_states(&options),
+                Some(Only::Starts) => solver.ranked_starts(&options),
+                _ => solver.table(&options),
+            }?;
             let to_goals = || table.costs().map(|costs| costs.to_goal);
             let (states, dead) = (table.costs().len() as u64, to_goals().filter(Option::is_none).count() as u64);
-            let hardest = to_goals().max().flatten();
+            let hardest = match only {
+                Some(Only::Starts) => table.ranking().next().and_then(|(costs, _)| costs.to_goal),
+                _ => to_goals().max().flatten(),
+            };
             Ok(Table {
                 ending: Tabling::Tabled,
                 rows: Some(Rows { table: table.into(), only, hardest }),

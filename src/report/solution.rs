@@ -107,6 +107,6 @@ impl Serialize for Solutions {
 }
 
 /// A count may pass any number that a reader of JSON holds exactly.
-fn decimal<S: Serializer>(paths: &Option<Paths>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn decimal<S: Serializer>(paths: &Option<Paths>, serializer: S) -> Result<S::Ok, S::Error> {
     paths.as_ref().map(Paths::to_string).serialize(serializer)
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use fewest_rules::State;
-use fewest_search::{Costs, Limits, Reason};
+use fewest_search::{Costs, Limits, Paths, Reason};
 use serde::{Serialize, Serializer};
 
 use super::search::{Bound, by_name};
+use super::solution::decimal;
 use crate::Error;
 use crate::words::{counted, grouped};
 
@@ -22,11 +23,13 @@ pub enum Only {
     Dead,
     /// Those farthest from a goal, without being dead ends.
     Hardest,
+    /// The starts, the hardest first, each with its number of cheapest sequences.
+    Starts,
 }
 
 impl Only {
     /// Every choice.
-    pub const ALL: &[Self] = &[Self::Best, Self::Goal, Self::Dead, Self::Hardest];
+    pub const ALL: &[Self] = &[Self::Best, Self::Goal, Self::Dead, Self::Hardest, Self::Starts];
 
     /// A word for programs and people.
     pub fn name(self) -> &'static str {
@@ -35,6 +38,7 @@ impl Only {
             Self::Goal => "goal",
             Self::Dead => "dead",
             Self::Hardest => "hardest",
+            Self::Starts => "starts",
         }
     }
 }
@@ -88,11 +92,11 @@ pub struct Totals {
     pub states: u64,
     /// How many are dead ends.
     pub dead: u64,
-    /// The greatest cost to a goal, unless all are dead ends.
+    /// The greatest cost to a goal, unless all are dead ends. Under [`Only::Starts`] it is that of a start.
     pub hardest: Option<u64>,
 }
 
-/// States by rising cost. Each is unpacked as it is read.
+/// States by rising cost, or starts by falling cost to a goal. Each is unpacked as it is read.
 #[derive(Clone, Debug)]
 pub struct Rows {
     pub(crate) table: Arc<fewest_rules::Table>,
@@ -113,6 +117,9 @@ pub struct Row {
     pub cost: u64,
     /// To a goal, unless it is a dead end.
     pub to_goal: Option<u64>,
+    /// Under [`Only::Starts`], how many cheapest sequences lead from it to a goal.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "decimal")]
+    pub paths: Option<Paths>,
     /// A fault in `show`. The row stands without it.
     #[serde(skip)]
     pub fault: Option<Error>,
@@ -122,6 +129,8 @@ impl Rows {
     fn keeps(&self, Costs { to_goal, is_goal, .. }: Costs) -> bool {
         match self.only {
             None | Some(Only::Best) => true,
+            // Those come from the table's ranking, which is empty otherwise.
+            Some(Only::Starts) => false,
             Some(Only::Goal) => is_goal,
             Some(Only::Dead) => to_goal.is_none(),
             Some(Only::Hardest) => to_goal.is_some() && to_goal == self.hardest,
@@ -130,13 +139,17 @@ impl Rows {
 
     /// The two costs of each.
     pub fn costs(&self) -> impl Iterator<Item = (u64, Option<u64>)> {
-        self.table.costs().filter(|&costs| self.keeps(costs)).map(|costs| (costs.cost, costs.to_goal))
+        let kept = self.table.costs().filter(|&costs| self.keeps(costs));
+        self.table.ranking().map(|(costs, _)| costs).chain(kept).map(|costs| (costs.cost, costs.to_goal))
     }
 
     /// Each in turn, until a limit acts.
     pub fn iter<'r>(&'r self, limits: &'r Limits) -> impl Iterator<Item = Result<Row, Error>> {
         let mut has_stopped = false;
-        self.table.rows(|costs| self.keeps(costs)).map_while(move |(state, Costs { cost, to_goal, .. })| {
+        let ranked = self.table.ranked().zip(self.table.ranking());
+        let ranked = ranked.map(|(state, (costs, paths))| (state, costs, Some(paths.clone())));
+        let kept = self.table.rows(|costs| self.keeps(costs)).map(|(state, costs)| (state, costs, None));
+        ranked.chain(kept).map_while(move |(state, Costs { cost, to_goal, .. }, paths)| {
             let shown = limits.check().map_err(Error::from).and_then(|()| Ok(state.show(limits)?));
             let (shown, fault) = match shown {
                 _ if has_stopped => return None,
@@ -147,7 +160,7 @@ impl Rows {
                 Err(fault) => (None, Some(fault)),
                 Ok(shown) => (shown, None),
             };
-            Some(Ok(Row { state, shown, cost, to_goal, fault }))
+            Some(Ok(Row { state, shown, cost, to_goal, paths, fault }))
         })
     }
 }
@@ -162,6 +175,13 @@ impl Table {
     /// `639 states, with 481 dead ends`.
     pub(crate) fn summary(&self) -> String {
         let count = |number: u64, noun| counted(grouped(number), noun);
+        if let Some(rows) = self.rows.as_ref().filter(|rows| rows.only == Some(Only::Starts)) {
+            let starts = count(rows.costs().count() as u64, "start");
+            return match rows.costs().filter(|(_, to_goal)| to_goal.is_none()).count() {
+                0 => format!("{starts}, and none without a solution"),
+                dead => format!("{starts}, and {} without a solution", grouped(dead as u64)),
+            };
+        }
         match (self.totals, self.rows.iter().flat_map(Rows::costs).next()) {
             (Some(Totals { states, .. }), _) if !self.has_goal => {
                 format!("{}, and no goal in the model", count(states, "state"))

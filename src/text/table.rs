@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use fewest_search::Limits;
+use fewest_search::{Limits, Paths};
 use serde::Serialize;
 
 use super::columns::Columns;
@@ -46,8 +46,17 @@ fn write_rows(
     limits: &Limits,
 ) -> io::Result<()> {
     let Some(largest) = rows.costs().map(|(cost, to_goal)| cost.max(to_goal.unwrap_or(0))).max() else { return Ok(()) };
-    let width = largest.to_string().len().max("to goal".len());
-    writeln!(out, "{:>width$}  {:>width$}  state", if table.weighted { "cost" } else { "moves" }, "to goal")?;
+    // A start costs nothing to reach, so its paths have that column.
+    let (is_ranking, most_paths) = (rows.only == Some(Only::Starts), rows.table.ranking().map(|(_, paths)| paths));
+    let width = most_paths.map(|paths| paths.to_string().len()).fold(largest.to_string().len().max(7), usize::max);
+    let heading = if is_ranking {
+        "paths"
+    } else if table.weighted {
+        "cost"
+    } else {
+        "moves"
+    };
+    writeln!(out, "{heading:>width$}  {:>width$}  state", "to goal")?;
     trouble.each(rows.iter(limits), |number, row| {
         let (lines, dead) = (lines(&row), if table.has_goal { "dead" } else { "-" });
         if number > 1 && lines.len() > 1 {
@@ -57,7 +66,7 @@ fn write_rows(
         writeln!(
             out,
             "{:>width$}  {to_goal:>width$}  {}",
-            row.cost,
+            row.paths.as_ref().map_or(row.cost.to_string(), Paths::to_string),
             printable(lines.first().map_or("", String::as_str))
         )?;
         lines.iter().skip(1).try_for_each(|line| writeln!(out, "{:width$}  {:width$}  {}", "", "", printable(line)))?;
@@ -72,12 +81,21 @@ fn write_findings(table: &Table, rows: &Rows, out: &mut dyn Write, style: Style,
     if rows.only == Some(Only::Goal) {
         writeln!(out, "{}", counted(grouped(rows.costs().count() as u64), "goal"))?;
     }
-    let farthest = Rows { only: Some(Only::Hardest), ..rows.clone() };
-    let among = match farthest.costs().count() {
+    let is_ranking = rows.only == Some(Only::Starts);
+    let farthest = if is_ranking { rows.clone() } else { Rows { only: Some(Only::Hardest), ..rows.clone() } };
+    let among = match farthest.costs().filter(|&(_, to_goal)| to_goal == Some(hardest)).count() {
         1 => String::new(),
         ties => format!("; it is one of {}", grouped(ties as u64)),
     };
-    writeln!(out, "the hardest start has a best route of {}{among}", table.amount(hardest))?;
+    // Where a model declares its starts, the word would be taken for one of those.
+    let may_be_no_start = !is_ranking && rows.table.starts() > 1;
+    let noun = if may_be_no_start { "state, which need not be a start," } else { "start" };
+    writeln!(out, "the hardest {noun} has a best route of {}{among}", table.amount(hardest))?;
     let first = farthest.iter(limits).next().and_then(Result::ok);
-    first.iter().try_for_each(|row| Columns::fitting([""].into_iter(), style).rows(out, "", &lines(row)))
+    first.iter().try_for_each(|row| Columns::fitting([""].into_iter(), style).rows(out, "", &lines(row)))?;
+    if may_be_no_start && style.names_flags {
+        style
+            .footnote(out, &format!("note: --only starts ranks the {} starts", grouped(rows.table.starts() as u64)))?;
+    }
+    Ok(())
 }

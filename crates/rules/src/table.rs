@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use fewest_search::{self as search, Costs, Options};
+use fewest_search::{self as search, Costs, Options, Paths};
 
 use crate::Error;
 use crate::lang;
@@ -22,6 +22,12 @@ impl Solver<'_> {
     /// Every state that can be reached, going on past goals. A stop is an error here.
     pub fn table(&self, options: &Options) -> Result<Table, Error> {
         self.tabled(self.search(options, |options| search::table(&Posed::plain(&self.rules), options))?)
+    }
+
+    /// The same with a [ranking](Table::ranking) of the starts.
+    pub fn ranked_starts(&self, options: &Options) -> Result<Table, Error> {
+        self.need_a_goal()?;
+        self.tabled(self.search(options, |options| search::ranked_starts(&Posed::plain(&self.rules), options))?)
     }
 
     /// Only the states whose two costs add up to the least, which takes no more search than counting does.
@@ -49,6 +55,21 @@ impl Table {
     pub fn rows(&self, is_wanted: impl Fn(Costs) -> bool) -> impl Iterator<Item = (State, Costs)> {
         let rows = self.table.rows().filter(move |&(_, costs)| is_wanted(costs));
         rows.map(|(words, costs)| (State::new(&self.origin, words), costs))
+    }
+
+    /// How many of its states are starts.
+    pub fn starts(&self) -> usize {
+        self.table.starts()
+    }
+
+    /// If the starts have been ranked, their costs and their numbers of cheapest sequences, the hardest first.
+    pub fn ranking(&self) -> impl Iterator<Item = (Costs, &Paths)> {
+        self.table.ranking().map(|(_, costs, paths)| (costs, paths))
+    }
+
+    /// Those starts themselves.
+    pub fn ranked(&self) -> impl Iterator<Item = State> {
+        self.table.ranking().map(|(words, ..)| State::new(&self.origin, words))
     }
 }
 

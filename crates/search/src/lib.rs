@@ -28,7 +28,7 @@ pub use outcome::{End, Error, Exploration, Outcome, Paths, Refusal, Report, Solu
 pub use problem::{Edge, Problem, shortest};
 pub use reason::Reason;
 pub use space::{Direction, Features, Space, State, Successors};
-pub use tabulate::{best_states, routes_of_cost, table};
+pub use tabulate::{best_states, ranked_starts, routes_of_cost, table};
 
 /// The parts of the engines that `fewest-planner` and `fewest-cluster` build their own from. None of this is promised.
 #[doc(hidden)]

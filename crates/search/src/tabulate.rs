@@ -38,10 +38,19 @@ fn all_routes<S: Space>(run: &Run<u64, S>, cost: u64) -> RunResult<Option<Graph>
 /// Finds every state that can be reached, going on past goals, with its least costs from a start and to a goal.
 /// Estimates play no part, and neither do a forced engine or store.
 pub fn table<S: Space>(space: &S, options: &Options) -> UnlessStopped<Table, S::Error> {
+    whole_table(space, false, options)
+}
+
+/// The same [`table`], with a [ranking](Table::ranking) of the starts.
+pub fn ranked_starts<S: Space>(space: &S, options: &Options) -> UnlessStopped<Table, S::Error> {
+    whole_table(space, true, options)
+}
+
+fn whole_table<S: Space>(space: &S, ranks_starts: bool, options: &Options) -> UnlessStopped<Table, S::Error> {
     let run = Run::new(space, None, options)?;
     stop_or_failure(engine::survey::survey(&run, usize::MAX, usize::MAX).and_then(|(graph, end)| match end {
         End::Stopped(reason) => Err(reason.into()),
-        End::Complete | End::Depth => Ok(Table::of(&run, graph)?),
+        End::Complete | End::Depth => Ok(Table::of(&run, graph, ranks_starts)?),
     }))
 }
 
@@ -58,7 +67,7 @@ pub fn best_states<S: Space>(space: &S, options: &Options) -> UnlessStopped<Tabl
         let Some(graph) = graph else { return Ok(Table::empty(&run)) };
         let mut goals = List::new(&run.budget);
         graph.goals().try_for_each(|goal| goals.extend(graph.state(goal)))?;
-        let mut best = Table::of(&run, graph)?;
+        let mut best = Table::of(&run, graph, false)?;
         // A route ends at its first goal, but free moves may lead on from there to another.
         if run.features.weighted {
             let beyond = table(&ForFree { space, starts: &goals, width: run.width() }, options);

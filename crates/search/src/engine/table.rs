@@ -5,11 +5,11 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::Graph;
-use crate::memory::List;
+use super::{Graph, count};
+use crate::memory::{Lease, List};
 use crate::run::Run;
 use crate::store::{Id, Moves};
-use crate::{Direction, Features, Reason, Space, Successors};
+use crate::{Direction, Features, Paths, Reason, Space, Successors};
 
 /// The cost of a state that is not reached. A cost that overflows sticks just below.
 const NEVER: u64 = u64::MAX;
@@ -25,6 +25,16 @@ pub struct Table {
     to_goals: List<u64>,
     /// Ascending.
     goals: List<Id>,
+    /// The starts have the ids below this.
+    starts: usize,
+    ranking: Option<Ranking>,
+}
+
+/// The starts, hardest first, and the number of cheapest sequences from each by its id.
+struct Ranking {
+    order: List<Id>,
+    paths: List<Paths>,
+    _digits: Lease,
 }
 
 /// The least costs of one state of a [`Table`]. One that overflows is `u64::MAX - 1`.
@@ -42,27 +52,57 @@ pub struct Costs {
 impl Table {
     /// The cells of each state, and its costs. They come by rising cost, in an order that does not depend on threads.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = (&[u64], Costs)> {
-        self.order.iter().map(|&id| id as usize).map(|id| {
-            let to_goal = Some(self.to_goals[id]).filter(|&cost| cost != NEVER);
-            let is_goal = to_goal == Some(0) && self.goals.binary_search(&(id as Id)).is_ok();
-            (&self.cells[id * self.width..][..self.width], Costs { cost: self.costs[id], to_goal, is_goal })
-        })
+        self.order.iter().map(|&id| self.row(id as usize))
+    }
+
+    /// How many of its states are starts.
+    pub fn starts(&self) -> usize {
+        self.starts
+    }
+
+    /// If it is from [`ranked_starts`](crate::ranked_starts), the rows of the starts, each with its number of cheapest
+    /// sequences. The farthest from a goal come first, dead ends last, and ties in the order of the starts.
+    pub fn ranking(&self) -> impl Iterator<Item = (&[u64], Costs, &Paths)> {
+        self.ranking
+            .iter()
+            .flat_map(move |Ranking { order, paths, .. }| {
+                order.iter().map(move |&id| (self.row(id as usize), &paths[id as usize]))
+            })
+            .map(|((state, costs), paths)| (state, costs, paths))
+    }
+
+    fn to_goal(&self, id: usize) -> Option<u64> {
+        Some(self.to_goals[id]).filter(|&cost| cost != NEVER)
+    }
+
+    fn row(&self, id: usize) -> (&[u64], Costs) {
+        let to_goal = self.to_goal(id);
+        let is_goal = to_goal == Some(0) && self.goals.binary_search(&(id as Id)).is_ok();
+        (&self.cells[id * self.width..][..self.width], Costs { cost: self.costs[id], to_goal, is_goal })
     }
 
     pub(crate) fn empty<S: Space>(run: &Run<u64, S>) -> Self {
         let [cells, costs, to_goals] = [(); 3].map(|()| List::new(&run.budget));
         let [order, goals] = [(); 2].map(|()| List::new(&run.budget));
-        Self { width: run.width(), cells, order, costs, to_goals, goals }
+        Self { width: run.width(), cells, order, costs, to_goals, goals, starts: 0, ranking: None }
     }
 
-    pub(crate) fn of<S: Space>(run: &Run<u64, S>, graph: Graph) -> Result<Self, Reason> {
-        let (states, starts) = (graph.states(), graph.starts());
-        let Graph { width, cells, goals, moves, .. } = graph;
-        let (costs, order) = least_costs(run, &moves, states, starts)?;
+    pub(crate) fn of<S: Space>(run: &Run<u64, S>, graph: Graph, ranks_starts: bool) -> Result<Self, Reason> {
+        let states = graph.states();
+        let Graph { width, cells, starts, goals, moves } = graph;
+        let (costs, order) = least_costs(run, &moves, states, 0..starts)?;
         let arrivals = moves.reversed(states, &run.budget, &|| run.check())?;
         drop(moves);
         let (to_goals, _) = least_costs(run, &arrivals, states, goals.iter().map(|&goal| goal as usize))?;
-        Ok(Self { width, cells, order, costs, to_goals, goals })
+        let mut table = Self { width, cells, order, costs, to_goals, goals, starts, ranking: None };
+        if ranks_starts {
+            let (paths, _digits) = count::from_each(run, starts, (&arrivals, &table.goals), |id| table.to_goal(id))?;
+            let mut order = List::new(&run.budget);
+            order.extend_from(0..starts as Id)?;
+            order.sort_unstable_by_key(|&id| (Reverse(table.to_goal(id as usize)), id));
+            table.ranking = Some(Ranking { order, paths, _digits });
+        }
+        Ok(table)
     }
 
     /// Adds, at the cost of its dearest, the states of `beyond` that lead to a goal and that it lacks.
