@@ -44,6 +44,8 @@ pub struct Options {
     pub count: bool,
     /// Lists up to this many of a model's cheapest sequences, and counts them too.
     pub all: Option<u64>,
+    /// Has `count` and `all` take a model's sequences that repeat no state and cost up to this much more than the least.
+    pub slack: Option<u64>,
     /// Looks only for solutions of a model, or plans, that cost at most this.
     pub max_cost: Option<u64>,
     /// Called about ten times a second, from any of the search's threads.
@@ -84,6 +86,7 @@ impl Default for Options {
             steps: true,
             count: false,
             all: None,
+            slack: None,
             max_cost: None,
             on_progress: None,
             on_best: None,

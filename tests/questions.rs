@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use fewest::report::{Only, Outcome, Solution};
-use fewest::{Backend, Limits, Literal, Model, Options, Paths, Reason, Solver, View};
+use fewest::{Backend, Derive, Limits, Literal, Model, Options, Paths, Reason, Solver, View};
 
 /// Each edge is from, to and cost. There are parallel edges, free cycles, several starts and several goals.
 struct Graph {
@@ -175,6 +175,55 @@ fn all_solutions_are_those_of_a_naive_search_in_its_order_and_replay() {
         listed += found.len();
     }
     assert!(endless > 10 && listed > 600, "{endless} endless, {listed} listed");
+}
+
+#[test]
+fn solutions_within_a_slack_are_those_of_a_naive_search_by_rising_cost() {
+    let (limits, mut dearer) = (Limits::default(), 0);
+    for seed in 0..600 {
+        let (graph, mut options) = (Graph::random(seed), Options::default());
+        let slack = if seed % 11 == 0 { u64::MAX } else { seed % 5 };
+        (options.all, options.slack, options.max_cost) = (Some(u64::MAX), Some(slack), (seed % 13 == 0).then_some(3));
+        options.derive = if seed % 4 == 0 { Derive::Always } else { Derive::Auto };
+        let answer = graph.solver(Backend::Interpreter).solve(&options, &limits).unwrap();
+        let Some((found, solutions)) = answer.solution().zip(answer.solutions.as_ref()) else { continue };
+        let costs = found.cost..=found.cost.saturating_add(slack).min(options.max_cost.unwrap_or(3 * NODES));
+        let expected = Vec::from_iter(costs.map(|cost| (cost, graph.paths(cost))).filter(|it| !it.1.is_empty()));
+        let tallies = found.paths_by_cost.iter().flatten().map(|tally| (tally.cost, tally.paths.clone()));
+        assert!(tallies.eq(expected.iter().map(|it| (it.0, Paths::Finite(it.1.len().into())))), "seed {seed}");
+        let edge = |step| serde_json::json!(step)["args"][0].as_u64().unwrap() as usize;
+        let path = |it: Solution| (it.cost, (node(&it.start), Vec::from_iter(it.steps.unwrap().iter().map(edge))));
+        let listed = Vec::from_iter(solutions.iter(&limits).map(Result::unwrap).map(path));
+        let expected = expected.into_iter().flat_map(|(cost, paths)| paths.into_iter().map(move |path| (cost, path)));
+        assert_eq!(listed, Vec::from_iter(expected), "seed {seed}");
+        assert_eq!(found.paths, Some(Paths::Finite(listed.len().into())), "seed {seed}");
+        dearer += listed.iter().filter(|it| it.0 > found.cost).count();
+    }
+    assert!(dearer > 1000, "{dearer}");
+}
+
+#[test]
+fn a_slack_is_counted_without_listing_and_a_fault_within_it_loses_no_solution() {
+    let count = |text: &str, slack: u64| {
+        let mut options = Options::default();
+        (options.count, options.slack) = (true, Some(slack));
+        solver(text).solve(&options, &Limits::default().max_memory(64 << 20)).unwrap()
+    };
+    let paths = |text, slack| count(text, slack).solution().unwrap().paths.as_ref().unwrap().to_string();
+    // The 101st Fibonacci number, and the self-avoiding walks between the corners of 5 by 5 points (OEIS A007764).
+    let stairs = "state n: 0..=100 = 0\nmove climb(k in 1..=2) { n += k }\ngoal n == 100";
+    let grid = |side: u32| {
+        format!(
+            "state at: [0..{side}; 2] = [0, 0]\nmove go(i in 0..2, d in [-1, 1]) {{ at[i] += d }}\ngoal at == [{side} - 1; 2]"
+        )
+    };
+    let (small, large) = (grid(5), grid(40));
+    assert_eq!([paths(stairs, 1000), paths(&small, 1000)], ["573147844013817084101", "8512"]);
+    assert!(paths(&large, 4).len() > 25);
+    let faulty = count("state n: 0..9 = 0\nmove add(k in [1, 4]) { n += k + 0 / (n - 2) }\ngoal n == 4", 3).outcome;
+    assert!(
+        matches!(faulty, Outcome::Stopped { reason: Reason::Fault, found: Some(found), .. } if found.fault.is_some())
+    );
 }
 
 fn solver(text: &str) -> Solver {

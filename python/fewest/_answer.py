@@ -41,7 +41,9 @@ class Answer(Searched):
 
     Attributes:
         cost: The least cost. Unless moves have costs of their own, it is the number of moves.
-        paths: With `count` or `all`, how many sequences are as cheap: an int, or `math.inf`.
+        paths: With `count` or `all`, how many sequences are as cheap: an int, or `math.inf`. With `slack`, how many
+            are within that.
+        paths_by_cost: With `slack`, how many of those have each cost.
         start, start_shown: Where the moves begin, and that state as the model's `show` has it.
         steps: The moves, unless `no_steps` left them out.
         solutions: With `all`, the sequences themselves.
@@ -60,6 +62,7 @@ class Answer(Searched):
 
     cost: int | None
     paths: int | float | None
+    paths_by_cost: dict[int, int | float] | None
     start: State | None
     start_shown: list[str] | None
     steps: list[Step] | None
@@ -78,6 +81,8 @@ class Answer(Searched):
         super()._read(fields)
         if "paths" in fields:
             self.paths = count_of(fields["paths"])
+        if "paths_by_cost" in fields:
+            self.paths_by_cost = {tally["cost"]: count_of(tally["paths"]) for tally in fields["paths_by_cost"]}
         if "steps" in fields:
             self.steps = _steps(fields)
         if "solutions" in fields:

@@ -64,6 +64,7 @@ class Model:
         improve: Moves | None = None,
         count: bool = False,
         all: bool | int = False,
+        slack: int | None = None,
         max_cost: int | None = None,
         no_steps: bool = False,
         trust: bool = False,
@@ -83,6 +84,7 @@ class Model:
             improve: A solution to begin from, in any form that `replay` takes. The aim is then "short" by default.
             count: Count the cheapest sequences.
             all: List so many of them, or for True 100, and count them too.
+            slack: Count or list those too that cost up to this much more, and repeat no state.
             max_cost: Look only for solutions that cost at most this.
             no_steps: Leave the moves out, which saves memory.
             trust: Let the answer rest on a `reversible`, `estimate` or `symmetry` that cannot be proved. A false one
@@ -91,8 +93,8 @@ class Model:
             derive: When to work out lower bounds from the rules.
             tables: A folder in which the tables of those bounds are kept for later questions.
         """
-        wanted = {"count": count, "all": all, "max_cost": max_cost, "no_steps": no_steps, "trust": trust}
-        method = {"engine": engine, "store": store, "derive": derive, "tables": tables}
+        wanted = {"count": count, "all": all, "slack": slack, "max_cost": max_cost, "no_steps": no_steps}
+        method = {"trust": trust, "engine": engine, "store": store, "derive": derive, "tables": tables}
         moves = None if improve is None else file_of(improve)
         return answer_of(lambda: self._native.solve(moves, {"aim": aim, **wanted, **method, **options}))
 

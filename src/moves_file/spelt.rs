@@ -267,10 +267,12 @@ pub(super) fn replay(
     };
     let is_solved = |outcome: &Outcome| outcome.as_ref().is_ok_and(|(replay, _)| replay.goal);
     let Some(first) = lines.next() else { return file.replay(file.text.len()) };
-    // With `--all`, each line is a solution after the same cost. The first that fails is the one to hear of.
-    let cost = first.1.split_whitespace().next().filter(|word| word.parse::<u64>().is_ok());
+    // With `--all`, each line is a solution after its cost, which never falls. The first that fails is the one to hear of.
+    let costs =
+        [first].into_iter().chain(lines.clone()).map(|(_, line)| line.split_whitespace().next()?.parse::<u64>().ok());
     if lines.clone().next().is_some()
-        && lines.clone().all(|(_, line)| cost.is_some() && line.split_whitespace().next() == cost)
+        && costs.clone().all(|cost| cost.is_some())
+        && costs.is_sorted()
         && let Some(solved) = play(first).ok().filter(is_solved)
     {
         return lines.map(play).find(|outcome| !outcome.as_ref().is_ok_and(is_solved)).unwrap_or(Ok(solved));

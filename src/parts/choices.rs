@@ -51,6 +51,8 @@ pub struct Choice {
     pub form: Form,
     /// The choices that must be made with it.
     pub needs: &'static [&'static str],
+    /// The choices of which one must, if any.
+    pub refines: &'static [&'static str],
     /// The choices that must not.
     pub excludes: &'static [&'static str],
     /// The questions that take it.
@@ -61,7 +63,8 @@ pub struct Choice {
 macro_rules! choices {
     ($(
         $(#[doc = $help:literal])+
-        $name:ident: $ty:ty = $reader:ident, for $scope:expr $(, needs $($needs:ident)+)? $(, excludes [$($excludes:ident)+])?;
+        $name:ident: $ty:ty = $reader:ident, for $scope:expr $(, needs [$($needs:ident)+])? $(, refines [$($refines:ident)+])?
+            $(, excludes [$($excludes:ident)+])?;
     )*) => {
         /// What a user has chosen. The default is no choice at all.
         #[derive(Clone, Debug, Default)]
@@ -77,6 +80,7 @@ macro_rules! choices {
             heading: $scope.1,
             form: $reader.0,
             needs: &[$($(stringify!($needs)),+)?],
+            refines: &[$($(stringify!($refines)),+)?],
             excludes: &[$($(stringify!($excludes)),+)?],
             askings: $scope.0,
             set: |choices, raw| ($reader.1)(raw).map(|value| choices.$name = value.into()),
@@ -95,6 +99,8 @@ choices! {
     count: bool = FLAG, for only(&[Factors, Solve]);
     /// List the cheapest sequences, or the first N of them
     all: Option<u64> = HOW_MANY, for only(&[Solve]), excludes [no_steps];
+    /// Count or list those too that cost up to this much more, and repeat no state
+    slack: Option<u64> = NUMBER, for only(&[Solve]), refines [all count];
     /// Look only for solutions that cost at most this
     max_cost: Option<u64> = NUMBER, for only(&[Solve, Plan]);
     /// Go no further than this many moves
@@ -130,15 +136,15 @@ choices! {
     /// Go on in this folder when a search is large or long; after any stop, the same command resumes from it
     spill: Option<PathBuf> = FOLDER, for PAST_MEMORY;
     /// Go there after this long even if memory suffices (default: 10s)
-    spill_after: Option<Duration> = TIME, for PAST_MEMORY, needs spill;
+    spill_after: Option<Duration> = TIME, for PAST_MEMORY, needs [spill];
     /// Stop before using more than this there, such as 50G (default: most of what is free)
-    max_disk: Option<u64> = SIZE, for PAST_MEMORY, needs spill;
+    max_disk: Option<u64> = SIZE, for PAST_MEMORY, needs [spill];
     /// Share the search among these processes; unless all are loopback, each needs the same FEWEST_SECRET
-    hosts: Vec<String> = HOSTS, for PAST_MEMORY, needs spill process;
+    hosts: Vec<String> = HOSTS, for PAST_MEMORY, needs [spill process];
     /// Which of them this is, from 0; process 0 prints the answer
-    process: Option<u64> = NUMBER, for PAST_MEMORY, needs hosts;
+    process: Option<u64> = NUMBER, for PAST_MEMORY, needs [hosts];
     /// How long a host may be missing or silent (default: 30s)
-    host_timeout: Option<Duration> = TIME, for PAST_MEMORY, needs hosts;
+    host_timeout: Option<Duration> = TIME, for PAST_MEMORY, needs [hosts];
 }
 
 impl Choice {
@@ -171,20 +177,38 @@ impl Choices {
     /// The first conflict among them, in words, with each name as `spell` writes it.
     pub fn conflict(&self, spell: impl Fn(&str) -> String) -> Option<String> {
         let is_made = |name: &&&str| self.made.contains(name);
-        ALL.iter().filter(|choice| is_made(&&choice.name)).find_map(|Choice { name, needs, excludes, .. }| {
-            let lacking = needs.iter().find(|other| !is_made(other)).map(|other| ("needs", other));
-            let (verb, other) =
-                lacking.or(excludes.iter().find(is_made).map(|other| ("cannot be used with", other)))?;
-            Some(format!("{} {verb} {}", spell(name), spell(other)))
-        })
+        ALL.iter().filter(|choice| is_made(&&choice.name)).find_map(
+            |Choice { name, needs, refines, excludes, .. }| {
+                if !refines.is_empty() && !refines.iter().any(|other| is_made(&other)) {
+                    let others = Vec::from_iter(refines.iter().map(|other| spell(other)));
+                    return Some(format!("{} needs {}", spell(name), others.join(" or ")));
+                }
+                let lacking = needs.iter().find(|other| !is_made(other)).map(|other| ("needs", other));
+                let (verb, other) =
+                    lacking.or(excludes.iter().find(is_made).map(|other| ("cannot be used with", other)))?;
+                Some(format!("{} {verb} {}", spell(name), spell(other)))
+            },
+        )
     }
 
     /// The library's options, but for those that depend on the machine: threads, progress and the folder to spill to.
     /// The aim and the moves to improve are left to [`Self::improving`].
     pub fn options(&self) -> Options {
-        let &Self { engine, store, derive, trust, count, all, max_cost, no_steps, .. } = self;
+        let &Self { engine, store, derive, trust, count, all, slack, max_cost, no_steps, .. } = self;
         let tables = self.tables.as_ref().map(Tables::in_folder);
-        Options { engine, store, derive, tables, trust, steps: !no_steps, count, all, max_cost, ..Options::default() }
+        Options {
+            engine,
+            store,
+            derive,
+            tables,
+            trust,
+            steps: !no_steps,
+            count,
+            all,
+            slack,
+            max_cost,
+            ..Options::default()
+        }
     }
 
     /// The same options with their aim, which begin with a solution if one is given.

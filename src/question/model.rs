@@ -7,7 +7,7 @@ use super::spilling;
 use crate::draw::{self, Picture, Subject};
 use crate::report::{
     Answer, Bound, Check, Ending, Exploration, ModelSearch, Move, Only, Outcome, Replay, Rows, Search, Solution,
-    Solutions, State, Steps, Table, Tabling, Totals,
+    Solutions, State, Steps, Table, Tabling, Tally, Totals,
 };
 use crate::{Error, Options, moves_file};
 
@@ -66,7 +66,10 @@ impl Solver {
                 match add_routes(solver, solution, (options, &choices), limits) {
                     Ok(solutions) => answer.solutions = solutions,
                     Err(Error::Stopped(reason)) => answer.outcome = answer.outcome.then_stopped(reason),
-                    Err(error) => return Err(error),
+                    Err(fault) => {
+                        solution.fault = Some(fault);
+                        answer.outcome = answer.outcome.then_stopped(Reason::Fault);
+                    }
                 }
             }
             Ok(Answer { search: Some(self.with_model(search, store, solver, Some(solver.derived()))), ..answer })
@@ -230,8 +233,8 @@ fn answer_of(
     Answer { weighted, ..outcome.into() }
 }
 
-/// Counts the routes that are as cheap as a solution, and returns them, as far as the options ask for either. The
-/// solution goes on taking memory meanwhile.
+/// Counts the routes that are as cheap as a solution, or within the slack, and returns them, as far as the options ask
+/// for either. The solution goes on taking memory meanwhile.
 fn add_routes(
     solver: &rules::Solver,
     solution: &mut Solution,
@@ -243,13 +246,21 @@ fn add_routes(
     }
     let mut lease = limits.budget().lease();
     lease.grow(STEP_BYTES * solution.steps.as_ref().map_or(0, Steps::len))?;
-    let Some(most) = options.all else {
-        solution.paths = solver.count(solution.cost, choices)?;
-        return Ok(None);
+    let routes = match (options.slack, options.all) {
+        (Some(slack), _) => {
+            let ceiling = solution.cost.saturating_add(slack).min(options.max_cost.unwrap_or(u64::MAX));
+            Some(solver.routes_within(ceiling, choices)?)
+        }
+        (None, Some(_)) => solver.routes(solution.cost, choices)?,
+        (None, None) => {
+            solution.paths = solver.count(solution.cost, choices)?;
+            None
+        }
     };
-    let routes = solver.routes(solution.cost, choices)?;
-    solution.paths = routes.as_ref().map(|routes| routes.paths().clone());
-    Ok(routes.map(|routes| Solutions { routes: routes.into(), most }))
+    let Some(routes) = routes else { return Ok(None) };
+    let tallies = |counts: Vec<_>| counts.into_iter().map(|(cost, paths)| Tally { cost, paths }).collect();
+    (solution.paths, solution.paths_by_cost) = (Some(routes.paths().clone()), routes.paths_by_cost().map(tallies));
+    Ok(options.all.map(|most| Solutions { routes: routes.into(), most }))
 }
 
 fn bounds(solver: &rules::Solver) -> Vec<Bound> {

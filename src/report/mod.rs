@@ -16,6 +16,6 @@ pub use fewest_pddl::Step as Action;
 pub use fewest_rules::Counterexample;
 pub use replay::{Illegal, IllegalStep, Replay, Validation};
 pub use search::{Bound, ModelSearch, Search, TaskSearch};
-pub use solution::{Solution, Solutions};
+pub use solution::{Solution, Solutions, Tally};
 pub use step::{Move, State, Step, Steps};
 pub use table::{Only, Row, Rows, Table, Tabling, Totals};

@@ -22,9 +22,12 @@ const ROW_BYTES: usize = 48;
 pub struct Solution {
     /// The total cost of the moves.
     pub cost: u64,
-    /// How many sequences are as cheap, if that was asked for.
+    /// How many sequences are as cheap, or within the slack, if that was asked for.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "decimal")]
     pub paths: Option<Paths>,
+    /// With a slack, how many of those have each cost, from the least on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub paths_by_cost: Option<Vec<Tally>>,
     /// Where the moves begin.
     pub start: State,
     /// The start as its model's `show` has it, if the steps are shown too: there are at most 10,000, and neither a
@@ -39,9 +42,20 @@ pub struct Solution {
     pub fault: Option<Error>,
 }
 
+/// How many sequences have one cost.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Tally {
+    /// The cost.
+    pub cost: u64,
+    /// How many have it.
+    #[serde(serialize_with = "in_digits")]
+    pub paths: Paths,
+}
+
 impl Solution {
     pub(crate) fn new(cost: u64, start: State, steps: Option<Steps>) -> Self {
-        Self { cost, paths: None, start, start_shown: None, steps, fault: None }
+        Self { cost, paths: None, paths_by_cost: None, start, start_shown: None, steps, fault: None }
     }
 
     /// Has its model show each state.
@@ -81,7 +95,7 @@ impl Solution {
 }
 
 /// The first so many cheapest sequences of a model, in an order that never varies. Where free moves make them endless,
-/// they are those that repeat no state. Each is made as it is read.
+/// or with a slack, they are those that repeat no state. Each is made as it is read.
 #[derive(Clone, Debug)]
 pub struct Solutions {
     pub(crate) routes: Arc<Routes>,
@@ -109,4 +123,8 @@ impl Serialize for Solutions {
 /// A count may pass any number that a reader of JSON holds exactly.
 pub(super) fn decimal<S: Serializer>(paths: &Option<Paths>, serializer: S) -> Result<S::Ok, S::Error> {
     paths.as_ref().map(Paths::to_string).serialize(serializer)
+}
+
+fn in_digits<S: Serializer>(paths: &Paths, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(paths)
 }

@@ -15,6 +15,9 @@ use crate::words::{counted, grouped, printable};
 /// The column of moves is as wide as the widest of this many.
 const MEASURED_STEPS: usize = 10_000;
 
+/// The text has the number of sequences for so many costs.
+const TALLIED: usize = 10;
+
 impl Stream for Answer {
     fn stream_text(&self, out: &mut dyn Write, style: Style, limits: &Limits) -> io::Result<Trouble> {
         let mut trouble = Trouble::default();
@@ -24,7 +27,10 @@ impl Stream for Answer {
         style.headline(out, &headline(self, style))?;
         match (self.outcome.moves(), &self.solutions) {
             (Some(_), Some(solutions)) => trouble.each(solutions.iter(limits), |number, solution| {
-                writeln!(out, "solution {number}:")?;
+                match (self.outcome.found().is_some_and(|found| found.paths_by_cost.is_some()), solution.cost) {
+                    (true, cost) => writeln!(out, "solution {number}, of {}:", amount(self, cost)),
+                    (false, _) => writeln!(out, "solution {number}:"),
+                }?;
                 write_solution(&solution, out, style).map(|()| solution.fault)
             })?,
             (Some(solution), None) => write_solution(solution, out, style)?,
@@ -85,6 +91,10 @@ pub(crate) fn headline(answer: &Answer, style: Style) -> String {
     }
 }
 
+fn amount(answer: &Answer, cost: u64) -> String {
+    if answer.weighted { format!("cost {cost}") } else { counted(cost, "move") }
+}
+
 fn cost_or_status(answer: &Answer, style: Style) -> String {
     match (answer.outcome.moves(), &answer.outcome) {
         (Some(solution), _) if !answer.weighted => counted(solution.cost, "move"),
@@ -101,6 +111,14 @@ fn cost_or_status(answer: &Answer, style: Style) -> String {
 pub(crate) fn remark(answer: &Answer, style: Style) -> Option<String> {
     let noun = if answer.weighted { "cheapest sequence" } else { "shortest sequence" };
     Some(match &answer.outcome {
+        Outcome::Found(Solution { paths: Some(paths), paths_by_cost: Some(tallies), .. }) => {
+            let told = tallies.iter().take(TALLIED).map(|it| format!("{} of {}", it.paths, amount(answer, it.cost)));
+            let told = Vec::from_iter(told.chain((tallies.len() > TALLIED).then(|| "and dearer ones".into())));
+            let first =
+                answer.solutions.as_ref().filter(|it| matches!(paths, Paths::Finite(all) if *all > it.most.into()));
+            let first = first.map(|listed| format!("; these are the first {}", listed.most)).unwrap_or_default();
+            format!("{} with no state twice: {}{first}", counted(paths, "sequence"), told.join(", "))
+        }
         Outcome::Found(Solution { paths: Some(paths), .. }) => match (paths, &answer.solutions) {
             (Paths::Finite(count), Some(listed)) if *count > listed.most.into() => {
                 format!("{}, of which these are the first {}", counted(count, noun), listed.most)

@@ -1,10 +1,10 @@
-//! All the cheapest sequences of a model: how many, and which.
+//! All the cheapest sequences of a model, and those a little dearer: how many, and which.
 
 use std::fmt;
 use std::sync::Arc;
 
-use fewest_search::parts::lock;
-use fewest_search::{Graph, Hop, Limits, Options, Paths, Solution};
+use fewest_search::parts::{Run, count_routes, lock, near_routes};
+use fewest_search::{self as search, Graph, Hop, Limits, NearRoutes, Options, Paths, Reason, Solution};
 
 use crate::Error;
 use crate::lang;
@@ -15,13 +15,19 @@ use crate::posed::Posed;
 use crate::solver::Solver;
 use crate::state::State;
 
-/// Every move that lies on a cheapest route. Sequences are made from them as they are read.
+/// Every move that lies on a cheapest route, or on one within a slack. Sequences are made from them as they are read.
 pub struct Routes {
     origin: Arc<Origin>,
-    graph: Graph,
+    kind: Kind,
     paths: Paths,
-    cost: u64,
 }
+
+enum Kind {
+    Cheapest(Graph, u64),
+    Near(NearRoutes),
+}
+
+type Gathered<T> = Result<Result<T, Reason>, search::Error<lang::Error>>;
 
 impl Solver<'_> {
     /// The routes of a model whose least cost is known to be `cost`. `None` if there are none of just that cost, as
@@ -38,13 +44,23 @@ impl Solver<'_> {
     /// # Ok::<(), fewest_rules::Error>(())
     /// ```
     pub fn routes(&self, cost: u64, options: &Options) -> Result<Option<Routes>, Error> {
+        let (found, origin) = (self.gather(options, |run| count_routes(run, cost))?, Arc::clone(&self.model.origin));
+        Ok(found.map(|(graph, paths)| Routes { origin, kind: Kind::Cheapest(graph, cost), paths }))
+    }
+
+    /// The routes that cost at most `ceiling`, and repeat no state. A stop is an error here.
+    pub fn routes_within(&self, ceiling: u64, options: &Options) -> Result<Routes, Error> {
+        let routes = self.gather(options, |run| near_routes(run, ceiling.min(i64::MAX as u64)))?;
+        Ok(Routes { origin: Arc::clone(&self.model.origin), paths: routes.paths(), kind: Kind::Near(routes) })
+    }
+
+    fn gather<T>(&self, options: &Options, gather: impl FnOnce(&Run<u64, Posed>) -> Gathered<T>) -> Result<T, Error> {
         self.need_a_goal()?;
         let found = self.search(options, |options| {
             let work = lock(&self.learnt).work;
-            self.portfolio().routes(&self.counting(options)?.sure(), (cost, work), options)
+            self.portfolio().routes(&self.counting(options)?.sure(), work, options, gather)
         })?;
-        let found = found.map_err(|reason| self.model.error(reason.into()))?;
-        Ok(found.map(|(graph, paths)| Routes { origin: Arc::clone(&self.model.origin), graph, paths, cost }))
+        found.map_err(|reason| self.model.error(reason.into()))
     }
 
     /// Only how many those [routes](Self::routes) are. Where moves commute, that needs no search of their states.
@@ -67,14 +83,26 @@ impl Routes {
         &self.paths
     }
 
-    /// Each sequence that repeats no state, in the order of the starts and then of the moves. An error is the last.
+    /// For [routes within a cost](Solver::routes_within): each cost that they have, rising, and how many have it.
+    pub fn paths_by_cost(&self) -> Option<Vec<(u64, Paths)>> {
+        if let Kind::Near(routes) = &self.kind { Some(routes.paths_by_cost().collect()) } else { None }
+    }
+
+    /// Each sequence that repeats no state, by rising cost and then in the order of the starts and of the moves. An
+    /// error is the last.
     pub fn iter<'r>(&'r self, limits: &'r Limits) -> impl Iterator<Item = Result<Solution<State, Move>, Error>> {
-        let mut sequences = Some(self.graph.sequences(limits));
+        let sequences: Box<dyn Iterator<Item = _> + Send> = match &self.kind {
+            &Kind::Cheapest(ref graph, cost) => {
+                Box::new(graph.sequences(limits).map(move |found| found.map(|(start, hops)| (cost, start, hops))))
+            }
+            Kind::Near(routes) => Box::new(routes.sequences(limits)),
+        };
+        let mut sequences = Some(sequences);
         // A sequence mostly begins as the last one did, and those moves need not be named again.
         let (mut known, mut steps) = (Vec::<Hop>::new(), Vec::new());
         let mut lease = limits.budget().lease();
         std::iter::from_fn(move || {
-            let solution = sequences.as_mut()?.next()?.map_err(lang::Error::from).and_then(|(start, hops)| {
+            let solution = sequences.as_mut()?.next()?.map_err(lang::Error::from).and_then(|(cost, start, hops)| {
                 let shared = known.iter().zip(&hops).take_while(|(old, new)| old == new).count();
                 steps.truncate(shared);
                 for &hop in &hops[shared..] {
@@ -84,36 +112,47 @@ impl Routes {
                     steps.push((by, self.state(hop.to)));
                 }
                 known = hops;
-                Ok(Solution::new(self.cost, self.state(start), steps.clone()))
+                Ok(Solution::new(cost, self.state(start), steps.clone()))
             });
             sequences.take_if(|_| solution.is_err());
             Some(solution.map_err(|error| self.origin.error(error)))
         })
     }
 
+    fn graph(&self) -> &Graph {
+        match &self.kind {
+            Kind::Cheapest(graph, _) => graph,
+            Kind::Near(routes) => routes.graph(),
+        }
+    }
+
     fn state(&self, id: usize) -> State {
-        State::new(&self.origin, self.graph.state(id))
+        State::new(&self.origin, self.graph().state(id))
     }
 
     /// The move, and what it and its state take on the heap.
     fn name(&self, hop: Hop, limits: &Limits) -> lang::Result<(Move, usize)> {
         limits.check()?;
-        let (to, mut parallel, mut named) = (self.graph.state(hop.to), 0, None);
-        Machine::new(limits).moves(&self.origin.program, self.graph.state(hop.from), |rule, arguments, attempt| {
-            if matches!(attempt, Attempt::Made { words, cost, .. } if (words, cost) == (to, hop.cost)) {
-                if parallel == hop.parallel {
-                    named = Some((rule.label(arguments), rule.label_bytes(arguments) + size_of_val(to)));
+        let (to, mut parallel, mut named) = (self.graph().state(hop.to), 0, None);
+        Machine::new(limits).moves(
+            &self.origin.program,
+            self.graph().state(hop.from),
+            |rule, arguments, attempt| {
+                if matches!(attempt, Attempt::Made { words, cost, .. } if (words, cost) == (to, hop.cost)) {
+                    if parallel == hop.parallel {
+                        named = Some((rule.label(arguments), rule.label_bytes(arguments) + size_of_val(to)));
+                    }
+                    parallel += 1;
                 }
-                parallel += 1;
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         Ok(named.expect("both back ends make the same moves"))
     }
 }
 
 impl fmt::Debug for Routes {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("Routes").field("cost", &self.cost).field("paths", &self.paths).finish_non_exhaustive()
+        out.debug_struct("Routes").field("paths", &self.paths).finish_non_exhaustive()
     }
 }

@@ -19,7 +19,7 @@ mod space;
 mod store;
 mod tabulate;
 
-pub use engine::{Costs, Distance, Distances, Graph, Hop, Reversed, Table};
+pub use engine::{Costs, Distance, Distances, Graph, Hop, NearRoutes, Reversed, Table};
 pub use front::{cheapest_routes, distances, explore, solve, survey};
 pub use limits::{Cancel, Limits};
 pub use numbering::{Lanes, Numbering};
@@ -48,5 +48,5 @@ pub mod parts {
     pub use crate::search::{Milestone, Search};
     pub use crate::space::Heuristic;
     pub use crate::store::{Walks, scramble};
-    pub use crate::tabulate::count_routes;
+    pub use crate::tabulate::{count_routes, near_routes};
 }

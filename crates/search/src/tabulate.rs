@@ -3,7 +3,7 @@
 use crate::engine::route::Stepwise;
 use crate::engine::routes::AllRoutes;
 use crate::engine::table::ForFree;
-use crate::engine::{self, Graph, Table, count};
+use crate::engine::{self, Graph, NearRoutes, Table, count};
 use crate::front::{UnlessStopped, solve, stop_or_failure};
 use crate::memory::List;
 use crate::run::{Run, RunError, RunResult};
@@ -27,9 +27,17 @@ pub fn count_routes<S: Space>(run: &Run<u64, S>, cost: u64) -> UnlessStopped<Opt
     stop_or_failure(all_routes(run, cost).and_then(|graph| graph.map(count).transpose()))
 }
 
+/// The routes of a run that cost at most `ceiling`, which is less than `u64::MAX - 1`, and repeat no state.
+pub fn near_routes<S: Space>(run: &Run<u64, S>, ceiling: u64) -> UnlessStopped<NearRoutes, S::Error> {
+    stop_or_failure(NearRoutes::find(run, is_estimated(run), ceiling))
+}
+
+fn is_estimated<S: Space>(run: &Run<u64, S>) -> bool {
+    run.features.estimated && run.options.engine != Engine::Dijkstra
+}
+
 fn all_routes<S: Space>(run: &Run<u64, S>, cost: u64) -> RunResult<Option<Graph>, S::Error> {
-    let estimated = run.features.estimated && run.options.engine != Engine::Dijkstra;
-    Ok(AllRoutes::begin(run, estimated, Some(cost))?
+    Ok(AllRoutes::begin(run, is_estimated(run), Some(cost))?
         .finish()?
         .filter(|route| route.cost == cost)
         .and_then(|route| route.all))

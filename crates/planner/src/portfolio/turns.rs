@@ -2,8 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use fewest_search::parts::{Patience, Run, RunError, Search, ThreadPool, count_routes};
-use fewest_search::{Engine, Error, Graph, Options, Outcome, Paths, Reason, Report, Stop};
+use fewest_search::parts::{Patience, Run, RunError, Search, ThreadPool};
+use fewest_search::{Engine, Error, Options, Outcome, Reason, Report, Space, Stop};
 
 use super::analysis::Analysis;
 use super::effort::{Effort, HASHED_STATE_WORK};
@@ -18,7 +18,7 @@ use crate::strategy::{self, Derive, Guidance, Strategy};
 type Followers<'a, Q> = [Box<dyn Follower<Q> + 'a>];
 /// The leader's answer, and the follower that stopped it, if one did.
 type Led<Q> = (Solved<Q>, Option<Ended<Q>>);
-type Routes = Result<Option<(Graph, Paths)>, Reason>;
+type Gathered<T, Q> = Result<Result<T, Reason>, Error<<Q as Space>::Error>>;
 
 /// How a question is to be planned for, beside the options of its searches.
 #[derive(Clone, Copy, Default)]
@@ -78,13 +78,14 @@ impl Portfolio<'_> {
         Ok(planned)
     }
 
-    /// The graph of all routes of a cost, and their number, by A* on heuristics that take about so much `work`.
-    pub fn routes<Q: Question>(
+    /// Has `gather` search for many routes, with heuristics that take about so much `work`.
+    pub fn routes<Q: Question, T>(
         &self,
         question: &Q,
-        (cost, work): (u64, Work),
+        work: Work,
         options: &Options,
-    ) -> Result<Routes, Error<Q::Error>> {
+        gather: impl FnOnce(&Run<u64, Q>) -> Gathered<T, Q>,
+    ) -> Gathered<T, Q> {
         let (run, pool, analysis) = (Run::of_words(question, options)?, ThreadPool::new(options), Analysis::default());
         let (features, cache) = (run.features.clone(), Cache::new(self.tables.filter(|_| work > 0), &options.limits));
         let strategy =
@@ -97,7 +98,7 @@ impl Portfolio<'_> {
             &analysis,
         );
         match if work > 0 { informed.prepare(work) } else { Ok(None) } {
-            Ok(heuristic) => count_routes(&run.guided_by(heuristic), cost),
+            Ok(heuristic) => gather(&run.guided_by(heuristic)),
             Err(RunError::Stopped(reason)) => Ok(Err(reason)),
             Err(RunError::Failed(error)) => Err(error),
         }

@@ -241,7 +241,7 @@ impl<'r, C: State, S: Space<C>, K: Costs<C>> Search<'r, C, S, K> {
                 if self.best_goal.is_none_or(|best| goal.entry.priority() < best.entry.priority()) {
                     self.best_goal = Some(goal);
                 }
-                self.goals.extend((self.horizon.aim == Aim::Routes).then_some(goal.entry.id()).as_slice())?;
+                self.goals.extend(self.horizon.aim.wants_all().then_some(goal.entry.id()).as_slice())?;
             }
             fault.take().into_iter().for_each(|fault| fault.merge(&mut self.fault));
             let (routes, estimates) = (&*offers.routes, &**estimates);

@@ -21,10 +21,20 @@ pub(super) enum Aim {
     Route,
     /// All the cheapest routes.
     Routes,
+    /// All routes up to a cost that is given, and that no goal lowers.
+    Within,
     /// The cost of every state.
     Distances,
     /// Meeting a search that comes the other way. Every cost counts twice.
     Meeting(Direction),
+}
+
+impl Aim {
+    /// Whether every goal that is good enough is wanted, and not only the first.
+    #[inline]
+    pub(super) fn wants_all(self) -> bool {
+        matches!(self, Self::Routes | Self::Within)
+    }
 }
 
 /// What is added to the difference of two estimates, so that it is not negative.
@@ -42,13 +52,15 @@ pub(super) struct Horizon {
 
 impl Horizon {
     pub(super) fn lower(&mut self, cost: u64) {
-        self.best = Some(self.best.map_or(cost, |best| best.min(cost)));
+        if self.aim != Aim::Within {
+            self.best = Some(self.best.map_or(cost, |best| best.min(cost)));
+        }
     }
 
     /// Whether solutions that cost this much are still wanted. Those that overflow are never counted.
     #[inline]
     pub(super) fn admits(self, cost: u64) -> bool {
-        self.best.is_none_or(|best| cost < best || cost == best && self.aim == Aim::Routes && cost < u64::MAX)
+        self.best.is_none_or(|best| cost < best || cost == best && self.aim.wants_all() && cost < u64::MAX)
     }
 
     /// The least cost of a solution that goes on from a state.
@@ -202,7 +214,7 @@ impl<C: State, S: Space<C>, K: Costs<C>> Round<'_, C, S, K> {
         let (&Self { run, costs, mut horizon, .. }, mut found) = (self, Vec::new());
         let gather = |states: &[Open], cells: &mut _| costs.gather(states.iter().map(|open| open.entry.id()), cells);
         gather(states, &mut worker.states);
-        if matches!(horizon.aim, Aim::Route | Aim::Routes) {
+        if matches!(horizon.aim, Aim::Route | Aim::Routes | Aim::Within) {
             run.goals(&mut worker.batch, &worker.states, &mut found)?;
         }
         *is_tested = true;

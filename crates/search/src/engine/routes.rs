@@ -55,6 +55,27 @@ impl<C: State, S: Space<C>> Stepwise<C, RunError<S::Error>> for AllRoutes<'_, C,
     }
 }
 
+/// The states that a route of at most this cost may pass, with the moves that it may make, and the least cost of each.
+pub(super) fn within<C: State, S: Space<C>>(
+    run: &Run<C, S>,
+    estimated: bool,
+    ceiling: u64,
+) -> RunResult<(Graph<C>, impl Fn(usize) -> u64 + use<C, S>), S::Error> {
+    let mut search =
+        Search::new(run, HashedCosts::new(run.width(), &run.budget)?, Aim::Within, estimated, &run.budget)?;
+    search.horizon.best = Some(ceiling);
+    search.open(run.starts()?)?;
+    let starts = search.costs.reached();
+    search.settle()?;
+    let (costs, roles) = roles(search, ceiling)?;
+    let is_affordable = |from, price: u64, _| price.saturating_add(costs.cost(from)) <= ceiling;
+    let (moves, mut goals) =
+        (known_moves(run, &costs, &roles, run.features.weighted, is_affordable)?, List::new(&run.budget));
+    (0..).zip(roles.iter()).filter(|&(_, &role)| role == Role::Goal).try_for_each(|(id, _)| goals.push(id))?;
+    let (cells, nodes) = (costs.index.into_cells(), costs.nodes);
+    Ok((Graph { width: run.width(), cells, starts, goals, moves }, move |id: usize| nodes[id].cost()))
+}
+
 fn roles<C: State, S: Space<C>>(
     search: Search<C, S, HashedCosts<C>>,
     cost: u64,
@@ -67,7 +88,7 @@ fn roles<C: State, S: Space<C>>(
             roles[id as usize] = Role::Expanded;
         }
     }
-    goals.iter().for_each(|&id| roles[id as usize] = if costs.cost(id) == cost { Role::Goal } else { Role::Dismissed });
+    goals.iter().for_each(|&id| roles[id as usize] = if costs.cost(id) <= cost { Role::Goal } else { Role::Dismissed });
     Ok((costs, roles))
 }
 
@@ -77,7 +98,8 @@ fn cheapest<C: State, S: Space<C>>(
     roles: &[Role],
     starts: usize,
 ) -> RunResult<Graph<C>, S::Error> {
-    let tight = tight_moves(run, &costs, roles)?;
+    let is_tight = |from, price, to| costs.cost(from).checked_add(price) == Some(costs.cost(to));
+    let tight = known_moves(run, &costs, roles, false, is_tight)?;
     let (mut cells, nodes, width) = (costs.index.into_cells(), costs.nodes, run.width());
     let numbers = number_on_routes(run, &tight, roles)?;
 
@@ -101,10 +123,13 @@ fn cheapest<C: State, S: Space<C>>(
     Ok(Graph { width, cells, starts, goals, moves })
 }
 
-fn tight_moves<C: State, S: Space<C>>(
+/// The moves from the expanded states to known ones, as far as `is_wanted` says so of their source, price and target.
+fn known_moves<C: State, S: Space<C>>(
     run: &Run<C, S>,
     costs: &HashedCosts<C>,
     roles: &[Role],
+    keeps_prices: bool,
+    is_wanted: impl Fn(Id, u64, Id) -> bool + Sync,
 ) -> RunResult<Moves, S::Error> {
     let (mut moves, mut expander) = (Moves::new(&run.budget)?, Expander::new(&run.budget));
     let mut expanded = (0..).zip(roles).filter(|&(_, &role)| role == Role::Expanded).map(|(id, _)| id);
@@ -115,11 +140,11 @@ fn tight_moves<C: State, S: Space<C>>(
             return Ok(moves);
         }
         expander.expand(run, &costs.index, &ids, Direction::Forward, |parent, price, known| {
-            known.filter(|&id| costs.cost(parent).checked_add(price) == Some(costs.cost(id)))
+            known.filter(|&id| is_wanted(parent, price, id)).map(|id| (id, price))
         })?;
         expander.for_each(|offer| {
             moves.finish_below(offer.parent as usize)?;
-            moves.push(offer.payload, None)
+            moves.push(offer.payload.0, keeps_prices.then_some(offer.payload.1))
         })?;
     }
 }

@@ -39,6 +39,13 @@ struct Walk<'g, C> {
 }
 
 impl<C> Graph<C> {
+    /// The last move of a state before those at the places that are `untried`.
+    pub(super) fn hop(&self, from: usize, untried: &std::ops::Range<usize>) -> Hop {
+        let (moves, place) = (&self.moves, untried.start - 1);
+        let ((to, cost), earlier) = (moves.at(place), moves.span(from).start..place);
+        Hop { from, to, cost, parallel: earlier.filter(|&place| moves.at(place) == (to, cost)).count() }
+    }
+
     /// The start and the moves of each path that repeats no state and ends at its first goal, in the order of the
     /// starts and then of the moves. A stop is the last.
     pub fn sequences<'g>(&'g self, limits: &'g Limits) -> impl Iterator<Item = Result<(usize, Vec<Hop>), Reason>> {
@@ -82,7 +89,10 @@ impl<C> Walk<'_, C> {
             self.path.push(Fork { state, untried, has_led_to_a_goal: is_goal })?;
             if is_goal {
                 let forks = &self.path[..self.path.len() - 1];
-                return Ok(Some((self.path[0].state, forks.iter().map(|fork| self.hop(fork)).collect())));
+                return Ok(Some((
+                    self.path[0].state,
+                    forks.iter().map(|fork| self.graph.hop(fork.state, &fork.untried)).collect(),
+                )));
             }
         }
         Ok(None)
@@ -98,12 +108,5 @@ impl<C> Walk<'_, C> {
             }
         }
         Ok(())
-    }
-
-    /// The move that a fork is trying.
-    fn hop(&self, fork: &Fork) -> Hop {
-        let (moves, place) = (&self.graph.moves, fork.untried.start - 1);
-        let ((to, cost), earlier) = (moves.at(place), moves.span(fork.state).start..place);
-        Hop { from: fork.state, to, cost, parallel: earlier.filter(|&place| moves.at(place) == (to, cost)).count() }
     }
 }

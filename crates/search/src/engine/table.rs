@@ -126,7 +126,7 @@ impl Table {
 }
 
 /// The least cost of each state from any source, and the states that are reached by rising cost.
-fn least_costs<S: Space>(
+pub(super) fn least_costs<S: Space>(
     run: &Run<u64, S>,
     moves: &Moves,
     states: usize,
