@@ -52,7 +52,7 @@ pub use error::Error;
 #[cfg(feature = "spill")]
 pub use fewest_cluster::{FileError, HostError, Hosts, Receipt, Spill, SpillError, Unsuited};
 pub use fewest_puzzles::judge;
-pub use fewest_rules::{Aim, Backend, Derive, Literal, Mistake, Model, Place, Tables};
+pub use fewest_rules::{Aim, Amendments, Backend, Derive, Literal, Mistake, Model, Place, Tables};
 pub use fewest_search::{Cancel, Engine, Limits, Paths, Progress, Reason, Store};
 pub use options::{MovesFile, Options};
 pub use question::{Factors, Planner, Relabel, Solver};

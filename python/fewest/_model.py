@@ -8,7 +8,7 @@ from typing import Any, Literal, Unpack
 
 from fewest import _native
 from fewest._answer import Answer, Moves, answer_of, file_of
-from fewest._options import Engine, ModelOptions, SearchOptions, Setting, Store
+from fewest._options import Engine, GoalOptions, SearchOptions, Setting, Store
 from fewest._report import Check, Exploration, Replay
 from fewest._table import Table
 
@@ -38,6 +38,8 @@ class Model:
         progress: A function that is called with a `Progress` about ten times a second, on the calling thread. If it
             raises an exception, the search ends with that.
         interpret, native: Never compile the model to native code, or always.
+        goal: A condition in the model's language that replaces its goal. `explore` has no use for one.
+        avoid: One such condition or several, whose states are never entered.
 
     `solve` and `explore` also take `spill`, `spill_after`, `max_disk`, `hosts`, `process` and `host_timeout`, to go on
     past memory.
@@ -60,6 +62,7 @@ class Model:
     def solve(
         self,
         *,
+        goal: str | None = None,
         aim: Literal["least", "short", "any"] | None = None,
         improve: Moves | None = None,
         count: bool = False,
@@ -96,7 +99,7 @@ class Model:
         wanted = {"count": count, "all": all, "slack": slack, "max_cost": max_cost, "no_steps": no_steps}
         method = {"trust": trust, "engine": engine, "store": store, "derive": derive, "tables": tables}
         moves = None if improve is None else file_of(improve)
-        return answer_of(lambda: self._native.solve(moves, {"aim": aim, **wanted, **method, **options}))
+        return answer_of(lambda: self._native.solve(moves, {"goal": goal, "aim": aim, **wanted, **method, **options}))
 
     def explore(
         self,
@@ -114,7 +117,7 @@ class Model:
         *,
         only: Literal["best", "goal", "dead", "hardest", "starts"] | None = None,
         trust: bool = False,
-        **options: Unpack[ModelOptions],
+        **options: Unpack[GoalOptions],
     ) -> Table:
         """Lists every state that can be reached, going on past goals, with its least costs from a start and to a goal.
 
@@ -123,11 +126,11 @@ class Model:
         """
         return Table(self._native.states({"only": only, "trust": trust, **options}))
 
-    def check(self, *, max_states: int = 1_000_000, **options: Unpack[ModelOptions]) -> Check:
+    def check(self, *, max_states: int = 1_000_000, **options: Unpack[GoalOptions]) -> Check:
         """Looks for faults, and tests `reversible`, `estimate` and `symmetry`, in about so many states."""
         return Check(self._native.check({"max_states": max_states, **options}))
 
-    def replay(self, moves: Moves, /, **options: Unpack[ModelOptions]) -> Replay:
+    def replay(self, moves: Moves, /, **options: Unpack[GoalOptions]) -> Replay:
         """Plays moves: those of an answer, its steps, strs such as "flip(3)", or a file of moves as a str or a Path."""
         return Replay(self._native.replay(file_of(moves), options))
 

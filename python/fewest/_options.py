@@ -48,6 +48,13 @@ class ModelOptions(Limits, total=False):
 
     interpret: bool
     native: bool
+    avoid: str | Sequence[str] | None
+
+
+class GoalOptions(ModelOptions, total=False):
+    """Those of a question that heeds the goal."""
+
+    goal: str | None
 
 
 class SpillOptions(Limits, total=False):

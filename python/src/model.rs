@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use fewest::parts::{self, Asked, Asking, Choices, Given, Question};
-use fewest::{Limits, Options, Solver};
+use fewest::{Amendments, Limits, Options, Solver};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -39,7 +39,7 @@ impl Model {
             values.into_iter().map(|(name, value)| Setting::new(&name, &value).map(|setting| (name, setting)));
         let settings: Vec<_> = settings.collect::<PyResult<_>>()?;
         Watched::default().run(py, |limits| {
-            let model = fewest::Model::load_given(&name, &text, &given(&settings), limits)?;
+            let model = fewest::Model::load_given(&name, &text, &given(&settings), &Amendments::default(), limits)?;
             Ok(Self { name, text, settings, model })
         })
     }
@@ -96,9 +96,13 @@ impl Model {
         ask: impl FnOnce(&Solver, &Choices, &Options, &Limits) -> Result<parts::Report, fewest::Error> + Send,
     ) -> PyResult<Report> {
         let watched = Watched::new(asking, arguments)?;
-        let solver = Solver::new(self.model.clone(), watched.choices.backend());
+        let (choices, amendments) = (&watched.choices, watched.choices.amendments());
         Report::of(arguments.py(), &watched, |options, limits| {
-            let report = ask(&solver, &watched.choices, options, limits);
+            let amended = (amendments != Amendments::default()).then(|| {
+                fewest::Model::load_given(&self.name, &self.text, &given(&self.settings), &amendments, limits)
+            });
+            let solver = Solver::new(amended.transpose()?.unwrap_or_else(|| self.model.clone()), choices.backend());
+            let report = ask(&solver, choices, options, limits);
             Asked::new(Question::Model(solver), report)
         })
     }

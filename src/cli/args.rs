@@ -178,7 +178,7 @@ pub(crate) struct Check {
     #[command(flatten)]
     pub(crate) model: ModelFlags,
     /// Only print the value of a constant, or of an expression at the first start
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, conflicts_with_all = ["goal", "avoid"])]
     pub(crate) print: Option<String>,
     /// Print one JSON object
     #[arg(long)]
@@ -194,7 +194,7 @@ pub(crate) struct Replay {
     /// One move a line, such as flip(3), or what solve printed, as text or JSON; - is standard input
     pub(crate) moves: PathBuf,
     /// Any planner's plan. The two files before it are then a domain and a problem in PDDL
-    #[arg(conflicts_with_all = ["settings", "interpret", "native"])]
+    #[arg(conflicts_with_all = ["settings", "goal", "avoid", "interpret", "native"])]
     pub(crate) plan: Option<PathBuf>,
     /// Print one JSON object
     #[arg(long)]

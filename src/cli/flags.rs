@@ -7,7 +7,7 @@ use clap::builder::{OsStringValueParser, PossibleValuesParser, TypedValueParser}
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::parts::{Choice, Choices, Raw};
+use crate::parts::{Choice, Choices, Raw, forms};
 
 /// The flags of one question, given as `Asking::Solve as u8`, since a type cannot take an enum.
 pub(crate) struct Flags<const ASKING: u8>(Choices);
@@ -34,6 +34,8 @@ fn flag(choice: &'static Choice) -> Arg {
         _ => arg.value_parser(PossibleValuesParser::new(&names).map(|name| Raw::Text(name.into()))),
     };
     let arg = arg.value_name(placeholder).default_values(names.into_iter().filter(|&name| name == "auto"));
+    let arg = arg.allow_hyphen_values(placeholder == forms::AN_EXPRESSION);
+    let arg = arg.action(if choice.form.repeats { ArgAction::Append } else { ArgAction::Set });
     if choice.has_optional_value() { arg.num_args(0..=1).require_equals(true) } else { arg }
 }
 
@@ -42,6 +44,10 @@ fn read(asking: u8, matches: &ArgMatches) -> Result<Choices, clap::Error> {
     for choice in choices_of(asking).filter(|choice| matches.contains_id(choice.name)) {
         let raw = match choice.form.placeholder {
             None => Raw::Flag(matches.get_flag(choice.name)),
+            Some(_) if choice.form.repeats => {
+                let all = matches.get_many(choice.name).into_iter().flatten();
+                Raw::Texts(all.filter_map(Raw::text).map(String::from).collect())
+            }
             Some(_) => matches.get_one(choice.name).cloned().unwrap_or(Raw::Flag(true)),
         };
         choice.make(&mut choices, &raw).expect("its parser has checked it");

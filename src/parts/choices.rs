@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::forms::*;
 use crate::report::Only;
-use crate::{Aim, Backend, Derive, Engine, MovesFile, Options, Store, Tables};
+use crate::{Aim, Amendments, Backend, Derive, Engine, MovesFile, Options, Store, Tables};
 
 /// How many states `check` visits unless it is told.
 const CHECKED_STATES: u64 = 1_000_000;
@@ -95,6 +95,10 @@ choices! {
     aim: Option<Aim> = AIM, for only(&[Solve, Plan]);
     /// Begin with these moves as the best solution; the aim is then short, unless it is given
     improve: Option<PathBuf> = FILE, for only(&[Solve, Plan]);
+    /// Reach this instead of the model's goal
+    goal: Option<String> = CONDITION, for only(&[Solve, States, Check, Replay]);
+    /// Never enter a state in which this holds; may be repeated
+    avoid: Vec<String> = CONDITIONS, for MODELS;
     /// Count the cheapest sequences
     count: bool = FLAG, for only(&[Factors, Solve]);
     /// List the cheapest sequences, or the first N of them
@@ -215,6 +219,13 @@ impl Choices {
     pub fn improving(&self, improve: Option<MovesFile>, options: Options) -> Options {
         let aim = self.aim.unwrap_or(if improve.is_some() { Aim::Short } else { Aim::Least });
         Options { aim, improve, ..options }
+    }
+
+    /// What is changed of a model's question.
+    pub fn amendments(&self) -> Amendments {
+        let mut amendments = Amendments::default();
+        (amendments.goal, amendments.avoids) = (self.goal.clone(), self.avoid.clone());
+        amendments
     }
 
     /// What runs a model's moves.

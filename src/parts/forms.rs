@@ -34,17 +34,19 @@ pub struct Form {
     pub expected: &'static str,
     /// The words that it may be, if they are few.
     pub names: fn() -> Vec<&'static str>,
+    /// Whether its flag may be repeated, which gives [`Raw::Texts`].
+    pub repeats: bool,
 }
 
 /// A form, and its reader.
 pub(super) struct Reader<T>(pub(super) Form, pub(super) fn(&Raw) -> Option<T>);
 
 const fn form(placeholder: &'static str, expected: &'static str) -> Form {
-    Form { placeholder: Some(placeholder), expected, names: Vec::new }
+    Form { placeholder: Some(placeholder), expected, names: Vec::new, repeats: false }
 }
 
 impl Raw {
-    fn text(&self) -> Option<&str> {
+    pub(crate) fn text(&self) -> Option<&str> {
         if let Self::Text(text) = self { text.to_str() } else { None }
     }
 
@@ -81,6 +83,18 @@ pub(super) const HOSTS: Reader<Vec<String>> = Reader(form("HOST:PORT,...", "a li
     Raw::Texts(hosts) => Some(hosts.clone()),
     _ => Some(raw.text()?.split(',').map(String::from).collect()),
 });
+
+/// It may begin with a minus sign.
+pub(crate) const AN_EXPRESSION: &str = "EXPR";
+
+pub(super) const CONDITION: Reader<String> =
+    Reader(form(AN_EXPRESSION, "a condition, as a text"), |raw| raw.text().map(String::from));
+
+pub(super) const CONDITIONS: Reader<Vec<String>> =
+    Reader(Form { repeats: true, ..form(AN_EXPRESSION, "one or more conditions, as texts") }, |raw| match raw {
+        Raw::Texts(texts) => Some(texts.clone()),
+        _ => Some(vec![raw.text()?.into()]),
+    });
 
 /// A bare number is in seconds.
 pub(crate) fn time(raw: &Raw) -> Option<Duration> {

@@ -110,3 +110,43 @@ fn values_are_printed() {
 fn a_strict_uva_11730_takes_any_number_of_cases() {
     run("(yes '6 12' | head -n 600; echo 0 0) | fewest judge uva-11730 --strict").says(0, "Case 600: 2\n");
 }
+
+#[test]
+fn another_goal_or_more_to_avoid_sets_the_promises_about_them_aside() {
+    let heaps = "state heap: [0..=9; 3] = [5, 0, 0]\n\
+                 move carry(from in 0..3, to in 0..3) { heap[from] -= 1; heap[to] += 1 }\n\
+                 goal 0 not in heap\nestimate 9 * count(x == 0 for x in heap)\nhint 1 / 0\nsymmetry alike(heap)";
+    let folder = Folder::new().with("heaps.few", heaps).with("moves", "carry(0, 2)");
+    let solve = |flags: &str| folder.run(&format!("fewest solve heaps.few --trust --brief {flags}"));
+    assert_eq!(solve("--goal 'heap == [3, 0, 2]'").says(0, "").out, "2 carry(0, 2) carry(0, 2)\n");
+    solve("--goal '-heap[2] < -1' --avoid 'heap == [4, 0, 1]' --avoid 'heap == [3, 1, 1]' --no-steps").says(0, "4\n");
+    solve("--avoid 'heap[2] > 0'").says(1, "-1");
+    solve("--goal 'haep == []'").says(2, "the new goal:1:1").says(2, "did you mean `heap`");
+    solve("--avoid 3").says(2, "what to avoid:1:1");
+    folder.run("fewest explore heaps.few --avoid 'heap[1] > 0'").says(0, "6 states");
+    folder.run("fewest replay heaps.few moves --goal 'heap[2] == 1'").says(0, "the goal is met");
+    folder.run("fewest replay heaps.few moves --avoid 'heap[2] == 1'").says(1, "`avoid heap[2] == 1` rules out");
+}
+
+#[test]
+fn solutions_within_a_slack_are_listed_with_their_costs_and_replay() {
+    let folder =
+        Folder::new().with("m.few", "state n: 0..=4 = 0\nmove add(k in 1..=3) { n += k; spell(k, ' ') }\ngoal n == 4");
+    let listed = folder.run("fewest solve m.few --all --slack 1 --brief | tee all.txt").says(0, "").out;
+    assert_eq!(listed, "2 1 3\n2 2 2\n2 3 1\n3 1 1 2\n3 1 2 1\n3 2 1 1\n");
+    folder.run("fewest replay m.few all.txt").says(0, "the goal is met");
+    let said = "7 sequences with no state twice: 3 of 2 moves, 3 of 3 moves, 1 of 4 moves; these are the first 4";
+    folder.run("fewest solve m.few --all=4 --slack 9").says(0, said).says(0, "solution 4, of 3 moves:");
+    folder.run("fewest solve m.few --slack 1").says(2, "--slack needs --all or --count");
+}
+
+#[test]
+fn only_a_ranking_calls_a_state_the_hardest_of_several_starts() {
+    let text = "state n: 0..=9 = 0\nstart(k in [8, 7]) { n = k }\nmove up { n += 1 }\nmove fall { n = 0 }\ngoal n == 9";
+    let folder = Folder::new().with("m.few", text);
+    let all = folder.run("fewest states m.few").says(0, "need not be a start, has a best route of 9 moves");
+    all.says(0, "--only starts ranks the 2 starts");
+    let rows = "  paths  to goal  state\n      1        2  n = 7\n      1        1  n = 8\n";
+    let starts = folder.run("fewest states m.few --only starts --draw s.svg").says(0, rows);
+    starts.says(0, "2 starts, and none without a solution\nthe hardest start has a best route of 2 moves\n    n = 7");
+}

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::lang::literal::Literal;
-use crate::lang::load::Given;
+use crate::lang::load::{Amendments, Given};
 
-/// A hash of a model's settings, and then of its text.
+/// A hash of a model's settings and amendments, and then of its text.
 #[derive(Clone)]
 pub(crate) struct Digest {
     of_settings: Arc<Xxh3>,
@@ -33,11 +33,17 @@ fn written(given: Given<'_>) -> Cow<'_, str> {
 
 impl Digest {
     /// Neither the order of the settings counts, nor one that a later one replaces.
-    pub(crate) fn new(text: &str, settings: &[(&str, Given)]) -> Self {
+    pub(crate) fn new(text: &str, (settings, amendments): (&[(&str, Given)], &Amendments)) -> Self {
         let mut hasher = Xxh3::new();
         for (name, given) in BTreeMap::from_iter(settings.iter().copied()) {
             add(&mut hasher, name.as_bytes());
             add(&mut hasher, written(given).as_bytes());
+        }
+        // No parameter has such a name.
+        let goal = amendments.goal.iter().map(|goal| ("--goal", goal));
+        for (name, text) in goal.chain(amendments.avoids.iter().map(|avoid| ("--avoid", avoid))) {
+            add(&mut hasher, name.as_bytes());
+            add(&mut hasher, text.as_bytes());
         }
         Self { of_settings: hasher.into(), value: 0 }.with_last(text.as_bytes())
     }

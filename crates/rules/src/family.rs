@@ -31,7 +31,7 @@ impl<'f> Family<'f> {
         limits: &Limits,
     ) -> Result<Self, Error> {
         let (mut settings, query) = (written(settings), Query { text: sequence, parameter: Some(parameter) });
-        let head = Model::load_with(name, text, &settings, Task::Ask(query), limits)?;
+        let head = Model::load_with(name, text, (&settings, &Default::default()), Task::Ask(query), limits)?;
         settings.retain(|&(name, _)| name != parameter && !head.head.has_parameter(name));
         Ok(Self { name, text, settings, parameter, head })
     }
@@ -62,7 +62,13 @@ impl<'f> Family<'f> {
     pub fn load(&self, value: &str, limits: &Limits) -> Result<Model, Error> {
         let settings = Vec::from_iter(self.settings.iter().copied().chain([(self.parameter, Given::Written(value))]));
         let limits = limits.clone().max_memory(limits.memory().saturating_sub(self.head.bytes));
-        let model = Model::load_with(self.name, self.text, &settings, Task::GoOn(&self.head.head), &limits)?;
+        let model = Model::load_with(
+            self.name,
+            self.text,
+            (&settings, &Default::default()),
+            Task::GoOn(&self.head.head),
+            &limits,
+        )?;
         Ok(model.on_top_of(&self.head))
     }
 }

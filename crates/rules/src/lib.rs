@@ -41,6 +41,7 @@ pub use fewest_diagnostics::Error;
 pub use fewest_diagnostics::{Mistake, Place};
 pub use fewest_planner::{Aim, Derive, Tables};
 pub use lang::literal::{Literal, Move};
+pub use lang::load::Amendments;
 pub use model::Model;
 pub use replay::Replay;
 pub use routes::Routes;

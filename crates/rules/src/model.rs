@@ -11,7 +11,7 @@ use crate::compile::Cache;
 use crate::digest::Digest;
 use crate::lang::ir::Program;
 use crate::lang::literal::Literal;
-use crate::lang::load::{Given, Head, Task};
+use crate::lang::load::{Amendments, Given, Head, Task};
 use crate::lang::source::Sources;
 use crate::lang::types::Type;
 use crate::lang::{self, load};
@@ -49,24 +49,49 @@ impl Model {
     /// Loads `text`, which errors call `name`. Each setting is a parameter's name, and its value: the text
     /// itself if the parameter's default is a text, and otherwise an expression.
     pub fn load(name: &str, text: &str, settings: &[(&str, &str)], limits: &Limits) -> Result<Self, Error> {
-        Self::load_given(name, text, &written(settings), limits)
+        Self::load_amended(name, text, settings, &Amendments::default(), limits)
+    }
+
+    /// The same with another goal, or more to avoid.
+    ///
+    /// ```
+    /// let mut amendments = fewest_rules::Amendments::default();
+    /// amendments.goal = Some("n == 5".into());
+    /// let model = fewest_rules::Model::load_amended("n.few", "state n: 0..9 = 0", &[], &amendments, &Default::default())?;
+    /// assert!(model.has_goal());
+    /// # Ok::<(), fewest_rules::Error>(())
+    /// ```
+    pub fn load_amended(
+        name: &str,
+        text: &str,
+        settings: &[(&str, &str)],
+        amendments: &Amendments,
+        limits: &Limits,
+    ) -> Result<Self, Error> {
+        Self::load_given(name, text, &written(settings), amendments, limits)
     }
 
     /// The same, with settings that may also be values.
     #[doc(hidden)]
-    pub fn load_given(name: &str, text: &str, settings: &[(&str, Given)], limits: &Limits) -> Result<Self, Error> {
-        Self::load_with(name, text, settings, Task::Load, limits)
+    pub fn load_given(
+        name: &str,
+        text: &str,
+        settings: &[(&str, Given)],
+        amendments: &Amendments,
+        limits: &Limits,
+    ) -> Result<Self, Error> {
+        Self::load_with(name, text, (settings, amendments), Task::Load, limits)
     }
 
     pub(crate) fn load_with(
         name: &str,
         text: &str,
-        settings: &[(&str, Given)],
+        changes: (&[(&str, Given)], &Amendments),
         task: Task,
         limits: &Limits,
     ) -> Result<Self, Error> {
         let mut sources = Sources::default();
-        let loaded = load::load(name, text, settings, task, &mut sources, limits);
+        let loaded = load::load(name, text, changes, task, &mut sources, limits);
         let (program, head, bytes) = loaded.map_err(|error| Error::new(error, &sources))?;
         let origin = Arc::new(Origin { program: Arc::new(program), sources });
         Ok(Self {
@@ -76,7 +101,7 @@ impl Model {
             bytes,
             head: head.into(),
             #[cfg(feature = "spill")]
-            digest: Digest::new(text, settings),
+            digest: Digest::new(text, changes),
         })
     }
 

@@ -43,8 +43,8 @@ impl Model {
         expression: &str,
         limits: &Limits,
     ) -> Result<Literal, Error> {
-        let model =
-            Self::load_with(name, text, settings, Task::Ask(Query { text: expression, parameter: None }), limits)?;
+        let task = Task::Ask(Query { text: expression, parameter: None });
+        let model = Self::load_with(name, text, (settings, &Default::default()), task, limits)?;
         let Some(Sequence::Array(expr)) = &model.program.query else { unreachable!("loading has checked it") };
         let solver = Solver::new(&model, Backend::Interpreter, limits)?;
         let (rules, mut first) = (&solver.rules, None);

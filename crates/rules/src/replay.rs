@@ -129,8 +129,10 @@ impl Solver<'_> {
             return Ok(Err(format!("`{name}` takes {}", if types.is_empty() { "no arguments" } else { &types })));
         };
         let quote = |keyword, span: Span| {
-            let (line, text) = self.model.origin.sources.quote(span);
-            format!("`{keyword} {}` on line {line} of the model", brief(text))
+            let sources = &self.model.origin.sources;
+            let ((line, text), is_own) = (sources.quote(span), sources.find(span).0.first == 0);
+            let place = if is_own { format!(" on line {line} of the model") } else { String::new() };
+            format!("`{keyword} {}`{place}", brief(text))
         };
         let mut result = Err(format!("these arguments are not among the choices of `{name}` in this state"));
         machine.one_move(program, words, rule, &arguments, &mut |_, attempt| {

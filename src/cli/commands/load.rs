@@ -33,10 +33,9 @@ impl ModelFlags {
 
     pub(super) fn solver(&self, choices: &Choices, limits: &Limits) -> Result<Solver> {
         let files = self.read(limits)?;
-        Ok(Solver::new(
-            Model::load(&files.source.name, files.source.text(), &files.settings(), limits)?,
-            choices.backend(),
-        ))
+        let (name, text) = (&files.source.name, files.source.text());
+        let model = Model::load_amended(name, text, &files.settings(), &choices.amendments(), limits)?;
+        Ok(Solver::new(model, choices.backend()))
     }
 }
 

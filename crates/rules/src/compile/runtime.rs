@@ -211,7 +211,8 @@ mod tests {
 
     fn compiled(text: &str) -> Native {
         let (program, ..) =
-            load("test.few", text, &[], Task::Load, &mut Default::default(), &Limits::default()).unwrap();
+            load("test.few", text, (&[], &Default::default()), Task::Load, &mut Default::default(), &Limits::default())
+                .unwrap();
         Native::compile(Arc::new(program), &Limits::default(), &mut Limits::default().budget().lease()).unwrap()
     }
 

@@ -34,6 +34,28 @@ pub enum Given<'g> {
     Value(&'g Literal),
 }
 
+/// Changes to what a model asks. Each is a condition, which may use all of the model's names.
+///
+/// Either sets the model's symmetries aside, since those were promised of its own goal and `avoid`s.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Amendments {
+    /// Replaces the goal, and sets the `estimate` and the `hint` aside too.
+    pub goal: Option<String>,
+    /// Further states that are never entered.
+    pub avoids: Vec<String>,
+}
+
+impl Amendments {
+    fn keeps(&self, item: &Item) -> bool {
+        match item {
+            Item::Goal(_) | Item::Estimate(_) | Item::Hint(_) => self.goal.is_none(),
+            Item::Symmetry(_) | Item::Alike(_) => self.goal.is_none() && self.avoids.is_empty(),
+            _ => true,
+        }
+    }
+}
+
 /// An expression to be checked along with a model.
 #[derive(Clone, Copy)]
 pub(crate) struct Query<'q> {
@@ -55,7 +77,7 @@ pub(crate) enum Task<'t> {
 pub(crate) fn load(
     name: &str,
     text: &str,
-    settings: &[(&str, Given)],
+    (settings, amendments): (&[(&str, Given)], &Amendments),
     task: Task,
     sources: &mut Sources,
     limits: &Limits,
@@ -69,7 +91,16 @@ pub(crate) fn load(
     };
     let (program, head, operations) = budget::with_deepest_stack(|| {
         let model = meter.add_source(sources, name, text)?;
-        let items = parse_model(&model, meter)?;
+        let goal = amendments.goal.iter().map(|text| ("the new goal", text));
+        let amending = goal.chain(amendments.avoids.iter().map(|text| ("what to avoid", text)));
+        let amending =
+            amending.map(|(name, text)| meter.add_source(sources, name, text)).collect::<Result<Vec<_>>>()?;
+        let mut items = parse_model(&model, meter)?;
+        items.retain(|item| amendments.keeps(item));
+        for (place, source) in amending.iter().enumerate() {
+            let item = if place == 0 && amendments.goal.is_some() { Item::Goal } else { Item::Avoid };
+            items.push(item(parse_expression(source, meter)?));
+        }
 
         let (mut values, mut errors) = (HashMap::default(), Errors::default());
         for &(name, given) in settings {
