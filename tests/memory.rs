@@ -284,8 +284,12 @@ fn a_level_is_loaded_without_reading_its_collection_again() {
     let (_alone, limits, text) = (ALONE.lock(), Limits::default(), fewest::gallery::find("sokoban").unwrap().text);
     let [few, many] = [10, 20_000].map(|count| {
         let map = "#####\n#@$.#\n#####\n\n".repeat(count);
-        let family = Family::new("sokoban", text, &[("map", &map)], "level", "1..=9", &limits).unwrap();
-        peak_of(|| family.load("9", &limits).unwrap()).0
+        let (amendments, case) = (Default::default(), |level: &str, walking: &str| [level.into(), walking.into()]);
+        let mut family = Family::new("sokoban", text, &[("map", &map)], &amendments, &["level", "walking"]);
+        assert_eq!(family.values(&[], "1..=len(levels)", &limits).unwrap().count(), count);
+        assert_eq!(family.values(&["1".into()], "0..2", &limits).unwrap().count(), 2);
+        ["0", "1"].into_iter().for_each(|walking| drop(family.load(&case("1", walking), &limits).unwrap()));
+        peak_of(|| family.load(&case("9", "0"), &limits).unwrap()).0
     });
     assert!(many < few + 50_000, "{few} bytes for one of few, and {many} for one of many");
 }

@@ -128,9 +128,16 @@ pub(crate) struct Factors {
 pub(crate) struct Solve {
     #[command(flatten)]
     pub(crate) model: ModelFlags,
-    /// Solve once for each element of a sequence, such as n=1..=9, or for each line of @FILE
+    /// Solve once for each element of a sequence, such as n=1..=9, or for each line of @FILE; if repeated, for every
+    /// combination
     #[arg(long, value_name = "NAME=VALUES", value_parser = setting, conflicts_with_all = ["draw", "spill"])]
-    pub(crate) each: Option<(String, String)>,
+    pub(crate) each: Vec<(String, String)>,
+    /// Print only the N dearest of those cases, dearest first
+    #[arg(long, value_name = "N", requires = "each", value_parser = clap::value_parser!(u32).range(1..))]
+    pub(crate) top: Option<u32>,
+    /// Print only those with exactly one cheapest solution
+    #[arg(long, requires = "each")]
+    pub(crate) unique: bool,
     /// Print one line: the cost or -1, and the moves as they spell themselves
     #[arg(long, conflicts_with_all = ["json", "count"])]
     pub(crate) brief: bool,

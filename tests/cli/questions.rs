@@ -150,3 +150,49 @@ fn only_a_ranking_calls_a_state_the_hardest_of_several_starts() {
     let starts = folder.run("fewest states m.few --only starts --draw s.svg").says(0, rows);
     starts.says(0, "2 starts, and none without a solution\nthe hardest start has a best route of 2 moves\n    n = 7");
 }
+
+#[test]
+fn each_may_be_repeated_and_a_later_one_may_depend_on_an_earlier() {
+    let folder = Folder::new().with("n.txt", "2\n\n3\n");
+    let each = |flags: &str| folder.run(&format!("fewest solve switches --no-steps --each {flags}"));
+    let said = "n=1 wanted=0: 0 moves\nn=1 wanted=1: 1 move\nn=2 wanted=0: 0 moves\nn=2 wanted=1: 1 move\n";
+    assert_eq!(each("n=1..=2 --each wanted=0..=n").says(0, "").out, format!("{said}n=2 wanted=2: 2 moves\n"));
+    assert_eq!(
+        each("wanted=1..=3 --each n=@- --brief < n.txt").says(2, "case 5, wanted=3 n=2").out,
+        "1\n1\n2\n2\n?\n3\n"
+    );
+    let last = lines(&each("wanted=[2] --each n=3..5 --json").says(0, "").out).pop().unwrap();
+    assert_eq!((&last["case"], last["values"].to_string()), (&2.into(), r#"{"wanted":"2","n":"4"}"#.into()));
+    each("wanted=0..=n --each n=1..=2").says(2, "these depend on `n`, which varies faster");
+    each("n=1..2 --each n=2..3").says(2, "--each has `n` twice");
+    assert_eq!(each("n=1..9 --each wnated=0..1").says(2, "did you mean `wanted`").out, "");
+    each("n=0..=1 --each wanted=1/n..2").says(2, "n=0: error: division by zero").says(2, "n=1 wanted=1: 1 move");
+    folder
+        .run("fewest solve pancake --each 'stack=[[2, 1]]' --each n=[5] --goal 'pile[0] == 2' --brief")
+        .says(0, "0\n");
+}
+
+#[test]
+fn top_and_unique_keep_what_sorting_and_counting_every_case_would() {
+    let each =
+        |flags: &str| run(&format!("fewest solve add-or-double --each from=1..=3 --each to=0..=40 --json {flags}"));
+    let brief = |case: &serde_json::Value| (case["case"].as_u64(), case["cost"].as_u64(), case["steps"].clone());
+    let mut all = lines(&each("--count").says(0, "unreachable").out);
+    all.retain(|case| case["status"] == "found");
+    for (flags, is_unique, top) in
+        [("--top 7", false, 7), ("--unique", true, 0), ("--unique --top 7", true, 7), ("--top 999", false, 999)]
+    {
+        let mut wanted = Vec::from_iter(all.iter().filter(|case| !is_unique || case["paths"] == "1").map(brief));
+        if top > 0 {
+            wanted.sort_by_key(|case| std::cmp::Reverse(case.1));
+            wanted.truncate(top);
+        }
+        assert_eq!(Vec::from_iter(lines(&each(flags).says(0, "").out).iter().map(brief)), wanted, "{flags}");
+    }
+    let sifted = run("fewest solve hanoi --each 'discs=[2, -1, 9, 3]' --top 3 --max-cost 99 --no-steps");
+    let sifted = sifted.says(2, "case 2, discs=-1, has no answer").says(2, "case 3, discs=9, is left out");
+    assert_eq!(sifted.out, "discs=3: 7 moves\ndiscs=2: 3 moves\n");
+    run("fewest solve switches --each wanted=2..4 --unique").says(0, "no case has exactly one");
+    run("fewest solve switches --each wanted=2..4 --top 1 --aim any").says(2, "--aim least");
+    run("fewest solve switches --top 1").says(2, "--each");
+}

@@ -100,6 +100,11 @@ impl Error {
         }
     }
 
+    /// Whether it only follows from another mistake.
+    pub fn is_already_reported(&self) -> bool {
+        self.stopped().is_none() && self.diagnostics().is_empty()
+    }
+
     /// Whether it is a fault of running code, which counts only if that code is reached.
     pub fn is_fault(&self) -> bool {
         matches!(self, Self::Mistakes(all) if all.iter().all(|diagnostic| !diagnostic.is_limit))
@@ -170,6 +175,11 @@ impl Errors {
         }
         let goes_on = error.is_fault() && kept.iter().all(|diagnostic| !diagnostic.is_assertion);
         if goes_on && kept.len() < MOST_MISTAKES { Ok(None) } else { std::mem::take(self).finish(None) }
+    }
+
+    /// Whether no mistake has been set aside.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
     }
 
     /// The value, unless a mistake has been set aside.

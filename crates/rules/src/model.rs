@@ -105,10 +105,11 @@ impl Model {
         })
     }
 
-    /// For a model that has taken its first constants from `head`.
-    pub(crate) fn on_top_of(self, head: &Self) -> Self {
+    /// For a model that has taken its first constants from `head`, which with its like takes so many `bytes`.
+    #[cfg_attr(not(feature = "spill"), expect(unused_variables))]
+    pub(crate) fn on_top_of(self, head: &Self, bytes: u64) -> Self {
         Self {
-            bytes: self.bytes + head.bytes,
+            bytes: self.bytes + bytes,
             #[cfg(feature = "spill")]
             digest: self.digest.after(&head.digest),
             ..self

@@ -43,7 +43,7 @@ impl Model {
         expression: &str,
         limits: &Limits,
     ) -> Result<Literal, Error> {
-        let task = Task::Ask(Query { text: expression, parameter: None });
+        let task = Task::Ask(Query { text: expression, parameter: None, open: &[] });
         let model = Self::load_with(name, text, (settings, &Default::default()), task, limits)?;
         let Some(Sequence::Array(expr)) = &model.program.query else { unreachable!("loading has checked it") };
         let solver = Solver::new(&model, Backend::Interpreter, limits)?;
@@ -77,6 +77,6 @@ impl Model {
         sequence: &str,
         limits: &Limits,
     ) -> Result<impl Iterator<Item = String> + use<>, Error> {
-        Family::new(name, text, settings, parameter, sequence, limits)?.values(limits)
+        Family::new(name, text, settings, &Default::default(), &[parameter]).values(&[], sequence, limits)
     }
 }

@@ -28,7 +28,7 @@ pub(super) fn run(command: &Command, again: Again, out: &mut Out) -> Result<Stat
         Command::Judge(args) => return judge::run(args, out),
         Command::Relabel(args) => (contest::relabel(args, out), args.output.json),
         Command::Factors(args) => (contest::factors(args, out), args.output.json),
-        Command::Solve(args) if let Some((name, values)) = &args.each => return each::run(args, name, values, out),
+        Command::Solve(args) if !args.each.is_empty() => return each::run(args, out),
         Command::States(args) => (model::states(args, out), args.output.json),
         Command::Solve(args) => (delivering(out, |receipt, out| model::solve(args, receipt, out)), args.output.json),
         Command::Plan(args) => (delivering(out, |receipt, out| plan::plan(args, receipt, out)), args.json),

@@ -21,7 +21,7 @@ pub(super) fn stream(
     report: &impl Stream,
     json: bool,
     case: impl Serialize,
-    out: &mut Out,
+    out: &mut dyn Write,
     limits: &Limits,
 ) -> io::Result<Trouble> {
     if json { report.stream_json(out, case, limits) } else { report.stream_text(out, output::style(), limits) }
@@ -92,13 +92,13 @@ pub(super) fn finding(answer: &Answer) -> Status {
 }
 
 /// The status of an answer that has been printed.
-pub(super) fn status_of(answer: &Answer, mut trouble: Trouble, out: &mut Out) -> Result<Status> {
+pub(super) fn status_of(answer: &Answer, mut trouble: Trouble, out: &mut dyn Write) -> Result<Status> {
     trouble.note(answer.outcome.moves().and_then(|solution| solution.fault.clone()));
     status_after(trouble, finding(answer), out)
 }
 
 /// Reports a fault in showing or spelling, after the report that stands without it.
-pub(super) fn status_after(trouble: Trouble, status: Status, out: &mut Out) -> Result<Status> {
+pub(super) fn status_after(trouble: Trouble, status: Status, out: &mut dyn Write) -> Result<Status> {
     let Some(fault) = trouble.fault else { return Ok(trouble.stop.map_or(status, Status::from)) };
     out.flush()?;
     Ok(output::report(fault.into()))

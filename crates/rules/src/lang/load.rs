@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::budget::{self, Meter, OPERATION_BYTES};
 pub(crate) use super::declare::Head;
-use super::declare::{self, Setting};
+use super::declare::{self, Asked, Setting};
 use super::diagnostic::{Error, Errors, Result};
 use super::ir::Program;
 use super::literal::Literal;
@@ -62,6 +62,8 @@ pub(crate) struct Query<'q> {
     pub(crate) text: &'q str,
     /// If given, it is a sequence of values for this parameter, and the model is read only as far as that.
     pub(crate) parameter: Option<&'q str>,
+    /// The parameters that have no values yet, so that it must not depend on them.
+    pub(crate) open: &'q [&'q str],
 }
 
 /// What loading is for.
@@ -114,7 +116,7 @@ pub(crate) fn load(
             };
             values.insert(name, (given, source));
         }
-        if let Some(name) = query.and_then(|query| query.parameter) {
+        for name in query.iter().flat_map(|query| query.parameter.iter().chain(query.open)) {
             errors.keep(declare::refuse_unknown_parameter(name, &items))?;
         }
         let values = errors.finish(&values)?.iter();
@@ -127,12 +129,13 @@ pub(crate) fn load(
         });
         let settings = settings.collect();
 
-        let Some(Query { text, parameter }) = query else {
+        let Some(Query { text, parameter, open }) = query else {
             return declare::program(&items, &settings, None, known, limits);
         };
         let source_name = parameter.map_or("the expression".into(), |name| format!("the values of {name}"));
         let source = meter.add_source(sources, &source_name, text)?;
-        declare::program(&items, &settings, Some((&parse_expression(&source, meter)?, parameter)), known, limits)
+        let expr = &parse_expression(&source, meter)?;
+        declare::program(&items, &settings, Some(Asked { expr, parameter, open }), known, limits)
     })?;
     let arrays = (live_bytes() - arrays_before).max(0) as u64;
     // Showing a step takes two states written out, and variables of no bits can make those large.

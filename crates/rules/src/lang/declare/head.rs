@@ -7,7 +7,7 @@ use crate::lang::value::Value;
 pub(crate) struct Head {
     /// Of each parameter, constant and assertion, in their order.
     pub(super) worked: Vec<Worked>,
-    pub(super) parameters: Vec<String>,
+    pub(crate) parameters: Vec<String>,
     pub(super) readings: Readings,
 }
 
@@ -21,11 +21,5 @@ pub(super) struct Worked {
 impl From<Value> for Worked {
     fn from(value: Value) -> Self {
         Self { value, undecoded: None }
-    }
-}
-
-impl Head {
-    pub(crate) fn has_parameter(&self, name: &str) -> bool {
-        self.parameters.iter().any(|known| known == name)
     }
 }

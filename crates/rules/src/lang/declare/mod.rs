@@ -31,12 +31,19 @@ pub(super) use parameter::{Setting, refuse_unknown_parameter};
 
 pub(super) type Settings<'s> = HashMap<&'s str, Setting<'s>>;
 
-/// The program, its [`Head`], and how many operations it has. A query may name the parameter that it gives values for,
-/// and the program then ends before that. What `known` has is not worked out again.
+/// A [`Query`](super::load::Query), parsed.
+#[derive(Clone, Copy)]
+pub(super) struct Asked<'s> {
+    pub(super) expr: &'s ast::Expr<'s>,
+    pub(super) parameter: Option<&'s str>,
+    pub(super) open: &'s [&'s str],
+}
+
+/// The program, its [`Head`], and how many operations it has. What `known` has is not worked out again.
 pub(super) fn program<'s>(
     items: &'s [Item<'s>],
     settings: &'s Settings<'s>,
-    query: Option<(&'s ast::Expr<'s>, Option<&str>)>,
+    query: Option<Asked<'s>>,
     known: &'s Head,
     limits: &'s Limits,
 ) -> Result<(Program, Head, u64)> {
@@ -46,21 +53,36 @@ pub(super) fn program<'s>(
         Declarer { checker, folder, settings, known, head, program, moves, symmetries, bits: 0, limits, lease };
     declarer.folder.readings().clone_from(&known.readings);
     let mut errors = Errors::default();
-    let mut varied = None;
+    // An open parameter passes for one with a mistake, and so nothing is said of what depends on it.
+    let (mut varied, mut left_open) = (None, Vec::new());
     for item in items {
-        if let Item::Param(name, default) = item
-            && query.is_some_and(|(_, parameter)| parameter == Some(name.text))
-        {
-            varied = Some((*name, default));
-            break;
-        }
-        if errors.keep(declarer.item(item))?.is_none() {
+        let declared = match (item, query) {
+            (Item::Param(name, default), Some(query)) if query.parameter == Some(name.text) => {
+                varied = Some((*name, default));
+                break;
+            }
+            (Item::Param(name, _), Some(query)) if query.open.contains(&name.text) => {
+                left_open.push(name.text);
+                declarer.head.parameters.push(name.text.into());
+                Err(Error::already_reported())
+            }
+            _ => declarer.item(item),
+        };
+        let is_open = !left_open.is_empty() && declared.as_ref().is_err_and(Error::is_already_reported);
+        if is_open || errors.keep(declared)?.is_none() {
             declarer.checker.give_up_on(item);
             declarer.folder.reset();
         }
     }
-    if let Some((query, _)) = query {
-        declarer.program.query = errors.keep(declarer.query(query, varied))?;
+    if let Some(Asked { expr, .. }) = query {
+        let query = declarer.query(expr, varied).map_err(|error| match &left_open[..] {
+            [_, ..] if error.is_already_reported() && errors.is_empty() => {
+                Error::at(expr.span, format!("these depend on `{}`, which varies faster", left_open.join("` or `")))
+                    .help("vary that first")
+            }
+            _ => error,
+        });
+        declarer.program.query = errors.keep(query)?;
     }
     declarer.finish_symmetries();
     declarer.program.measure_depth();
@@ -170,7 +192,11 @@ impl<'s> Declarer<'s> {
             None => Sequence::Array(self.checker.typed(expr, &Type::Unknown)?),
         };
         if let Some((name, default)) = varied {
-            let (wanted, found) = (self.checker.typed(default, &Type::Unknown)?.ty, query.element_type());
+            // The default may depend on an open parameter. Each case will then say what is wrong with it.
+            let (wanted, found) = match self.checker.typed(default, &Type::Unknown) {
+                Err(error) if error.is_already_reported() => (Type::Unknown, query.element_type()),
+                default => (default?.ty, query.element_type()),
+            };
             if wanted.unify(found).is_none() && !(wanted.is_text() && *found == Type::Int) {
                 let message =
                     format!("the parameter `{}` takes {wanted}, but each of these is {found}", brief(name.text));
