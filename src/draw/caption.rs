@@ -2,6 +2,7 @@
 
 use fewest_rules::Literal;
 
+use super::board::Board;
 use super::picture::Block;
 use crate::report::State;
 use crate::text::state::grid;
@@ -12,10 +13,13 @@ const LONGEST_LINE: usize = 48;
 const LARGEST_GRID: usize = 24;
 const MOST_VARIABLES: usize = 8;
 
+/// The letters in each line of a text that takes several.
+const FOLD: usize = 25;
+
 pub(super) fn of(state: &State) -> Vec<Block> {
     let values = match state {
         State::Number(number) => return vec![line(&number.to_string())],
-        State::Text(text) => return vec![line(text)],
+        State::Text(text) => return folded(text),
         State::Atoms(atoms) => return few(atoms.iter().map(|atom| vec![line(atom)])),
         State::Model(state) => state.values(),
     };
@@ -34,19 +38,42 @@ fn few(variables: impl ExactSizeIterator<Item = Vec<Block>>) -> Vec<Block> {
     variables.take(MOST_VARIABLES).flatten().chain(more).collect()
 }
 
-/// A state as its model shows it: a map in cells, and anything else as it is written.
-pub(super) fn of_shown(rows: &[String]) -> Vec<Block> {
+/// Any letter of a text may be the one that a move changes, so a long one takes several lines.
+fn folded(text: &str) -> Vec<Block> {
+    let letters = Vec::from_iter(text.chars().take(LARGEST_GRID * FOLD + 1));
+    let width = if letters.len() <= LONGEST_LINE { letters.len().max(1) } else { FOLD };
+    lines(&Vec::from_iter(letters.chunks(width).map(String::from_iter)))
+}
+
+/// A state as its model shows it: a board if that has a legend, a map in cells, and anything else as it is written.
+pub(super) fn of_shown(state: &State, rows: &[String]) -> Vec<Block> {
+    if let Some(board) = state.legend().and_then(|legend| Board::new(rows, legend)) {
+        return vec![Block::Board(board)];
+    }
     let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-    let padded = rows.iter().map(|row| format!("{row}{}", " ".repeat(width - row.chars().count())));
     let is_map =
         rows.len() > 1 && (rows.iter().any(|row| row.contains('#')) || rows.iter().all(|row| !row.contains(' ')));
     if is_map && width > 0 && width.max(rows.len()) <= LARGEST_GRID {
         // A cell with a full stop is drawn empty, but where spaces are the empty ones it marks something.
         let has_spaces = rows.iter().any(|row| row.contains(' '));
         let cell = |letter| String::from(if letter == '.' && has_spaces { '•' } else { letter });
-        return vec![cells(&Vec::from_iter(padded.map(|row| row.chars().map(cell).collect())))];
+        return vec![cells(&Vec::from_iter(padded(rows).map(|row| row.chars().map(cell).collect())))];
     }
-    padded.take(LARGEST_GRID).map(|row| line(&row)).chain((rows.len() > LARGEST_GRID).then(|| line("…"))).collect()
+    lines(rows)
+}
+
+/// Each as wide as the widest, so that they line up when they are centred.
+fn padded(rows: &[String]) -> impl Iterator<Item = String> {
+    let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+    rows.iter().map(move |row| format!("{row}{}", " ".repeat(width - row.chars().count())))
+}
+
+fn lines(rows: &[String]) -> Vec<Block> {
+    padded(rows)
+        .take(LARGEST_GRID)
+        .map(|row| line(&row))
+        .chain((rows.len() > LARGEST_GRID).then(|| line("…")))
+        .collect()
 }
 
 fn line(text: &str) -> Block {

@@ -1,6 +1,8 @@
 //! Writes a picture in Graphviz's DOT, for those who want to lay it out or style it themselves.
 
-use super::picture::{Block, Node, Picture, escape};
+use super::board::{Board, TABLE, hex};
+use super::escape::escape;
+use super::picture::{Block, Node, Picture};
 use super::svg::{ACCENT, TINT};
 
 pub(super) fn render(picture: &Picture) -> String {
@@ -41,9 +43,23 @@ fn literal(text: &str) -> String {
     if text.is_empty() { " ".into() } else { escape(&text.replace('\\', "\\\\")).replace(']', "&#93;") }
 }
 
+/// Graphviz has no shapes inside a label, so each cell has its colour and its letter.
+fn coloured(board: &Board) -> String {
+    let mut rows = vec![vec!["<td> </td>".to_string(); board.columns.ceil() as usize]; board.rows];
+    for cell in &board.cells {
+        let (sprite, text) = (&cell.sprite, literal(&cell.sprite.text));
+        let (paper, ink) = (sprite.backdrop().map_or(TABLE.into(), hex), hex(sprite.ink()));
+        rows[cell.row][cell.column as usize] =
+            format!(r#"<td bgcolor="{paper}"><font color="{ink}">{text}</font></td>"#);
+    }
+    let rows = String::from_iter(rows.iter().map(|row| format!("<tr>{}</tr>", row.concat())));
+    format!(r#"<table border="0" cellspacing="0" bgcolor="{TABLE}">{rows}</table>"#)
+}
+
 fn table(node: &Node) -> String {
     let block = |block: &Block| match block {
         Block::Line(line) => literal(line),
+        Block::Board(board) => coloured(board),
         Block::Grid(rows) => {
             let row = |row: &Vec<String>| {
                 format!("<tr>{}</tr>", String::from_iter(row.iter().map(|cell| format!("<td>{}</td>", literal(cell)))))

@@ -7,6 +7,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
+use super::board::Board;
 use super::picture::{Block, Node, Picture};
 
 /// The font is 13 px and monospaced. Its usual advance is 7.8 px; this allows for wider ones.
@@ -14,6 +15,7 @@ pub(super) const LETTER: f64 = 8.2;
 pub(super) const LINE: f64 = 18.0;
 pub(super) const PADDING: f64 = 8.0;
 pub(super) const MARGIN: f64 = 20.0;
+const WIDEST_BOARD: f64 = 200.0;
 const ROW: f64 = 24.0;
 /// From a box to its labels.
 const FAN: f64 = 34.0;
@@ -21,9 +23,9 @@ const FAN: f64 = 34.0;
 const TOP: f64 = 84.0;
 /// From the heads of a row's columns down to its first boxes.
 const HEADING: f64 = TOP - MARGIN - 1.5 * LINE;
-/// A row ends before the column that would pass this width. Many arrows side by side are hard to follow, so where
-/// more than a few would have to go round, it may grow twice as wide.
-const WIDEST: f64 = 1500.0;
+/// A row ends before the column that would pass this width, or a narrower one that is asked for.
+pub(super) const WIDEST: f64 = 1500.0;
+/// Many arrows side by side are hard to follow, so where more would have to go round, a row may grow twice as wide.
 const FEW_ARROWS: usize = 8;
 /// Between arrows that run side by side from one row to the next.
 const LANE: f64 = 7.0;
@@ -86,7 +88,13 @@ pub(super) fn block_size(block: &Block) -> (f64, f64) {
     match block {
         Block::Line(line) => (text_width(line), LINE),
         Block::Grid(rows) => (cell_width(rows) * rows[0].len() as f64, LINE * rows.len() as f64),
+        Block::Board(board) => (board_cell(board) * board.columns, board_cell(board) * board.rows as f64),
     }
+}
+
+/// The cells of a large board are smaller.
+pub(super) fn board_cell(board: &Board) -> f64 {
+    (WIDEST_BOARD / board.columns.max(board.rows as f64)).clamp(LINE / 3.0, LINE)
 }
 
 fn box_size(node: &Node) -> (f64, f64) {
@@ -112,9 +120,10 @@ struct Placer<'p> {
     /// Where the next column begins, and the top of its row.
     x: f64,
     top: f64,
+    widest: f64,
 }
 
-pub(super) fn place(picture: &Picture) -> Layout {
+pub(super) fn place(picture: &Picture, widest: f64) -> Layout {
     let (nodes, arrows) = (picture.nodes.len(), picture.arrows.len());
     let blank = |count| vec![Rect::default(); count];
     let layout = Layout {
@@ -124,7 +133,7 @@ pub(super) fn place(picture: &Picture) -> Layout {
         bottom: TOP,
         ..Layout::default()
     };
-    let mut placer = Placer { picture, layout, tips: vec![(0.0, 0.0); arrows], x: MARGIN, top: TOP };
+    let mut placer = Placer { picture, layout, tips: vec![(0.0, 0.0); arrows], x: MARGIN, top: TOP, widest };
     (0..picture.columns()).for_each(|column| placer.column(column));
     placer.layout
 }
@@ -143,7 +152,8 @@ impl Placer<'_> {
         let labels = leaving.iter().map(|&arrow| FAN + text_width(&arrows[arrow].label) + PADDING).fold(0.0, f64::max);
         let onward = leaving.len() + passing.len();
         let gap_width = if onward > 0 { (50.0 + 4.0 * onward as f64).min(220.0) } else { 0.0 };
-        if self.x + box_width + labels > if arriving.len() <= FEW_ARROWS { WIDEST } else { 2.0 * WIDEST } {
+        let widest = if arriving.len() <= FEW_ARROWS { self.widest } else { 2.0 * self.widest };
+        if column > 0 && self.x + box_width + labels > widest {
             self.begin_row(&mut arriving);
         }
         let (x, gap) = (self.x, self.x + box_width + labels);

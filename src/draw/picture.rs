@@ -1,10 +1,13 @@
 //! What a picture holds, before it is laid out.
 
+use super::board::Board;
+
 /// One part of what a state shows.
 #[derive(Clone, Debug)]
 pub(super) enum Block {
     Line(String),
     Grid(Vec<Vec<String>>),
+    Board(Board),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,10 +63,4 @@ impl Picture {
     pub(super) fn columns(&self) -> usize {
         self.nodes.iter().map(|node| node.column + 1).max().unwrap_or(0)
     }
-}
-
-/// Users' text, made safe inside an XML element or attribute.
-pub(super) fn escape(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;"), ('\\', "&#92;")];
-    entities.into_iter().fold(text.to_string(), |text, (letter, entity)| text.replace(letter, entity))
 }

@@ -6,6 +6,8 @@
 
 use std::collections::HashMap;
 
+use fewest_search::Limits;
+
 use super::caption::{self, fitted};
 use super::picture::{Arrow, Block, Node, Picture};
 use crate::Error;
@@ -34,6 +36,11 @@ pub(crate) trait Subject {
     /// Rows of text that stand for a state, if it has any.
     fn show(&self, _: &State) -> Option<Vec<String>> {
         None
+    }
+
+    /// What [`Move::spelt`] gives.
+    fn spell(&self, by: &Move, from: &State) -> String {
+        by.spelt(Some(from), &Limits::default())
     }
 }
 
@@ -96,7 +103,7 @@ impl<'s> Sketch<'s> {
                 sketch.extend_solution(String::new(), 0);
             } else {
                 cost = if weighted { sketch.cost_of(&before, &step.by, &state)? } else { 1 };
-                label = sketch.label(&step.by, cost);
+                label = sketch.label(&before, &step.by, cost);
             }
             sketch.add(state.clone(), sketch.states.len());
             sketch.extend_solution(label, cost);
@@ -163,13 +170,14 @@ impl<'s> Sketch<'s> {
         found.ok_or_else(Error::another_question)
     }
 
-    fn label(&self, by: &Move, cost: u64) -> String {
-        let name = fitted(&by.to_string());
+    fn label(&self, from: &State, by: &Move, cost: u64) -> String {
+        let name = fitted(&by.alone(&self.subject.spell(by, from)));
         if self.weighted { format!("{name} +{cost}") } else { name }
     }
 
     fn add(&mut self, state: State, column: usize) -> usize {
-        let caption = self.subject.show(&state).map_or_else(|| caption::of(&state), |rows| caption::of_shown(&rows));
+        let caption =
+            self.subject.show(&state).map_or_else(|| caption::of(&state), |rows| caption::of_shown(&state, &rows));
         let is_goal = self.subject.is_goal(&state);
         self.picture.nodes.push(Node { caption, column, is_start: column == 0, is_goal, ..Node::default() });
         self.places.insert(state.clone(), self.states.len());
@@ -224,7 +232,8 @@ impl<'s> Sketch<'s> {
     }
 
     fn connect(&mut self, from: usize, to: usize, by: &Move, cost: u64) {
-        let (label, Picture { nodes, arrows, .. }) = (self.label(by, cost), &self.picture);
+        let Some(state) = &self.states[from] else { return };
+        let (label, Picture { nodes, arrows, .. }) = (self.label(state, by, cost), &self.picture);
         let parallel = || arrows.iter().filter(|arrow| (arrow.from, arrow.to) == (from, to));
         if parallel().any(|arrow| arrow.label == label) {
             return;

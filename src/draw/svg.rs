@@ -1,7 +1,9 @@
 //! Writes a picture as SVG. It brings its own background, so it reads the same on light and dark pages.
 
-use super::layout::{self, LINE, MARGIN, PADDING, Rect, Stroke, block_size, cell_width, text_width};
-use super::picture::{Arrow, Block, Node, Picture, escape};
+use super::board::CELL;
+use super::escape::escape;
+use super::layout::{self, LINE, MARGIN, PADDING, Rect, Stroke, block_size, board_cell, cell_width, text_width};
+use super::picture::{Arrow, Block, Node, Picture};
 
 const PAPER: &str = "#ffffff";
 const INK: &str = "#1f2328";
@@ -10,11 +12,12 @@ const RULE: &str = "#8c959f";
 pub(super) const ACCENT: &str = "#c2410c";
 pub(super) const TINT: &str = "#ffedd5";
 
-pub(super) fn render(picture: &Picture) -> String {
-    let layout = layout::place(picture);
-    let lines = picture.notes.iter().chain([&picture.title]);
+pub(super) fn render(picture: &Picture, widest: f64) -> String {
+    let layout = layout::place(picture, widest);
+    let notes = Vec::from_iter(picture.notes.iter().flat_map(|note| wrapped(note, widest.max(layout.width) - MARGIN)));
+    let lines = notes.iter().chain([&picture.title]);
     let width = (lines.map(|line| MARGIN + text_width(line)).fold(layout.width, f64::max) + MARGIN + 12.0).ceil();
-    let height = (layout.bottom + LINE * picture.notes.len() as f64 + PADDING).ceil();
+    let height = (layout.bottom + LINE * notes.len() as f64 + PADDING).ceil();
     let marker = |name, colour| {
         format!(
             r#"<marker id="{name}" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 0L10 5L0 10z" fill="{colour}"/></marker>"#
@@ -39,10 +42,21 @@ pub(super) fn render(picture: &Picture) -> String {
     let arrows = picture.arrows.iter().zip(&layout.labels).zip(&layout.paths).rev();
     parts.extend(arrows.map(|((arrow, &label), strokes)| draw_arrow(arrow, label, strokes)));
     parts.extend(picture.nodes.iter().zip(&layout.boxes).map(|(node, &rect)| draw_node(node, rect)));
-    for (place, note) in picture.notes.iter().enumerate() {
+    for (place, note) in notes.iter().enumerate() {
         parts.push(text(MARGIN, layout.bottom + LINE * place as f64, note, FAINT, r#" text-anchor="start""#));
     }
     parts.join("\n") + "\n</svg>\n"
+}
+
+fn wrapped(note: &str, width: f64) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in note.split(' ') {
+        match lines.last_mut() {
+            Some(line) if text_width(line) + text_width(word) < width => line.extend([" ", word]),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
 }
 
 /// Text whose middle is at the height `y`.
@@ -106,6 +120,13 @@ fn draw_node(node: &Node, place: Rect) -> String {
         parts += &match block {
             Block::Line(line) => text(centre, y + LINE / 2.0, line, INK, ""),
             Block::Grid(rows) => draw_grid(rows, centre - width / 2.0, y),
+            Block::Board(board) => {
+                let (left, scale) = (centre - width / 2.0, board_cell(board) / CELL);
+                format!(
+                    r#"<g class="drawn" transform="translate({left:.1} {y:.1}) scale({scale:.3})">{}</g>"#,
+                    board.svg()
+                )
+            }
         };
         y += height;
     }

@@ -295,4 +295,8 @@ impl Subject for Drawn<'_> {
     fn show(&self, state: &State) -> Option<Vec<String>> {
         state.show(self.limits).ok().flatten()
     }
+
+    fn spell(&self, by: &Move, from: &State) -> String {
+        by.spelt(Some(from), self.limits)
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use fewest_pddl::Changes;
 use fewest_puzzles::relabel::{self, Relabelling};
+use fewest_rules::parts::Legend;
 use fewest_search::Limits;
 use serde::ser::{self, Serialize, SerializeMap, SerializeSeq, Serializer};
 
@@ -75,6 +76,30 @@ enum Source {
 impl State {
     pub(crate) fn show(&self, limits: &Limits) -> Result<Option<Vec<String>>, Error> {
         if let Self::Model(state) = self { Ok(state.show(limits)?) } else { Ok(None) }
+    }
+
+    pub(crate) fn legend(&self) -> Option<&Legend> {
+        if let Self::Model(state) = self { state.legend() } else { None }
+    }
+}
+
+impl Move {
+    /// Its part of a line for people, with any gap after it: as it spells itself in the state `from`, or else by name.
+    /// Places count from 1, as they do in messages.
+    pub(crate) fn spelt(&self, from: Option<&State>, limits: &Limits) -> String {
+        match (self, from) {
+            (Self::Model(by), Some(State::Model(state))) if let Ok(Some(spelt)) = state.spell(by, limits) => spelt,
+            (Self::Relabel(relabel::Move::Edit(place, letter)), _) => format!("place {} to {letter}, ", place + 1),
+            (Self::Relabel(relabel::Move::Replace(old, new)), _) => format!("every {old} to {new}, "),
+            _ => format!(" {self} "),
+        }
+    }
+
+    /// The same without its gaps. One that says nothing has its name.
+    pub(crate) fn alone(&self, spelt: &str) -> String {
+        let word = spelt.trim();
+        let word = if word.len() < spelt.len() { word.strip_suffix([',', ';']).unwrap_or(word) } else { word };
+        if word.is_empty() { self.to_string() } else { word.into() }
     }
 }
 

@@ -60,7 +60,7 @@ pub enum Error {
     #[error("the texts must be equally long, but the first has {0} letters and the second {1}")]
     UnequalLengths(usize, usize),
     /// A text holds a letter that the alphabet lacks.
-    #[error("{letter:?} at position {position} of the {} text is not in the alphabet", if *.in_target { "second" } else { "first" })]
+    #[error("{letter:?} at place {} of the {} text is not in the alphabet", .position + 1, if *.in_target { "second" } else { "first" })]
     #[non_exhaustive]
     Outside {
         /// The letter.
