@@ -52,6 +52,8 @@ pub struct Options {
     pub on_progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     /// Called with what would be the answer if the search were interrupted, whenever it has a better solution.
     pub on_best: Option<Listener>,
+    /// Called with the size of each layer that an exploration finishes in memory.
+    pub on_layer: Option<Arc<dyn Fn(u64) + Send + Sync>>,
 }
 
 type Listener = Arc<dyn Fn(Answer) + Send + Sync>;
@@ -90,6 +92,7 @@ impl Default for Options {
             max_cost: None,
             on_progress: None,
             on_best: None,
+            on_layer: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use fewest::parts::{self, Given, Position};
+use fewest::parts::{self, Description, Given, Position};
 use fewest::{Backend, Derive, Limits, Literal, Model, Options, Solver, gallery};
 
 #[test]
@@ -22,7 +22,7 @@ fn the_distance_from_any_position_is_that_of_the_table_of_states() {
             let cost = position.solver.solve(&options, &limits).unwrap().solution().map(|solution| solution.cost);
             assert_eq!(cost, to_goal[&serde_json::json!(here).to_string()], "{name} after {moves:?}");
             dead_ends += u32::from(cost.is_none());
-            moves.extend(random.choice(position.moves));
+            moves.extend(random.choice(position.moves).map(|offer| offer.by.label));
         }
     }
     assert!(dead_ends > 0);
@@ -40,9 +40,14 @@ fn a_value_is_never_read_as_an_expression() {
 
 #[test]
 fn parameters_are_listed_despite_any_mistake_but_one_of_syntax() {
-    let text = "param map = \"a\\nb\"\nparam on = true # or not\nparam n = (oops + 1) * (2)";
-    let listed = parts::parameters(text).unwrap();
-    let listed = Vec::from_iter(listed.iter().map(|parameter| (parameter.kind, &*parameter.default)));
-    assert_eq!(listed, [("text", "a\nb"), ("boolean", "true"), ("expression", "(oops + 1) * (2)")]);
-    assert_eq!(parts::parameters("param n ="), None);
+    let text = "# A game.\n# Its rules.\n\n# The level,\n# in rows.\nparam map = \"a\\n#b\"\nparam on = true # or not\n\
+                param n = (oops + 1) * (2)";
+    let Description { about, parameters } = parts::describe(text).unwrap();
+    assert_eq!(about, ["A game.", "Its rules."]);
+    let listed = Vec::from_iter(parameters.iter().map(|it| (it.kind, &*it.default, &*it.help, it.is_main)));
+    let map = ("text", "a\n#b", "The level, in rows.", true);
+    assert_eq!(listed, [map, ("boolean", "true", "or not", false), ("expression", "(oops + 1) * (2)", "", false)]);
+    assert_eq!(parts::describe("param n ="), None);
+    let Description { about, parameters } = parts::describe("# A game.\nparam n = 1").unwrap();
+    assert_eq!((about.len(), &*parameters[0].help, parameters[0].is_main), (1, "", true));
 }

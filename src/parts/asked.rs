@@ -102,7 +102,7 @@ impl Asked {
     /// An answer or an exploration in parts, with at most so many steps.
     pub fn story(&self, most_steps: usize, limits: &Limits) -> Option<Story> {
         match &self.report {
-            Report::Answer(answer) => Some(Story::of_answer(answer, most_steps)),
+            Report::Answer(answer) => Some(Story::of_answer(answer, most_steps, limits)),
             Report::Exploration(explored) => Some(Story::of_exploration(explored, limits)),
             Report::Table(_) | Report::Check(_) | Report::Replay(_) | Report::Validation(_) => None,
         }
@@ -110,15 +110,24 @@ impl Asked {
 
     /// What it writes with `--draw`: the SVG, and the DOT.
     pub fn picture(&self, limits: &Limits) -> Result<(String, String), Error> {
-        let picture: Picture = match (&self.question, &self.report) {
+        let picture = self.draw(limits)?;
+        Ok((written(|out| picture.write_svg(out)).0, written(|out| picture.write_dot(out)).0))
+    }
+
+    /// The same SVG, laid out for about so many pixels across.
+    pub fn svg_within(&self, width: f64, limits: &Limits) -> Result<String, Error> {
+        Ok(self.draw(limits)?.svg_within(width))
+    }
+
+    fn draw(&self, limits: &Limits) -> Result<Picture, Error> {
+        match (&self.question, &self.report) {
             (Question::Model(solver), Report::Answer(answer)) => solver.draw(answer, limits),
             (Question::Model(solver), Report::Exploration(explored)) => solver.draw_layers(explored, limits),
             (Question::Model(solver), Report::Table(table)) => solver.draw_states(table, limits),
             (Question::Factors(factors), Report::Answer(answer)) => factors.draw(answer),
             (Question::Relabel(relabel), Report::Answer(answer)) => relabel.draw(answer),
             _ => Err(Error::input("this report has no picture")),
-        }?;
-        Ok((written(|out| picture.write_svg(out)).0, written(|out| picture.write_dot(out)).0))
+        }
     }
 
     fn answer(&self) -> Option<&Answer> {

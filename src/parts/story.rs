@@ -5,76 +5,71 @@ use std::io::{self, Write};
 use fewest_pddl::Changes;
 use serde::Serialize;
 
+use super::frame::{Frame, Spelling, Sprites};
 use crate::report::{Answer, Exploration, State};
-use crate::text::state::GRID_MARGIN;
 use crate::text::{answer, exploration};
-use crate::words::printable;
 use crate::{Limits, Style};
 
+/// The moves that have no frames are still spelt, up to so many bytes.
+const LONGEST_REST: usize = 4 << 20;
+
 /// A report in parts. They are the lines of its text.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Story {
     /// The first line.
     pub headline: String,
     /// The start of a solution and its first steps, or the farthest state of an exploration.
     pub frames: Vec<Frame>,
+    /// What their boards are made of.
+    pub sprites: Sprites,
     /// How many steps follow those.
     pub omitted: usize,
+    /// Those steps as a part of a line, unless that would be too long.
+    pub rest: Option<String>,
     /// The start of a solution, as [`super::Position`] takes it.
     pub start: Option<String>,
     /// The last lines.
     pub notes: Vec<String>,
 }
 
-/// A state, and the move that led to it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Frame {
-    /// The move as it is written; empty at the start.
-    pub label: String,
-    /// The state as its model shows it, or else its variables; after a step of a plan, what that changes.
-    pub rows: Vec<String>,
-}
-
-impl Frame {
-    /// Where `show` has a fault or meets a limit, it has the variables.
-    pub(super) fn of_model(label: String, state: &fewest_rules::State, limits: &Limits) -> Self {
-        Self::new(label, Some(&State::Model(state.clone())), state.show(limits).ok().flatten().as_deref())
-    }
-
-    fn new(label: String, state: Option<&State>, shown: Option<&[String]>) -> Self {
-        let variables = || {
-            let lines = state.map(answer::lines).unwrap_or_default().into_iter();
-            let is_model = matches!(state, Some(State::Model(_)));
-            lines.map(|line| line.strip_prefix(GRID_MARGIN).filter(|_| is_model).unwrap_or(&line).into()).collect()
-        };
-        let rows: Vec<String> = shown.map_or_else(variables, Vec::from);
-        Self { label, rows: rows.iter().map(|row| printable(row).into()).collect() }
-    }
-}
-
 impl Story {
-    pub(super) fn of_answer(answer: &Answer, most_steps: usize) -> Self {
+    pub(super) fn of_answer(answer: &Answer, most_steps: usize, limits: &Limits) -> Self {
         let notes = lines(|out| answer::write_notes(answer, None, out, Style::PLAIN));
         let mut story = Self { headline: answer::headline(answer, Style::PLAIN), notes, ..Self::default() };
-        if let Some(solution) = answer.outcome.moves()
-            && let Some(steps) = &solution.steps
-        {
-            story.start = serde_json::to_string(&solution.start).ok();
-            story.frames.push(Frame::new(String::new(), Some(&solution.start), solution.start_shown.as_deref()));
-            for (place, step) in steps.iter().take(most_steps).enumerate() {
-                let shown = step.shown.or_else(|| steps.changes(place).map(signed));
-                story.frames.push(Frame::new(step.by.to_string(), step.state.as_ref(), shown.as_deref()));
+        let Some((solution, steps)) = answer.outcome.moves().and_then(|it| Some((it, it.steps.as_ref()?))) else {
+            return story;
+        };
+        let (limits, mut before) = (&answer.outcome.limits_to_finish(limits), Some(solution.start.clone()));
+        // A solution that is too long to be shown whole is still shown as far as its frames go.
+        let show = |state: Option<&State>| state?.show(limits).ok()?;
+        let shown = solution.start_shown.clone().or_else(|| show(before.as_ref()));
+        story.frames.push(story.sprites.frame(Spelling::default(), before.as_ref(), shown.as_deref()));
+        story.start = serde_json::to_string(&solution.start).ok();
+        story.omitted = steps.len().saturating_sub(most_steps);
+        let mut rest = String::new();
+        for (place, step) in steps.iter().enumerate() {
+            let by = Spelling::new(&step.by, before.as_ref(), limits);
+            if place < most_steps {
+                let shown =
+                    step.shown.or_else(|| steps.changes(place).map(signed)).or_else(|| show(step.state.as_ref()));
+                story.frames.push(story.sprites.frame(by, step.state.as_ref(), shown.as_deref()));
+            } else if rest.len() < LONGEST_REST {
+                rest += &by.spelt;
+            } else {
+                return story;
             }
-            story.omitted = steps.len().saturating_sub(most_steps);
+            before = step.state;
         }
-        story
+        Self { rest: Some(rest), ..story }
     }
 
     pub(super) fn of_exploration(explored: &Exploration, limits: &Limits) -> Self {
-        let farthest = explored.farthest.iter().map(|state| Frame::of_model(String::new(), state, limits));
+        let mut sprites = Sprites::default();
+        let farthest = explored.farthest.iter().map(|state| sprites.frame_of_model(Spelling::default(), state, limits));
         Self {
             headline: exploration::headline(explored, Style::PLAIN),
             frames: farthest.collect(),
+            sprites,
             notes: lines(|out| explored.search.iter().try_for_each(|run| answer::write_search(run, out, Style::PLAIN))),
             ..Self::default()
         }

@@ -138,7 +138,9 @@ impl Solver {
     /// Counts the states at each least number of moves from the starts, up to `depth` if one is given.
     pub fn explore(&self, depth: Option<u64>, options: &Options, limits: &Limits) -> Result<Exploration, Error> {
         self.report(limits, |solver| {
-            let report = spilling::explore(&solver, depth, options, &options.for_model(limits))?;
+            let mut choices = options.for_model(limits);
+            choices.on_layer.clone_from(&options.on_layer);
+            let report = spilling::explore(&solver, depth, options, &choices)?;
             let (search, explored) =
                 (Some(self.with_model(Search::of(&report), report.store, &solver, None)), report.answer);
             let (ending, complete) = match explored.end {

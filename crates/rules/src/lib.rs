@@ -57,5 +57,5 @@ pub mod parts {
     pub use crate::family::Family;
     pub use crate::lang::legend::{Colour, Legend, Look, Shape};
     pub use crate::lang::load::Given;
-    pub use crate::parameters::{Parameter, parameters};
+    pub use crate::parameters::{Description, Parameter, describe};
 }

@@ -134,6 +134,9 @@ pub struct Options {
     pub no_steps: bool,
     #[doc(hidden)]
     pub watcher: Option<Watcher>,
+    /// Sees the size of each layer around the starts, as it is finished in memory.
+    #[doc(hidden)]
+    pub on_layer: Option<Arc<dyn Fn(u64) + Send + Sync>>,
 }
 
 impl Options {

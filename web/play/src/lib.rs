@@ -3,7 +3,7 @@
 mod reply;
 mod request;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use fewest::judge::Problem;
 use fewest::parts::{self, Asked, Asking, Choices, Position, Question, Report};
@@ -20,6 +20,9 @@ const NAME: &str = "model";
 
 /// Enough for most questions.
 const FIRST_MEMORY: usize = 48 << 20;
+
+/// So many layers are each told at once.
+const PROMPT_LAYERS: usize = 200;
 
 /// Answers requests, and keeps the last model with its native code, and the last report.
 #[wasm_bindgen]
@@ -56,16 +59,16 @@ impl Session {
 impl Session {
     fn answer(&mut self, request: Request) -> Result<Value, Failure> {
         let limits = &request.limits();
-        if !matches!(request.ask, Ask::Picture | Ask::Json) {
+        if !matches!(request.ask, Ask::Picture { .. } | Ask::Json) {
             self.asked = None;
         }
         let options = self.options(&Choices::default());
         let (question, report) = match request.ask {
             Ask::Gallery => return Ok(json!(Vec::from_iter(gallery::all()))),
-            Ask::Parameters { text } => return Ok(json!(parts::parameters(&text))),
+            Ask::Describe { text } => return Ok(json!(parts::describe(&text))),
             Ask::Load { model } => return Ok(json!({ "has_goal": self.load(model, limits)?.has_goal() })),
             Ask::Judge { problem, input } => return Ok(self.judge(problem, &input, limits)),
-            Ask::Picture => return Ok(self.last()?.picture(limits)?.0.into()),
+            Ask::Picture { width } => return Ok(self.last()?.svg_within(width, limits)?.into()),
             Ask::Json => return Ok(self.last()?.json(limits).0.into()),
             Ask::Position { model, trail } => {
                 let solver = self.solver(model, limits)?;
@@ -91,7 +94,7 @@ impl Session {
             Ask::Explore { model, choices } => {
                 let choices = choices.read(Asking::Explore).map_err(Failure::Request)?;
                 let solver = self.solver(model, limits)?;
-                let explored = solver.explore(choices.depth, &self.options(&choices), limits);
+                let explored = solver.explore(choices.depth, &self.exploring(&choices), limits);
                 (Question::Model(solver), explored.map(Report::Exploration))
             }
             Ask::Factors { from, to } => {
@@ -150,10 +153,33 @@ impl Session {
         options
     }
 
+    /// The same for an exploration, whose layers go out as they come. Where they are very many, they wait for the next
+    /// progress.
+    fn exploring(&self, choices: &Choices) -> Options {
+        let (mut options, watch, layers) = (self.options(choices), self.watch.clone(), Mutex::new((0, Vec::new())));
+        let add = Arc::new(move |size: Option<u64>| {
+            let (sent, waiting) = &mut *layers.lock().expect("there is one thread");
+            waiting.extend(size);
+            if !waiting.is_empty() && (size.is_none() || *sent < PROMPT_LAYERS) {
+                *sent += waiting.len();
+                tell(&watch, &json!({ "layers": std::mem::take(waiting) }));
+            }
+        });
+        let (flush, tell_reach) = (Arc::clone(&add), options.on_progress.take());
+        options.on_layer = Some(Arc::new(move |size| add(Some(size))));
+        options.on_progress = Some(Arc::new(move |reach| {
+            flush(None);
+            tell_reach.iter().for_each(|tell| tell(reach));
+        }));
+        options
+    }
+
     /// The output goes out as it comes, so that none is lost if the worker is ended.
     fn judge(&self, problem: Problem, input: &str, limits: &Limits) -> Value {
         let judged = parts::judge(problem, input, false, limits, |line| tell(&self.watch, &json!({ "output": line })));
-        json!({ "output": judged.output, "warning": judged.warning, "error": judged.error.map(|it| it.to_string()) })
+        let line = if let Some(Error::Input { line, .. }) = &judged.error { *line } else { None };
+        let error = judged.error.map(|error| error.to_string());
+        json!({ "output": judged.output, "warning": judged.warning, "error": error, "line": line })
     }
 }
 

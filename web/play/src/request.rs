@@ -20,7 +20,7 @@ pub(crate) struct Request {
 #[serde(tag = "ask", rename_all = "lowercase")]
 pub(crate) enum Ask {
     Gallery,
-    Parameters {
+    Describe {
         text: String,
     },
     Load {
@@ -65,8 +65,10 @@ pub(crate) enum Ask {
         problem: Problem,
         input: String,
     },
-    /// Of the last report.
-    Picture,
+    /// Of the last report, for so many pixels across.
+    Picture {
+        width: f64,
+    },
     /// Of the last report.
     Json,
 }

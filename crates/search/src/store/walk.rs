@@ -56,6 +56,7 @@ impl<'r, C: State, S: Space<C>> Walk<'r, C, S> {
         let mut layers = lock(&self.run.layers);
         if self.direction == Direction::Forward && self.size > 0 && layers.len() == self.depth {
             layers.push(self.size)?;
+            self.run.options.on_layer.iter().for_each(|watch| watch(self.size));
         }
         Ok(())
     }
