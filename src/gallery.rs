@@ -23,8 +23,11 @@ const MODELS: &[(&str, &str)] = &gallery!["../models/":
 /// long as its states and moves stay, and `tests/gallery.rs` holds it to that.
 #[cfg(feature = "spill")]
 const IN_JOURNALS: &[(&str, &str)] = &gallery!["../models/in-journals/":
-    "combination-lock" "crucible" "cube" "klotski" "lights-out" "pocket-cube" "rush-hour" "sliding" "sokoban"
-    "two-way-graph" "water-sort" "weighted-graph" "weighted-grid" "word-ladder"
+    "add-or-double" "amphipods" "blizzards" "bridge-and-torch" "burnt-pancake" "combination-lock" "crucible" "cube"
+    "generators-and-chips" "hanoi" "hill-climb" "keys-and-doors" "klotski" "knight" "lattice-paths" "lights-out"
+    "missionaries" "number-transformation" "pancake" "peg-solitaire" "pocket-cube" "prime-path" "relabel"
+    "relabel-by-map" "rush-hour" "sliding" "sokoban" "switches" "top-spin" "triangle-solitaire" "turning-maze"
+    "two-way-graph" "water-jugs" "water-sort" "weighted-graph" "weighted-grid" "word-ladder"
 ];
 
 /// A built-in model.
