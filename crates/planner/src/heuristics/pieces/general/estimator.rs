@@ -147,6 +147,9 @@ impl<'p> Estimator<'p> {
 
     fn name(&self, shape: &Shape) -> String {
         let (variables, mut tracks) = (&self.pieces.task.variables, [&shape.row[..], &shape.column].concat());
+        if tracks.is_empty() {
+            return "what no move changes".into();
+        }
         tracks.sort_by_key(|track| (track.family(), track.value()));
         let parts = tracks.chunk_by(|a, b| a.family() == b.family()).map(|tracks| {
             let (family, name) = (&self.pieces.families[tracks[0].family()], self.pieces.name(tracks[0].family()));
