@@ -160,14 +160,14 @@ impl Sprite {
         let span = |step| [(-0.4, 10.4), (1.0, 18.0), (10.0, 10.4)][(step + 1) as usize];
         let bridge = |step: [i32; 2]| {
             let [(x, width), (y, height)] = step.map(span);
-            format!(r#"<rect x="{x}" y="{y}" width="{width}" height="{height}"/>"#)
+            format!("M{x} {y}h{width}v{height}h-{width}z")
         };
-        let bridges = String::from_iter(bridges.map(bridge));
-        format!(r#"<g fill="{}"><rect x="1" y="1" width="18" height="18" rx="4"/>{bridges}</g>"#, hex(colour))
+        let tile = "M5 1h10q4 0 4 4v10q0 4-4 4H5q-4 0-4-4V5q0-4 4-4z";
+        format!(r#"<path d="{tile}{}" fill="{}"/>"#, String::from_iter(bridges.map(bridge)), hex(colour))
     }
 
     fn label(&self) -> String {
-        let size = (26.0 / self.text.chars().count() as f64).min(11.0);
+        let size = (25.0 / self.text.chars().count() as f64).min(11.0);
         let (baseline, ink, text) = (10.0 + 0.36 * size, hex(self.ink()), escape(&self.text));
         format!(
             r#"<text x="10" y="{baseline:.1}" font-size="{size:.1}" text-anchor="middle" fill="{ink}">{text}</text>"#

@@ -172,7 +172,7 @@ impl<'s> Sketch<'s> {
 
     fn label(&self, from: &State, by: &Move, cost: u64) -> String {
         let name = fitted(&by.alone(&self.subject.spell(by, from)));
-        if self.weighted { format!("{name} +{cost}") } else { name }
+        if self.weighted { format!("{name} (+{cost})") } else { name }
     }
 
     fn add(&mut self, state: State, column: usize) -> usize {
