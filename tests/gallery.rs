@@ -55,6 +55,31 @@ fn sokoban() {
 }
 
 #[test]
+fn every_model_shows_its_state_and_spells_moves_that_replay() {
+    let limits = Limits::default();
+    for entry in gallery::all() {
+        let solver = Solver::new(entry.load(&[], &limits).unwrap(), Backend::Interpreter);
+        let answer = solver.solve(&Options::default(), &limits).unwrap();
+        let solution = answer.solution().unwrap();
+        let spelt = solution.spelling(&limits).unwrap();
+        assert!(solution.start_shown.is_some() && solution.fault.is_none() && !spelt.contains('('), "{spelt}");
+        let replay = solver.replay("moves", &format!("{} {spelt}", solution.cost), &limits).unwrap();
+        assert_eq!((replay.goal, replay.cost), (true, solution.cost), "{}: {spelt}", entry.name);
+    }
+}
+
+#[test]
+fn the_cube_turns_only_some_faces_and_minds_only_some_pieces() {
+    let cross = [("pieces", "df, RD DB dl")];
+    reads("cube", "scramble", &cross, &[("U", "0"), ("R U R' U'", "0"), ("R U F'", "2"), ("F R D L B", "5")]);
+    reads("cube", "scramble", &[("pieces", "corners")], &[("R2 L2 U2 D2 F2 B2", "0"), ("R U", "2")]);
+    reads("cube", "scramble", &[("faces", "r, u")], &[("R U2 R'", "3"), ("F", "unreachable")]);
+    reads("cube", "faces", &[("scramble", "U D'"), ("pieces", "UF")], &[("U", "1"), ("RD", "unreachable")]);
+    reads("cube", "faces", &[], &[("RX", "faces must be some of")]);
+    reads("cube", "pieces", &[], &[("UD", "`UD` is no piece"), ("", "pieces must name")]);
+}
+
+#[test]
 fn megaminx() {
     reads(
         "megaminx",

@@ -38,7 +38,7 @@ fn text_json_and_pictures_are_views_of_one_report() {
     assert_eq!(json, (serde_json::to_string(&answer).unwrap() + "\n").as_bytes());
     assert_eq!(
         serde_json::json!(answer)["steps"],
-        serde_json::json!([{"move": "flip", "args": [2], "state": {"pile": [1, 2]}}])
+        serde_json::json!([{"move": "flip", "args": [2], "state": {"pile": [1, 2]}, "shown": [" 1", "222"]}])
     );
     for written in [text(&answer, Style::PLAIN), String::from_utf8(json).unwrap()] {
         assert!(solver.replay("moves", &written, &limits).unwrap().goal);
@@ -46,9 +46,9 @@ fn text_json_and_pictures_are_views_of_one_report() {
     assert!(text(&answer, Style::COLOURED).contains('\x1b') && !text(&answer, Style::PLAIN).contains('\x1b'));
     let mut brief = Vec::new();
     answer.write_brief(&mut brief).unwrap();
-    assert_eq!(brief, b"1 flip(2)\n");
+    assert_eq!(brief, b"1 flip2\n");
     solver.draw(&answer, &limits).unwrap().write_svg(&mut svg).unwrap();
-    assert!(String::from_utf8(svg).unwrap().contains("flip(2)"));
+    assert!(String::from_utf8(svg).unwrap().contains(">flip2<"));
     assert!(answer.write_text(&mut [0; 4][..], Style::PLAIN).is_err());
 }
 

@@ -189,6 +189,12 @@ const QUESTIONS: &[(&str, Question)] = &[
         let solutions = solver.solve(&options, limits)?.solutions;
         solutions.iter().flat_map(|all| all.iter(limits)).try_for_each(|solution| solution?.spelling(limits).map(drop))
     }),
+    ("slack", |solver, options, limits| {
+        let mut options = options.clone();
+        (options.count, options.slack) = (true, Some(u64::MAX));
+        solver.solve(&options, limits).map(drop)
+    }),
+    ("starts", |solver, options, limits| solver.states(Some(Only::Starts), options, limits).map(drop)),
     ("states and draw", |solver, options, limits| {
         solver.draw_states(&solver.states(None, options, limits)?, limits).map(drop)
     }),

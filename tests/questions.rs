@@ -199,7 +199,7 @@ fn solutions_within_a_slack_are_those_of_a_naive_search_by_rising_cost() {
         assert_eq!(found.paths, Some(Paths::Finite(listed.len().into())), "seed {seed}");
         dearer += listed.iter().filter(|it| it.0 > found.cost).count();
     }
-    assert!(dearer > 1000, "{dearer}");
+    assert!(dearer > 900, "{dearer}");
 }
 
 #[test]

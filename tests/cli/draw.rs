@@ -35,10 +35,7 @@ fn with_costs_the_routes_that_lose_are_drawn_too() {
     let svg = Document::parse(&text).unwrap();
     let mut moves = texts(&svg, "move");
     moves.sort_unstable();
-    assert_eq!(
-        moves,
-        ["go(1, 2) +2", "go(1, 4) +4", "go(2, 1) +1", "go(3, 5) +5", "go(3, 9) +9", "go(4, 3) +3", "go(4, 9) +9"]
-    );
+    assert_eq!(moves, ["1 (+2)", "1 (+4)", "2 (+1)", "3 (+5)", "3 (+9)", "4 (+3)", "4 (+9)"]);
     assert!(
         text.contains("goal, cost 11")
             && text.contains("A route of only 2 moves costs 13.")
@@ -68,9 +65,26 @@ fn users_text_stays_text() {
     let text = picture(&folder, "relabel @from @to");
     let svg = Document::parse(&text).unwrap();
     assert_eq!(texts(&svg, "start"), ["<&\"'\\u{7}"]);
-    assert!(texts(&svg, "move").contains(&"replace('<', '\"')"));
+    assert!(texts(&svg, "move").contains(&"every < to \""));
     folder.run("fewest relabel @from @to --draw g.dot");
     assert!(folder.read("g.dot").starts_with("digraph") && folder.read("g.dot").contains("<td>&lt;&amp;&quot;&#39;"));
+}
+
+#[test]
+fn a_legend_makes_a_board_of_a_shown_state_and_its_letters_stay_text() {
+    let model = "state n: 0..=1 = 0\nmove go { n += 1; spell('<', n) }\ngoal n == 1\n\
+                 show [[\"<.\", \".<\"][n], \"&&\"]\ndraw('<', \"#123456 disc labelled\")\ndraw('.', \"on lime\")";
+    let folder = Folder::new().with("m.few", model);
+    let text = picture(&folder, "solve m.few");
+    let svg = Document::parse(&text).unwrap();
+    let filled =
+        |tag, fill| svg.descendants().filter(|it| it.has_tag_name(tag) && it.attribute("fill") == Some(fill)).count();
+    assert_eq!((filled("circle", "#123456"), filled("rect", "#b2df45")), (2, 2));
+    let written = of_class(&svg, "drawn").flat_map(|board| board.descendants()).filter(Node::is_text);
+    assert_eq!(String::from_iter(written.filter_map(|node| node.text())), "<&&<&&");
+    assert_eq!(texts(&svg, "move"), ["<1"]);
+    let dot = folder.run("fewest solve m.few --draw g.dot && cat g.dot").says(0, "bgcolor=\"#123456\"");
+    dot.says(0, "&lt;").says(0, "&amp;");
 }
 
 #[test]
@@ -82,7 +96,7 @@ fn nothing_overlaps_or_leaves_the_page_and_omissions_are_stated() {
         ("solve crucible", "goal, cost"),
         ("solve two-way-graph", "goal, cost"),
         ("solve bridge-and-torch", "goal, cost"),
-        ("solve sokoban", "class=\"cell\""),
+        ("solve sokoban", "class=\"drawn\""),
         ("explore hanoi", "Only the nearest 60 states are drawn, leaving out 183 more"),
         ("factors 6 13", "unreachable"),
     ];

@@ -26,7 +26,7 @@ fn with_stray_space(text: &str) -> Vec<Vec<u8>> {
 #[test]
 fn every_form_gives_the_answer_of_the_clean_file() {
     let printed = |flags| crate::run(&format!("fewest solve lights-out --count {flags}")).out;
-    let spaced_json = printed("--json").replace(',', ", ");
+    let spaced_json = printed("--json").replace(' ', "").replace(',', ", ");
     let files = [
         ("fewest judge uva-11730 file", "6 12\n6 13\n0 0\n", true),
         ("fewest solve file", "# up\nstate n: 0..=9 = 0\nmove up {\n  n += 1\n}\ngoal n == 2\n", true),

@@ -83,8 +83,9 @@ fn the_engine_follows_the_model_and_a_doubtful_choice_is_refused() {
 fn an_answer_says_what_it_depends_on() {
     assert_eq!(run("fewest solve add-or-double --set from=9 --set to=5 --json").json(1)["bounded_by"], json!(["n"]));
     run("fewest solve add-or-double").says(0, "within the domain of n, 0..=250");
-    run("fewest solve switches --set n=100").says(0, "toggle(2)  on[2] = true\n");
-    run("fewest solve lights-out").says(0, "| ###\n");
+    let wide = "state on: [bool; 100] = [false; 100]\nmove toggle(i in 0..3) { on[i] = true }\ngoal all(on[..3])";
+    Folder::new().with("m.few", wide).run("fewest solve m.few").says(0, "toggle(2)  on[2] = true\n");
+    run("fewest solve lights-out").says(0, "| 1 # # #\n");
     let stopped = run("fewest solve hanoi --max-cost 30 --json").json(3);
     assert_eq!([&stopped["reason"], &stopped["lower_bound"]], [&json!("max-cost"), &json!(31)]);
     let explored = run("fewest explore switches --set n=5 --depth 2 --json").json(0);
@@ -161,7 +162,9 @@ fn replay_passes_over_any_prose_round_a_printed_solution_but_over_no_move() {
     replay(format!("{printed}flip(2)\n")).says(2, "announces 4 moves, but 5 follow");
     replay(format!("{printed}flip\n")).says(2, "announces 4 moves, but 5 follow");
     replay(printed.replacen("flip(4)", "flip(4", 1)).says(2, "expected one move");
-    replay("flip(3)\nthen the rest\n".into()).says(2, "line 2: expected one move");
+    replay("flip(3)\nthen the rest\n".into()).says(1, "move 2, then, is illegal (moves, line 2)");
+    let unspelt = Folder::new().with("m.few", "state n: 0..9 = 0\nmove up { n += 1 }\ngoal n == 1");
+    unspelt.run("printf 'up\\nthen the rest' | fewest replay m.few -").says(2, "line 2: expected one move");
 }
 
 #[test]

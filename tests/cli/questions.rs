@@ -24,7 +24,7 @@ fn shown_steps_replay_as_text_and_as_json() {
         }
     }
     folder.run("fewest solve m.few --draw m.svg && cat m.svg").says(0, ">...@</text>");
-    folder.run("fewest solve sokoban --draw s.svg && cat s.svg").says(0, ">•</text>");
+    folder.run("fewest models sokoban | grep -v ^draw | fewest solve - --draw s.svg && cat s.svg").says(0, ">•</text>");
     run("echo 'flip(three)' | fewest replay pancake -").says(1, "`flip` takes an integer");
 }
 
@@ -78,7 +78,7 @@ fn each_case_has_a_line_and_the_worst_decides_the_status() {
 fn endless_lists_stream_and_end_at_the_timeout() {
     run("fewest solve lattice-paths --each 'width=0..2 ** 62' --brief --no-steps | head -n 2").says(0, "4\n5\n");
     let all = "fewest solve lattice-paths --set width=40 --set height=40 --all=1000000000000";
-    run(&format!("{all} --brief | head -n 1")).says(0, "80 right right");
+    run(&format!("{all} --brief | head -n 1")).says(0, "80 RRR");
     let answer = &lines(&run(&format!("{all} --json --timeout 1s")).says(3, "").out)[0];
     assert_eq!((&answer["status"], &answer["cost"]), (&json!("stopped"), &json!(80)));
     assert!(!answer["solutions"].as_array().unwrap().is_empty());

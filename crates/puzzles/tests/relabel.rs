@@ -165,6 +165,6 @@ fn bad_questions_are_errors_and_empty_ones_are_not() {
     let alphabet = Alphabet::parse("ab").unwrap();
     let error = |from, to| relabel::solve(from, to, &alphabet, &Limits::default()).unwrap_err().to_string();
     assert!(error("a", "ab").contains("1 letters and the second 2"));
-    assert_eq!(error("ab", "ac"), "'c' at position 1 of the second text is not in the alphabet");
+    assert_eq!(error("ab", "ac"), "'c' at place 2 of the second text is not in the alphabet");
     assert_eq!(replayed_cost("", "", &Alphabet::parse("").unwrap()), 0);
 }
