@@ -48,7 +48,7 @@ class Table(Drawable, Sequence[dict[str, Any]]):
     def _read(self, fields: dict[str, Any]) -> None:
         super()._read(fields)
         if "rows" in fields:
-            self.rows = [Row(**row | ({"paths": count_of(row["paths"])} if "paths" in row else {})) for row in fields["rows"]]
+            self.rows = [_row(**row) for row in fields["rows"]]
 
     def _whole(self) -> list[Row]:
         if self.rows is None or self.status != "tabled":
@@ -77,6 +77,10 @@ class Table(Drawable, Sequence[dict[str, Any]]):
         cells = ([_notebook.lines([str(value)]) for value in row.values()] for row in rows)
         body = _notebook.table(list(rows[0]) if rows else [], cells, len(self.rows or []) - len(rows))
         return _notebook.page(repr(self).strip("<>").removeprefix("Table "), body)
+
+
+def _row(paths: str | None = None, **others: Any) -> Row:
+    return Row(**others)._replace(paths=None if paths is None else count_of(paths))
 
 
 def _flat(row: Row) -> dict[str, Any]:

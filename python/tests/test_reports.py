@@ -77,6 +77,23 @@ def test_states_go_straight_into_a_frame():
     assert list(clash) == [{"state.to_goal": 7, "cost": 0, "to_goal": 0}]
 
 
+def test_a_question_may_have_its_own_goal_and_leaves_the_model_as_it_was():
+    model = fewest.Model("state n: 0..=4 = 0\nmove add(k in 1..=3) { n += k }\ngoal n == 4")
+    assert model.solve(goal="n == 3").cost == 1
+    assert model.solve(avoid=["n == 1", "n == 2"], count=True).paths == 1
+    assert model.explore(avoid="n > 1").layers == [1, 1]
+    near = model.solve(count=True, slack=1)
+    assert (near.cost, near.paths, near.paths_by_cost) == (2, 6, {2: 3, 3: 3})
+    with pytest.raises(fewest.Error, match="unknown name `m`"):
+        model.solve(goal="m == 3")
+
+
+def test_starts_come_hardest_first_with_their_paths():
+    text = "state n: 0..=4 = 0\nstart(k in [3, 0]) { n = k }\nmove add(k in 1..=3) { n += k }\ngoal n == 4"
+    table = fewest.Model(text).states(only="starts")
+    assert list(table) == [{"n": 0, "cost": 0, "to_goal": 2, "paths": 3}, {"n": 3, "cost": 0, "to_goal": 1, "paths": 1}]
+
+
 def test_a_stopped_table_does_not_pass_for_a_whole_one():
     table = fewest.load("cube").states(max_memory="8M")
     assert (table.status, table.reason, table.rows) == ("stopped", "memory", None)
