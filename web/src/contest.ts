@@ -2,7 +2,8 @@
 
 import numberTransformation from "../../samples/number-transformation.txt";
 import rainyDay from "../../samples/rainy-day.txt";
-import { byId, element, fileButton, mayReplace, messageOf } from "./dom.js";
+import { button, byId, element, fileButton, fillBox, mayReplace, messageOf } from "./dom.js";
+import { Editor } from "./editor.js";
 import { Outcome } from "./outcome.js";
 import { Picker } from "./picker.js";
 import { Runner } from "./runner.js";
@@ -14,13 +15,20 @@ const EXAMPLES = {
   "number-transformation": { input: numberTransformation, from: "6", to: "27", alphabet: "", format: "lightoj-1141" },
 };
 
+/** UVa has no count, and ends with 0 0. */
+const SAMPLES = {
+  "rainy-day": rainyDay,
+  "number-transformation": numberTransformation,
+  "uva-11730": `${numberTransformation.replace(/^.*\n/, "")}0 0\n`,
+};
+
 type Problem = keyof typeof EXAMPLES;
 type Work = { problem: Problem } & (typeof EXAMPLES)[Problem];
 
 const format = byId("format", HTMLSelectElement);
 const output = byId("output", HTMLTextAreaElement);
+const input = new Editor(element("input"), "input", [], () => edited(true));
 const boxes = {
-  input: byId("input", HTMLTextAreaElement),
   from: byId("from", HTMLInputElement),
   to: byId("to", HTMLInputElement),
   alphabet: byId("alphabet", HTMLInputElement),
@@ -30,9 +38,9 @@ const names = Object.keys(boxes) as (keyof typeof boxes)[];
 
 const [judging, solving] = [new Runner(), new Runner()];
 const outcome = new Outcome(solving);
-element("judge-actions").append(judging.stop, judging.settings);
+element("judge-actions").append(...judging.controls);
 element("judge-messages").append(judging.messages);
-element("case-actions").append(solving.stop, solving.settings);
+element("case-actions").append(...solving.controls);
 element("case-result").append(solving.messages, outcome.element);
 
 let problem: Problem = "rainy-day";
@@ -50,18 +58,27 @@ function addLines(more: string): void {
 
 function setLines(all: string): void {
   clearTimeout(writing);
-  [lines, writing, output.value] = [all, 0, all];
+  [lines, writing] = [all, 0];
+  fillBox(output, "Output", all);
 }
+
+const judged = (): keyof typeof SAMPLES =>
+  problem === "number-transformation" && format.value === "uva-11730" ? "uva-11730" : problem;
 
 function judge(): void {
   setLines("");
-  const name = problem === "number-transformation" && format.value === "uva-11730" ? "uva-11730" : problem;
+  const { text } = input;
+  input.underline(text, []);
   judging.run("Answering", async (ask) => {
-    const { output, error, warning } = await ask("judge", { problem: name, input: boxes.input.value }, (progress) => {
+    const { output, error, warning, line } = await ask("judge", { problem: judged(), input: text }, (progress) => {
       if ("output" in progress) addLines(progress.output);
     });
     setLines(output);
     judging.warn(error ? `error: ${error}` : warning && `warning: ${warning}`);
+    if (!error || !line) return;
+    input.underline(text, [
+      { message: error, notes: [], place: { source: "input", from: [line, 1], to: [line, Infinity] } },
+    ]);
   });
 }
 
@@ -76,9 +93,9 @@ function solve(): void {
 }
 
 /** The example of a problem, with the fields that `textOf` has. */
-function workOn(problem: Problem, textOf: (name: keyof typeof boxes) => unknown = () => undefined): Work {
+function workOn(problem: Problem, textOf: (name: keyof typeof boxes | "input") => unknown = () => undefined): Work {
   const work = { problem, ...EXAMPLES[problem] };
-  for (const name of names) work[name] = String(textOf(name) ?? work[name]);
+  for (const name of [...names, "input"] as const) work[name] = String(textOf(name) ?? work[name]);
   return work;
 }
 
@@ -90,6 +107,7 @@ function asWork(stored: unknown, name: string): Work {
 
 function show(work: Work): void {
   problem = work.problem;
+  input.open(work.input);
   for (const name of names) [boxes[name].value, boxes[name].disabled] = [work[name], false];
   for (const part of document.querySelectorAll<HTMLElement>("[data-problem]")) {
     part.hidden = part.dataset.problem !== problem;
@@ -103,31 +121,33 @@ for (const name of Object.keys(EXAMPLES) as Problem[]) shelf.builtIn.set(name, w
 const picker = new Picker(shelf, {
   select: byId("problem", HTMLSelectElement),
   notice: element("notice"),
-  read: () => workOn(problem, (name) => boxes[name].value),
+  read: () => workOn(problem, (name) => (name === "input" ? input.text : boxes[name].value)),
   blank: () => workOn(problem),
   show,
 });
 
-function take(input: string): void {
-  if (!mayReplace("the input", boxes.input.value, [input, opened, EXAMPLES[problem].input])) return;
-  [boxes.input.value, opened] = [input, input];
+function take(text: string): void {
+  if (!mayReplace("the input", input.text, [text, opened, ...Object.values(SAMPLES)])) return;
+  input.open(text);
+  opened = text;
   picker.save();
   judge();
 }
 
+/** An answer beside another question would pass for its answer. */
+function edited(isJudged: boolean): void {
+  picker.save();
+  (isJudged ? judging : solving).cancel();
+  if (isJudged) setLines("");
+  else outcome.clear();
+}
+
 element("input-head").append(
+  button("Sample", () => take(SAMPLES[judged()]), "small"),
   fileButton("A file of input", (file) => readFile(file).then(take, (error) => judging.warn(messageOf(error)))),
 );
-for (const name of names) {
-  boxes[name].oninput = () => {
-    picker.save();
-    // An answer beside another question would pass for its answer.
-    const isJudged = name === "input" || name === "format";
-    (isJudged ? judging : solving).cancel();
-    if (isJudged) setLines("");
-    else outcome.clear();
-  };
-}
+for (const name of names) boxes[name].oninput = () => edited(name === "format");
+format.onchange = () => Object.values(SAMPLES).includes(input.text) && take(SAMPLES[judged()]);
 element("judge").onclick = judge;
 element("case").onsubmit = (event) => {
   event.preventDefault();

@@ -37,6 +37,26 @@ export function centre(part: Element, box: Element): void {
   );
 }
 
+/** The library has escaped all text in `svg`, and the page's policy would run no script in it. */
+export const parseSvg = (svg: string): Element => new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+
+/** So many lines of a box are on show at once. */
+const TALLEST = 20;
+
+/** Fills a box that is only to be read. Its label says if there is more in it than can be seen. */
+export function fillBox(box: HTMLTextAreaElement, name: string, text: string): void {
+  const lines = text.trimEnd().split("\n").length;
+  [box.value, box.rows] = [text, Math.min(lines, TALLEST) + 1];
+  box.labels[0]?.replaceChildren(lines > TALLEST ? `${name}: ${grouped(lines)} lines, which scroll` : name);
+}
+
+/** Says whether it could. There is no clipboard on a page that is not served securely. */
+export const copy = async (text: string): Promise<boolean> =>
+  (await navigator.clipboard?.writeText(text).then(
+    () => true,
+    () => false,
+  )) ?? false;
+
 /** A button that asks for a file. */
 export function fileButton(label: string, take: (file: File) => void): HTMLLabelElement {
   const input = make("input", { type: "file", ariaLabel: label, className: "unseen" });
@@ -58,3 +78,5 @@ export const grouped = (number: number | bigint): string => number.toLocaleStrin
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,4 +1,4 @@
-// A text in CodeMirror: a model, or a file of PDDL.
+// A text in CodeMirror: a model, a file of PDDL, or a judge's input.
 
 import { type Diagnostic, setDiagnostics } from "@codemirror/lint";
 import { EditorState, type Extension, Prec } from "@codemirror/state";
@@ -18,6 +18,8 @@ export class Editor {
       basicSetup,
       language,
       EditorView.lineWrapping,
+      // A bracket that closes itself leaves a surplus one for whoever types theirs on a later line.
+      Prec.highest(EditorState.languageData.of(() => [{ closeBrackets: { brackets: [] } }])),
       // That is the page's key for solving.
       Prec.highest(keymap.of([{ key: "Mod-Enter", run: () => true }])),
       EditorView.contentAttributes.of({ "aria-label": `The ${source}` }),

@@ -1,111 +1,89 @@
-// A field for each parameter of a model.
+// The parameters of a model, and the values that the visitor has given them.
 
-import { button, fileButton, grouped, make, mayReplace, messageOf, say } from "./dom.js";
+import { make } from "./dom.js";
+import { Field } from "./field.js";
 import type { Parameter } from "./protocol.js";
-import { readFile } from "./solver.js";
-
-/** A box with more letters makes the page crawl. */
-const LONGEST_SHOWN = 200_000;
-
-/** A default that is worth editing, rather than a formula. */
-const PLAIN = /^[-\d\s,[\]]+$/;
+import type { Failure } from "./solver.js";
 
 export class Fields {
   readonly #root: HTMLElement;
+  readonly #more = make("details", { className: "more" });
   readonly #onChange: () => void;
-  /** Those that differ from their defaults. One outlasts its parameter, which may be back after the next key. */
+  readonly #onEnter: () => void;
+  /** Those that differ from their defaults, the last to be changed last. */
   #values = new Map<string, string>();
-  #parameters: Parameter[] = [];
+  /** Those whose parameters have gone or changed. They count for nothing, but can be had again. */
+  #setAside = new Map<string, string>();
+  /** Until the model has been read, there are none. */
+  #fields: Field[] | undefined;
 
-  constructor(root: HTMLElement, onChange: () => void) {
-    this.#root = root;
-    this.#onChange = onChange;
+  constructor(root: HTMLElement, onChange: () => void, onEnter: () => void) {
+    [this.#root, this.#onChange, this.#onEnter] = [root, onChange, onEnter];
   }
 
   get settings(): [string, string][] {
     return [...this.#values];
   }
 
-  /** Those that the model has a parameter for, if that is known. */
-  settingsFor(parameters: Parameter[] | null): [string, string][] {
-    return this.settings.filter(([name]) => parameters?.some((parameter) => parameter.name === name) ?? true);
-  }
-
   open(settings: [string, string][]): void {
-    this.#values = new Map(settings);
-    this.#parameters = [];
-    this.#render();
+    [this.#values, this.#setAside, this.#fields] = [new Map(settings), new Map(), undefined];
+    this.#more.open = false;
+    this.#root.replaceChildren();
   }
 
-  /** Fields that stay as they are keep the focus. */
+  /** A value belongs to its parameter as that was declared, and goes with it. */
   show(parameters: Parameter[]): void {
-    if (JSON.stringify(parameters) === JSON.stringify(this.#parameters)) return;
-    this.#parameters = parameters;
-    this.#render();
-  }
-
-  #render(): void {
-    this.#root.replaceChildren(...this.#parameters.map((parameter) => this.#field(parameter)));
-    this.#root.hidden = this.#parameters.length === 0;
-  }
-
-  #set(parameter: Parameter, value: string): void {
-    const isDefault = value === parameter.default || (parameter.kind === "expression" && value.trim() === "");
-    if (isDefault) this.#values.delete(parameter.name);
-    else this.#values.set(parameter.name, value);
-    this.#onChange();
-  }
-
-  #field(parameter: Parameter): HTMLElement {
-    const { name, kind } = parameter;
-    const [id, value] = [`parameter-${name}`, this.#values.get(name)];
-    const label = make("label", { htmlFor: id }, name);
-    if (kind === "text") return this.#box(parameter, label);
-    if (kind === "boolean") {
-      const box = make("input", { id, type: "checkbox", checked: (value ?? parameter.default) === "true" });
-      box.onchange = () => this.#set(parameter, String(box.checked));
-      return make("div", { className: "field" }, label, box);
+    const known = this.#fields?.map((field) => field.parameter);
+    // Fields that stay as they are keep the focus.
+    if (JSON.stringify(parameters) === JSON.stringify(known)) return;
+    const defaultOf = (all: Parameter[], name: string): string | undefined =>
+      all.find((it) => it.name === name)?.default;
+    const outlived = this.settings.filter(([name]) => {
+      const now = defaultOf(parameters, name);
+      return now === undefined || now !== defaultOf(known ?? parameters, name);
+    });
+    for (const [name, value] of outlived) {
+      this.#values.delete(name);
+      this.#setAside.set(name, value);
     }
-    const input = make("input", { id, placeholder: parameter.default, spellcheck: false, autocapitalize: "off" });
-    input.value = value ?? (PLAIN.test(parameter.default) ? parameter.default : "");
-    input.oninput = () => this.#set(parameter, input.value);
-    return make("div", { className: parameter.default.length > 10 ? "field wide" : "field" }, label, input);
+    this.#render(parameters);
+    if (known && outlived.length > 0) this.#onChange();
   }
 
-  #box(parameter: Parameter, label: HTMLLabelElement): HTMLElement {
-    const box = make("textarea", { id: label.htmlFor, wrap: "off", spellcheck: false, autocapitalize: "off" });
-    const trouble = make("p", { className: "error", role: "alert", hidden: true });
-    const fit = (): void => {
-      box.rows = box.value.split("\n", 12).length;
+  /** Shows a mistake beside the field that it is about, if there is one, and says so. Without one, it clears them all. */
+  blame(failure?: Failure): boolean {
+    const [mistake] = failure?.mistakes ?? [];
+    // A model's own refusal has no place. It most likely follows from the last change.
+    const name = mistake?.place ? mistake.place.source.split("the value of ")[1] : this.settings.at(-1)?.[0];
+    const blamed = this.#fields?.find((field) => mistake && field.parameter.name === name);
+    for (const field of this.#fields ?? []) {
+      field.warn(field === blamed && mistake ? [mistake.message, ...mistake.notes].join("\n") : null);
+    }
+    this.#more.open ||= blamed?.parameter.is_main === false;
+    return blamed !== undefined;
+  }
+
+  #render(parameters: Parameter[]): void {
+    const field = (parameter: Parameter): Field => {
+      const { name } = parameter;
+      const onChange = (value: string | undefined): void => {
+        this.#values.delete(name);
+        if (value !== undefined) this.#values.set(name, value);
+        this.#onChange();
+      };
+      const [value, earlier] = [this.#values.get(name), this.#setAside.get(name)];
+      return new Field(parameter, { value, earlier, onChange, onEnter: this.#onEnter });
     };
-    const fill = (text: string): void => {
-      box.readOnly = text.length > LONGEST_SHOWN;
-      box.value = box.readOnly ? `(${grouped(text.length)} letters, too many to show)` : text;
-      fit();
+    this.#fields = parameters.map(field);
+    const group = (isMain: boolean): HTMLElement => {
+      const own = this.#fields?.filter(({ parameter }) => parameter.is_main === isMain) ?? [];
+      return make("div", { className: "fields" }, ...own.map((field) => field.element));
     };
-    let taken = "";
-    const take = (text: string): void => {
-      if (!mayReplace(parameter.name, this.#values.get(parameter.name) ?? "", [text, taken])) return;
-      taken = text;
-      say(trouble, null);
-      fill(text);
-      this.#set(parameter, text);
-    };
-    fill(this.#values.get(parameter.name) ?? parameter.default);
-    box.oninput = () => {
-      fit();
-      this.#set(parameter, box.value);
-    };
-    const file = fileButton(`A file for ${parameter.name}`, (chosen) =>
-      readFile(chosen).then(take, (error) => say(trouble, messageOf(error))),
-    );
-    const head = make(
-      "div",
-      { className: "row" },
-      label,
-      file,
-      button("Default", () => take(parameter.default), "small"),
-    );
-    return make("div", { className: "field box" }, head, box, trouble);
+    const others = parameters.filter(({ is_main }) => !is_main).map(({ name }) => name);
+    this.#more.replaceChildren(make("summary", {}, `More: ${others.join(", ")}`), group(false));
+    this.#more.hidden = others.length === 0;
+    this.#more.open ||= others.some((name) => this.#values.has(name));
+    this.#root.replaceChildren(group(true), this.#more);
+    this.#root.hidden = parameters.length === 0;
   }
 }

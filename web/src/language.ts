@@ -7,7 +7,7 @@ const RESERVED = /^(and|break|continue|cost|else|for|if|in|let|not|or|require|re
 
 /** These are known by their place, and are names anywhere else. */
 const DECLARATION =
-  /^(assert|avoid|const|enum|estimate|fn|goal|hint|move|param|proc|reversible|show|start|state|symmetry)$/;
+  /^(assert|avoid|const|draw|enum|estimate|fn|goal|hint|move|param|proc|reversible|show|start|state|symmetry)$/;
 
 type Context = { inBlock: boolean; depth: number };
 

@@ -20,8 +20,8 @@ export type Page<Work> = {
 export class Picker<Work> {
   readonly #shelf: Shelf<Work>;
   readonly #page: Page<Work>;
-  readonly #reset = button("Reset", () => this.#discard("Discard your changes to", false));
-  readonly #delete = button("Delete", () => this.#discard("Delete", true));
+  readonly #reset = button("Reset", () => this.#discard("Discard your changes to", false), "small");
+  readonly #delete = button("Delete", () => this.#discard("Delete", true), "small");
   /** What the built-in names are shown as, where that is not themselves. */
   readonly #labels: Map<string, string>;
 
@@ -30,8 +30,8 @@ export class Picker<Work> {
     const { select } = page;
     this.#labels = new Map(Array.from(select.options, ({ value, text }) => [value, text]));
     select.after(
-      button("New", () => this.#add("untitled", page.blank())),
-      button("Save as", () => this.#add(shelf.name, page.read())),
+      button("New", () => this.#add("untitled", page.blank()), "small"),
+      button("Save as", () => this.#add(shelf.name, page.read()), "small"),
       this.#reset,
       this.#delete,
     );

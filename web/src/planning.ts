@@ -6,7 +6,7 @@ import rings from "../../samples/rings.pddl";
 import two from "../../samples/rings-two.pddl";
 import river from "../../samples/river.pddl";
 import three from "../../samples/river-three.pddl";
-import { byId, element, fileButton, mayReplace, messageOf } from "./dom.js";
+import { byId, element, fileButton, fillBox, mayReplace, messageOf } from "./dom.js";
 import { Editor } from "./editor.js";
 import { pddl } from "./language.js";
 import { Outcome } from "./outcome.js";
@@ -29,9 +29,9 @@ const SAMPLES: Record<string, Work> = {
 const runner = new Runner();
 const outcome = new Outcome(runner);
 const planFile = byId("plan", HTMLTextAreaElement);
-runner.offerChoices(false);
+runner.limits.offerChoices(false);
 outcome.stepper.marksChanges = false;
-element("actions").append(runner.stop, runner.settings);
+element("actions").append(...runner.controls);
 element("result").prepend(runner.messages, outcome.element);
 
 const editors = {
@@ -55,7 +55,7 @@ function edited(): void {
 function showReport(report: Report): void {
   const { frames, omitted } = report.story;
   outcome.show(report);
-  planFile.value = frames.map(({ label }) => (label ? `${label}\n` : "")).join("");
+  fillBox(planFile, "The plan, as a file", frames.map(({ label }) => (label ? `${label}\n` : "")).join(""));
   element("plan-file").hidden = frames.length < 2 || omitted > 0;
 }
 
@@ -66,7 +66,7 @@ function solve(): void {
   };
   const plan = async (ask: Ask): Promise<void> => {
     try {
-      showReport(await ask("plan", { ...work, aim: runner.choices.aim }));
+      showReport(await ask("plan", { ...work, aim: runner.limits.choices.aim }));
     } catch (error) {
       if (error instanceof Failure) underline(error.mistakes);
       throw error;

@@ -1,8 +1,9 @@
 // Runs one job at a time, with its limits, its progress and Stop, and says how it went wrong if it did.
 
-import { button, capitalised, grouped, make, messageOf, say } from "./dom.js";
-import type { Aim, Limits, Progress, Reach, Report, Requests } from "./protocol.js";
-import { Dropped, Failure, Solver } from "./solver.js";
+import { button, capitalised, counted, grouped, make, messageOf, say } from "./dom.js";
+import { LimitsPanel } from "./limits.js";
+import type { Progress, Reach, Report, Requests } from "./protocol.js";
+import { Dropped, Failure, Solver, Unloaded } from "./solver.js";
 
 /** A search tells its progress ten times a second, unless it is stuck in one state. In milliseconds. */
 const SILENCE = 2000;
@@ -13,7 +14,7 @@ export type Ask = <Name extends keyof Requests>(
   watch?: (progress: Progress) => void,
 ) => Promise<Requests[Name][1]>;
 
-/** `keep` gets the report with its best solution, if the job ends without a report of its own. */
+/** `keep` gets the report with its best solution or its finished layers, if the job ends without a report of its own. */
 type Job = {
   doing: string;
   began: number;
@@ -23,30 +24,19 @@ type Job = {
   keep: (best: Report) => void;
 };
 
-const AIMS: Aim[] = ["least", "short", "any"];
-
-function limit(label: string, value: number, max: number): [HTMLLabelElement, () => number] {
-  const input = make("input", { type: "number", min: "1", max: String(max), value: String(value), required: true });
-  const read = (): number => {
-    if (input.validity.valid) return input.valueAsNumber;
-    throw new Failure(`Under Limits, “${label}” must be a whole number from 1 to ${grouped(max)}.`);
-  };
-  return [make("label", {}, label, input), read];
-}
-
 export class Runner {
-  readonly stop = Object.assign(
+  readonly #stop = Object.assign(
     button("Stop", () => this.#interrupt()),
     { disabled: true, title: "Stop (Escape)" },
   );
-  readonly settings: HTMLDetailsElement;
+  readonly limits = new LimitsPanel();
+  /** What goes beside the buttons that begin a job. */
+  readonly controls = [this.#stop, ...this.limits.elements];
   readonly messages: HTMLElement;
-  readonly limits: () => Limits;
 
   readonly #status = make("p", { className: "status" });
   readonly #error = make("pre", { className: "error", role: "alert", hidden: true });
-  readonly #trust = make("input", { type: "checkbox" });
-  readonly #aim = make("select", {}, ...AIMS.map((aim) => make("option", {}, aim)));
+  readonly #retry = make("button", { type: "button", hidden: true }, "Try again");
   readonly #solver = new Solver();
   readonly #ifStuck: string | undefined;
   #job: Job | undefined;
@@ -54,29 +44,10 @@ export class Runner {
   /** `ifStuck` is what to say of a job that has long told no progress, if that means anything. */
   constructor(ifStuck?: string) {
     this.#ifStuck = ifStuck;
-    const [time, seconds] = limit("Seconds", 30, 86_400);
-    const [memory, megabytes] = limit("Megabytes", 1024, 4000);
-    this.limits = () => ({ seconds: seconds(), megabytes: megabytes() });
-    this.settings = make(
-      "details",
-      { className: "limits" },
-      make("summary", {}, "Limits"),
-      make("div", {}, time, memory),
-    );
-    this.messages = make("div", {}, this.#status, this.#error);
+    this.messages = make("div", { className: "messages" }, this.#status, this.#error, this.#retry);
     document.addEventListener("keydown", ({ key, defaultPrevented }) => {
       if (key === "Escape" && !defaultPrevented) this.#interrupt();
     });
-  }
-
-  /** Adds the aim, and the choice to let answers rest on any promises. Neither is stored, so no link can make them. */
-  offerChoices(hasPromises: boolean): void {
-    const trust = hasPromises ? [make("label", {}, "Trust promises", this.#trust)] : [];
-    this.settings.lastElementChild?.append(make("label", {}, "Aim", this.#aim), ...trust);
-  }
-
-  get choices(): { aim: Aim; trust: boolean } {
-    return { aim: this.#aim.value as Aim, trust: this.#trust.checked };
   }
 
   /** Ends any earlier job. `doing` is a word such as "Solving". */
@@ -85,13 +56,13 @@ export class Runner {
     const job: Job = { doing, began: performance.now(), heard: performance.now(), reached: "", keep };
     const ticker = setInterval(() => this.#tick(), 200);
     this.#job = job;
-    this.stop.disabled = false;
+    this.#stop.disabled = false;
     this.#tick();
-    say(this.#error, null);
+    this.warn(null);
     const ask: Ask = (name, fields, watch) => {
       if (this.#job !== job) throw new Dropped();
       job.heard = performance.now();
-      const replied = this.#solver.ask(name, fields, this.limits(), (progress) => {
+      const replied = this.#solver.ask(name, fields, this.limits.read(), (progress) => {
         hear(job, progress);
         watch?.(progress);
       });
@@ -109,6 +80,7 @@ export class Runner {
       const reason = error instanceof Failure ? error.reason : null;
       this.warn(reason ? `${capitalised(messageOf(error))}. ${this.advice(reason)}` : messageOf(error));
       this.#finish("");
+      if (error instanceof Unloaded) this.retry().then(() => this.run(doing, work, keep));
     } finally {
       clearInterval(ticker);
     }
@@ -123,6 +95,15 @@ export class Runner {
 
   warn(message: string | null): void {
     say(this.#error, message);
+    this.#retry.hidden = true;
+  }
+
+  /** Offers another try below the last warning, and waits until that is taken. */
+  retry(): Promise<void> {
+    this.#retry.hidden = false;
+    return new Promise((resolve) => {
+      this.#retry.onclick = () => resolve(this.warn(null));
+    });
   }
 
   /** What to do about a limit that has just acted. */
@@ -158,7 +139,7 @@ export class Runner {
   #finish(status: string): void {
     this.#job = undefined;
     this.#solver.release();
-    this.stop.disabled = true;
+    this.#stop.disabled = true;
     this.#status.textContent = status;
     this.#status.ariaBusy = "false";
   }
@@ -172,10 +153,19 @@ function since(time: number): string {
 function hear(job: Job, progress: Progress): void {
   job.heard = performance.now();
   if ("report" in progress) job.best = progress.report;
+  if ("layers" in progress) job.best = explored((job.best?.layers ?? []).concat(progress.layers));
   if (!("depth" in progress)) return;
   job.reached = reached(progress);
   // The headline of a best solution ends with the lower bound, which goes on rising.
-  if (job.best) job.best.story.headline = job.best.story.headline.replace(/\d+$/, progress.depth);
+  if (job.best?.story.start) job.best.story.headline = job.best.story.headline.replace(/\d+$/, progress.depth);
+}
+
+/** The report of an exploration that is stopped after these layers. */
+function explored(layers: number[]): Report {
+  const states = layers.reduce((sum, size) => sum + size);
+  const headline = `stopped, with ${counted(states, "state")} within ${counted(layers.length - 1, "move")}`;
+  const story = { headline, frames: [], sprites: [], omitted: 0, rest: null, start: null, notes: [] };
+  return { status: "stopped", reason: "interrupted", cost: null, fault: null, layers, story };
 }
 
 function reached({ depth, best, states, memory, filling, filled }: Reach): string {

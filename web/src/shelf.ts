@@ -48,6 +48,10 @@ export class Shelf<Work> {
     return [...new Set(own)].sort(new Intl.Collator("en", { numeric: true }).compare);
   }
 
+  get isFromLink(): boolean {
+    return inBrowser.recall(this.#originKey(this.#name)) !== undefined;
+  }
+
   get canReset(): boolean {
     return this.#changed(this.#name) !== undefined && this.#original(this.#name) !== undefined;
   }

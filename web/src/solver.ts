@@ -23,6 +23,13 @@ export class Failure extends Error {
   }
 }
 
+/** A part of the solver has not come from the server, and may at another try. */
+export class Unloaded extends Failure {
+  constructor(cause: unknown) {
+    super(`The solver could not be loaded. It needs a connection, and a browser of 2023 or later.\n${cause}`);
+  }
+}
+
 /** The request was stopped, or a later one has taken its place. */
 export class Dropped extends Error {}
 
@@ -30,13 +37,13 @@ let compiled: Promise<WebAssembly.Module> | undefined;
 
 async function compile(): Promise<WebAssembly.Module> {
   try {
+    const response = await fetch(new URL("play_bg.wasm", import.meta.url));
+    if (!response.ok) throw new Error(`the server has answered ${response.status}`);
     // Not streamed, since that depends on the type that the file server names.
-    return await WebAssembly.compile(await (await fetch(new URL("play_bg.wasm", import.meta.url))).arrayBuffer());
+    return await WebAssembly.compile(await response.arrayBuffer());
   } catch (cause) {
     compiled = undefined;
-    throw new Failure(
-      `The solver could not be loaded. It needs a connection, and a browser of 2023 or later.\n${cause}`,
-    );
+    throw new Unloaded(cause);
   }
 }
 
@@ -108,7 +115,11 @@ export class Solver {
         this.#worker.postMessage(module);
       }
       this.#abandon = reject;
-      this.#worker.onerror = (event) => this.#end(crashed(event.message ?? "its worker did not start"));
+      this.#worker.onerror = (event) => {
+        event.preventDefault();
+        // The worker catches whatever goes wrong once it runs.
+        this.#end(new Unloaded(event.message ?? "its worker did not start"));
+      };
       this.#worker.onmessage = ({ data }: MessageEvent<FromWorker>) => {
         if ("progress" in data) return watch(data.progress);
         if ("crash" in data) return this.#end(crashed(data.crash));

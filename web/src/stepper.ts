@@ -1,10 +1,8 @@
 // Steps through states, by buttons, a slider and keys, or plays them.
 
-import { button, centre, grouped, make } from "./dom.js";
+import { Board } from "./board.js";
+import { button, grouped, make } from "./dom.js";
 import type { Frame } from "./protocol.js";
-
-/** Moves are listed this far on each side of the one at hand. */
-const LISTED = 100;
 
 /** Playing takes about so many milliseconds in all, and between those of a step. */
 const PACE = { whole: 15_000, least: 40, most: 600 };
@@ -17,12 +15,15 @@ export class Stepper {
   place = 0;
   /** Whether the rows of a frame line up with those of the one before, so that what differs can be marked. */
   marksChanges = true;
+  /** Has the first say on a key, and tells whether it has used it. */
+  onKey: (event: KeyboardEvent) => boolean = () => false;
+  readonly board = new Board();
   #timer: ReturnType<typeof setInterval> | undefined;
 
-  readonly #board = make("pre", { className: "board" });
   readonly #caption = make("p", { className: "caption" });
+  /** The longest caption, which is not seen. */
+  readonly #room = make("p", { className: "room" });
   readonly #slider = make("input", { type: "range", min: "0", ariaLabel: "Step" });
-  readonly #moves = make("div", { className: "moves" });
   readonly #play = button("Play", () => this.#toggle(), "play");
 
   constructor() {
@@ -51,11 +52,16 @@ export class Stepper {
     this.#play.title = "Play or pause (space)";
     this.#slider.oninput = () => this.#go(this.#slider.valueAsNumber);
     this.element = make("div", { className: "stepper", tabIndex: 0, role: "group", ariaLabel: "Steps", hidden: true });
-    this.element.append(this.#board, this.#caption, controls, this.#moves);
+    this.element.append(
+      this.board.element,
+      make("div", { className: "captions" }, this.#room, this.#caption),
+      controls,
+    );
     document.addEventListener("keydown", (event) => {
-      if (!keys[event.key] || !this.#takes(event)) return;
-      event.preventDefault();
-      keys[event.key]?.();
+      if (!this.#takes(event)) return;
+      const own = this.onKey(event) ? () => {} : keys[event.key];
+      if (own) event.preventDefault();
+      own?.();
     });
   }
 
@@ -63,12 +69,9 @@ export class Stepper {
     this.frames = frames;
     this.element.hidden = frames.length === 0;
     this.#slider.max = String(frames.length - 1);
-    // The board keeps one size, so that the buttons stay under the finger.
-    const [widths, heights] = [frames.flatMap(({ rows }) => rows), frames.map(({ rows }) => rows)].map((lists) =>
-      lists.reduce((most, list) => Math.max(most, list.length), 1),
-    );
-    this.#board.style.setProperty("--columns", String(widths));
-    this.#board.style.setProperty("--rows", String(heights));
+    this.board.fit(frames);
+    const longest = frames.reduce((longest, { word }) => (word.length > longest.length ? word : longest), "");
+    this.#room.replaceChildren(...caption(frames.length, frames.length, longest));
     this.#go(place);
   }
 
@@ -111,34 +114,14 @@ export class Stepper {
     this.place = Math.max(0, Math.min(last, wanted));
     const [frame, before] = [this.frames[this.place], this.frames[this.place - 1]];
     if (frame) {
-      const earlier = this.marksChanges ? before?.rows : undefined;
-      this.#board.replaceChildren(make("span", {}, ...frame.rows.map((row, k) => marked(row, earlier?.[k]))));
-      const count = `Move ${grouped(this.place)} of ${grouped(last)}: `;
-      this.#caption.replaceChildren(...(before ? [count, make("code", {}, frame.label)] : ["The start"]));
+      this.board.show(frame, this.marksChanges ? before : undefined);
+      this.#caption.replaceChildren(...(before ? caption(this.place, last, frame.word) : ["The start"]));
       this.#slider.value = String(this.place);
-      this.#list();
     }
     for (const watch of this.watchers) watch();
   }
-
-  #list(): void {
-    const first = Math.max(1, this.place - LISTED);
-    const moves = this.frames.slice(first, first + 2 * LISTED).map(({ label }, k) => {
-      const ariaCurrent = first + k === this.place ? "step" : null;
-      // A span, since a button that is replaced would take the focus with it.
-      return make("span", { ariaCurrent, onclick: () => this.#go(first + k) }, label);
-    });
-    this.#moves.replaceChildren(...moves);
-    const current = moves[Math.max(0, this.place - first)];
-    if (current) centre(current, this.#moves);
-  }
 }
 
-/** A row, with the letters marked that the move has changed. Where its length has changed, they do not line up. */
-function marked(row: string, before: string | undefined): HTMLElement {
-  const [now, then] = [[...row], [...(before ?? row)]];
-  const line = make("span", { className: "line" });
-  if (now.length !== then.length || now.length > 500) line.append(row);
-  else line.append(...now.map((letter, k) => (letter === then[k] ? letter : make("mark", {}, letter))));
-  return line;
+function caption(place: number, last: number, word: string): (Node | string)[] {
+  return [`Move ${grouped(place)} of ${grouped(last)}: `, make("code", {}, word)];
 }
