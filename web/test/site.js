@@ -1,78 +1,78 @@
-// Serves `dist` from a folder on loopback, as any file server would, and opens it in headless Chromium.
+// Serves `dist` from a folder on loopback, as any file server would, and opens it in a browser.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { basename, delimiter, extname, join } from "node:path";
+import { basename, extname } from "node:path";
+import { text as textOf } from "node:stream/consumers";
+import { after } from "node:test";
 import { deflateSync } from "node:zlib";
-import { chromium } from "playwright-core";
+import { openBrowser } from "./driver.js";
+import { Page } from "./page.js";
 
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" };
 
-function findChromium() {
-  const names = ["chromium", "chromium-browser", "google-chrome"];
-  const paths = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
-  return process.env.CHROMIUM ?? paths.find(existsSync) ?? assert.fail("no Chromium is on the path; set CHROMIUM");
-}
+/** A phone of 360 by 740 pixels, in the dark. */
+const PHONE = `<!doctype html><body style="margin: 0">
+<iframe style="width: 360px; height: 740px; border: 0; color-scheme: dark" src="site/PATH"></iframe>`;
 
-export async function openSite() {
-  const server = createServer(async ({ url }, response) => {
+/** A site of its own, so that nothing is stored for it. `change(name, bytes)` may hold, edit or lose a file. */
+async function serve() {
+  const site = { troubles: [], pages: new Set(), change: (_name, bytes) => bytes };
+  const find = async (request) => {
+    const { url } = request;
+    if (url === "/trouble") return [".txt", `${site.troubles.push(await textOf(request))}`];
+    if (url === "/probe.js") return [".js", await readFile(new URL("probe.js", import.meta.url))];
+    if (url.startsWith("/phone?")) return [".html", PHONE.replace("PATH", url.slice("/phone?".length))];
     const file = new URL(`../dist/${basename(url)}`, import.meta.url);
-    const bytes = url.startsWith("/site/") && (await readFile(file).catch(() => undefined));
-    response.writeHead(bytes ? 200 : 404, { "content-type": TYPES[extname(url)] ?? "application/octet-stream" });
-    response.end(bytes || "");
-  });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
-  const base = `http://127.0.0.1:${server.address().port}/site/`;
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-quic"] });
-  return {
-    base,
-    /** Runs `work` as a new visitor. Any error in the page, or request for anything else than the site, fails it. */
-    async visit(path, work, options = {}) {
-      const context = await browser.newContext({ viewport: { width: 1400, height: 900 }, ...options });
-      const [page, troubles] = [await context.newPage(), []];
-      context.on("request", (request) => request.url().startsWith(base) || troubles.push(request.url()));
-      page.on("pageerror", (error) => troubles.push(error.message));
-      page.on("console", (message) => message.type() === "error" && troubles.push(message.text()));
-      try {
-        await page.goto(base + path);
-        await work(page);
-        assert.deepEqual(troubles, []);
-      } finally {
-        await context.close();
-      }
-    },
-    async close() {
-      await browser.close();
-      server.close();
-    },
+    const bytes = url.startsWith("/site/") ? await readFile(file).catch(() => undefined) : undefined;
+    if (!bytes && url !== "/favicon.ico") site.troubles.push(`a request for ${url}`);
+    const isPage = bytes && url.endsWith(".html");
+    const probed = isPage ? `${bytes}`.replace("<title>", '<script src="/probe.js"></script><title>') : bytes;
+    return [extname(url), await site.change(basename(url), probed)];
   };
+  const server = createServer(async (request, response) => {
+    const [extension, body] = await find(request);
+    const headers = { "content-type": TYPES[extension] ?? "application/octet-stream", "cache-control": "no-store" };
+    response.writeHead(body ? 200 : 404, headers).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  return Object.assign(site, { origin, base: `${origin}/site/`, close: () => server.close().closeAllConnections() });
 }
 
-/** Waits until an element is on show with this text in it. */
-export const sees = (page, selector, hasText) => page.locator(selector, { hasText }).first().waitFor();
+const browser = await openBrowser();
+after(() => browser.close());
 
-export const press = (page, name) => page.getByRole("button", { name, exact: true }).first().click();
+/** Runs `work` as a new visitor. Any error in the page, or request for anything else than the site, fails it. */
+export async function visit(path, work, { change, ...options } = {}) {
+  const site = await serve();
+  site.change = change ?? site.change;
+  try {
+    await work(await Page.open(browser.call, site, path, options));
+    assert.deepEqual(site.troubles, []);
+  } finally {
+    for (const page of site.pages) await page.close();
+    site.close();
+  }
+}
+
+export const ON_A_PHONE = { isPhone: true };
 
 export const linkTo = (draft) => `index.html#1/${deflateSync(JSON.stringify(draft)).toString("base64url")}`;
 export const withText = (text) => linkTo({ text, settings: [] });
 
+/** Chooses a model, and waits for its answer. */
 export async function pick(page, name) {
-  await sees(page, "#picker", name);
-  await page.selectOption("#picker", name);
+  await page.sees(".status[aria-busy=false]");
+  await page.choose("#picker", name);
+  await page.sees(".status[aria-busy=false]");
 }
 
-/** Replaces the model. */
+/** Opens the editor, and replaces the model. */
 export async function write(page, text) {
-  await page.locator(".status[aria-busy=false]").waitFor();
-  await page.locator(".cm-content").click();
-  await page.keyboard.press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
+  await page.sees(".status[aria-busy=false]");
+  if (await page.run(() => !document.getElementById("source").open)) await page.click("#source > summary");
+  await page.fill(".cm-content", text);
 }
-
-export const PHONE = { viewport: { width: 360, height: 740 } };
-
-/** Whether the page needs no scrolling sideways there. */
-export const fitsPhone = (page) =>
-  page.evaluate((width) => document.documentElement.scrollWidth <= width, PHONE.viewport.width);

@@ -90,7 +90,8 @@ test("numbers keep all 64 bits", () => {
   const big = "9007199254740993";
   const model = source(`state n: 0..=${big} = 0\nmove to(k in [${big}]) { n = k; cost k }\ngoal n == ${big}`);
   const report = ask("solve", { model, count: false });
-  assert.deepEqual([report.cost, report.story.frames[1]], [big, { label: `to(${big})`, rows: [`n = ${big}`] }]);
+  const { label, rows } = report.story.frames[1];
+  assert.deepEqual([report.cost, label, rows], [big, `to(${big})`, [`n = ${big}`]]);
   assertSolves(model, report);
   assert.equal(ask("factors", { from: "18446744073709551610", to: "18446744073709551615" }).cost, "1");
 });

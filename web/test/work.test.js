@@ -1,46 +1,30 @@
 // No edit is lost without a question, whatever other tabs do.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
-import { openSite, pick, press, sees, withText, write } from "./site.js";
-
-const site = await openSite();
-after(() => site.close());
+import { test } from "node:test";
+import { pick, visit, withText, write } from "./site.js";
 
 const counting = (to) => `state n: 0..=99 = 0\nmove up { n += 1 }\ngoal n == ${to}`;
-const yours = (page) => page.locator("optgroup[label=Yours] option").allTextContents();
+const yours = (page) => page.texts("optgroup[label=Yours] option");
 
 async function tabBeside(page, path) {
-  const tab = await page.context().newPage();
-  await tab.goto(site.base + path);
-  await sees(tab, ".headline", "move");
+  const tab = await page.beside(path);
+  await tab.sees(".headline", "move");
   return tab;
-}
-
-/** Presses a button, and gives each question its reply: a text, true or false. */
-async function reply(page, name, ...replies) {
-  const give = (dialog) => {
-    const next = replies.shift();
-    return next ? dialog.accept(typeof next === "string" ? next : undefined) : dialog.dismiss();
-  };
-  page.on("dialog", give);
-  await press(page, name);
-  page.off("dialog", give);
-  assert.deepEqual(replies, []);
 }
 
 async function reloadsOnto(page, name, moves) {
   await page.reload();
-  await sees(page, ".headline", new RegExp(`^${moves} moves`));
-  assert.equal(await page.inputValue("#picker"), name);
+  await page.sees(".headline", new RegExp(`^${moves} moves`));
+  assert.equal(await page.value("#picker"), name);
 }
 
 /** Another tab hears of a change a moment later. */
-const hears = (page, text) => page.waitForFunction((text) => JSON.stringify(localStorage).includes(text), text);
+const hears = (page, text) => page.until((text) => JSON.stringify(localStorage).includes(text), text);
 
 test("two links in two tabs stay two models", () =>
-  site.visit(withText(counting(2)), async (first) => {
-    await sees(first, ".headline", "2 moves");
+  visit(withText(counting(2)), async (first) => {
+    await first.sees(".headline", "2 moves");
     const second = await tabBeside(first, withText(counting(3)));
     await write(first, counting(12));
     await write(second, counting(13));
@@ -49,8 +33,8 @@ test("two links in two tabs stay two models", () =>
   }));
 
 test("a link is kept unedited, once, and Reset brings back what it held", () =>
-  site.visit(withText(counting(2)), async (page) => {
-    await sees(page, ".headline", "2 moves");
+  visit(withText(counting(2)), async (page) => {
+    await page.sees(".headline", "2 moves");
     await reloadsOnto(page, "link 1", 2);
     await pick(page, "hanoi");
     await reloadsOnto(page, "hanoi", 31);
@@ -58,18 +42,18 @@ test("a link is kept unedited, once, and Reset brings back what it held", () =>
     await pick(page, "link 1");
     await write(page, counting(7));
     await reloadsOnto(page, "link 1", 7);
-    await reply(page, "Reset", true);
+    await page.press("Reset", true);
     await reloadsOnto(page, "link 1", 2);
   }));
 
 test("of two tabs on one model, each keeps what it has typed", () =>
-  site.visit("index.html", async (first) => {
-    await sees(first, ".headline", "16 moves");
+  visit("index.html", async (first) => {
+    await first.sees(".headline", "16 moves");
     const second = await tabBeside(first, "index.html");
     await write(first, counting(4));
     await hears(second, "n == 4");
     await write(second, counting(5));
-    await sees(second, "#notice", "Another tab has changed “sliding”");
+    await second.sees("#notice", "Another tab has changed “sliding”");
     await reloadsOnto(second, "sliding (2)", 5);
     await reloadsOnto(first, "sliding", 4);
 
@@ -83,83 +67,84 @@ test("of two tabs on one model, each keeps what it has typed", () =>
   }));
 
 test("Reset leaves the changes that it has not shown", () =>
-  site.visit("index.html", async (first) => {
+  visit("index.html", async (first) => {
     await write(first, counting(4));
     const second = await tabBeside(first, "index.html");
     await write(second, counting(5));
     await second.close();
     await hears(first, "n == 5");
-    await reply(first, "Reset", true);
-    await sees(first, "#notice", "changes of another tab");
+    await first.press("Reset", true);
+    await first.sees("#notice", "changes of another tab");
     await reloadsOnto(first, "sliding", 5);
   }));
 
 test("models of one's own have names, and go only after a question", () =>
-  site.visit("index.html", async (page) => {
-    await sees(page, ".headline", "16 moves");
-    await reply(page, "New", "hanoi", "<b>steps</b>");
+  visit("index.html", async (page) => {
+    await page.sees(".headline", "16 moves");
+    await page.press("New", "hanoi", "<b>steps</b>");
     await write(page, counting(9));
-    await reply(page, "Save as", "more steps");
+    await page.press("Save as", "more steps");
     await write(page, counting(10));
-    await reply(page, "Delete", false);
+    await page.press("Delete", false);
     await reloadsOnto(page, "more steps", 10);
-    await reply(page, "Delete", true);
+    await page.press("Delete", true);
     assert.deepEqual(await yours(page), ["my own model", "<b>steps</b>"]);
     await pick(page, "<b>steps</b>");
     await reloadsOnto(page, "<b>steps</b>", 9);
 
     await pick(page, "maze");
     await page.fill("#parameter-map", "S..E");
-    await reply(page, "Default", false);
+    await page.press("Default", false);
     await reloadsOnto(page, "maze", 3);
   }));
 
 test("what is typed while the solver loads is kept, and so is the link", () =>
-  site.visit("contest.html", async (page) => {
+  visit("manual.html", async (page) => {
     let release;
     const held = new Promise((resolve) => {
       release = resolve;
     });
-    await page.context().route("**/*.wasm", (route) => held.then(() => route.continue()));
-    await page.goto(site.base + withText(counting(2)));
-    await page.locator(".cm-content").click();
-    await page.keyboard.insertText(counting(8));
-    await sees(page, "#summary", "Loading");
+    page.server.change = (name, bytes) => (name.endsWith(".wasm") ? held.then(() => bytes) : bytes);
+    await page.goto(withText(counting(2)));
+    await page.click("#source > summary");
+    await page.fill(".cm-content", counting(8));
+    await page.sees("#summary", "Loading");
     release();
-    await sees(page, "#notice", "link 1");
+    await page.sees("#notice", "link 1");
     await reloadsOnto(page, "untitled", 8);
     await pick(page, "link 1");
-    await sees(page, ".headline", "2 moves");
+    await page.sees(".headline", "2 moves");
   }));
 
 test("work that the browser will not store is not left without a question", () =>
-  site.visit("index.html", async (page) => {
-    await page.evaluate(() => {
+  visit("index.html", async (page) => {
+    await page.run(() => {
       Storage.prototype.setItem = () => {
         throw new DOMException("full", "QuotaExceededError");
       };
     });
     await write(page, counting(4));
-    await sees(page, "#notice", "will be lost with this tab");
+    await page.sees("#notice", "will be lost with this tab");
     await pick(page, "hanoi");
     await pick(page, "sliding");
-    await sees(page, ".headline", /^4 moves/);
-    const [dialog] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
-    assert.equal(dialog.type(), "beforeunload");
-    await dialog.dismiss();
+    await page.sees(".headline", /^4 moves/);
+    const isLeftFreely = () => dispatchEvent(new Event("beforeunload", { cancelable: true }));
+    assert.equal(await page.run(isLeftFreely), false);
+    await page.press("Reset", true);
+    assert.equal(await page.run(isLeftFreely), true);
   }));
 
 test("two tabs on the contest page keep their own work, and that of version 1 opens", () =>
-  site.visit("index.html", async (first) => {
-    await first.evaluate(() => {
+  visit("index.html", async (first) => {
+    await first.run(() => {
       const work = { input: "6 12\n0 0", from: "10", to: "91", alphabet: "", format: "uva-11730" };
       localStorage.setItem("fewest/1/contest/number-transformation", JSON.stringify(work));
       localStorage.setItem("fewest/1/problem", '"number-transformation"');
     });
-    await first.goto(`${site.base}contest.html`);
-    await sees(first, ".headline", "10 moves");
+    await first.goto("contest.html");
+    await first.sees(".headline", "10 moves");
     const second = await tabBeside(first, "contest.html");
-    await first.fill("#input", "6 13\n0 0");
+    await first.fill("#input .cm-content", "6 13\n0 0");
     await hears(second, "6 13");
     await second.fill("#to", "12");
     for (const [page, name, input, to] of [
@@ -167,8 +152,12 @@ test("two tabs on the contest page keep their own work, and that of version 1 op
       [second, "number-transformation (2)", "6 12\n0 0", "12"],
     ]) {
       await page.reload();
-      await sees(page, ".headline", "move");
-      const values = await Promise.all(["#problem", "#input", "#to"].map((id) => page.inputValue(id)));
+      await page.sees(".headline", "move");
+      const values = [
+        await page.value("#problem"),
+        (await page.texts("#input .cm-line")).join("\n"),
+        await page.value("#to"),
+      ];
       assert.deepEqual(values, [name, input, to]);
     }
   }));
