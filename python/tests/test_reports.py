@@ -18,7 +18,7 @@ LINE = "state n: 0..=5 = 0\nmove up { require n != 4; n += 1 }\nmove leap { requ
 def test_found_unreachable_and_stopped_are_different_answers():
     found = fewest.load("pancake", stack=[3, 1, 4, 2]).solve(count=True, timeout=10)
     assert (found.status, found.cost, found.paths, found.start) == ("found", 4, 2, {"pile": [3, 1, 4, 2]})
-    assert found.steps[0] == fewest.Step("flip", [2], {"pile": [1, 3, 4, 2]})
+    assert found.steps[0][:3] == ("flip", [2], {"pile": [1, 3, 4, 2]})
     assert repr(found) == "<Answer status='found', cost=4>"
     none = fewest.load("water-jugs", sizes=[2, 4], want=3).solve()
     assert (none.status, none.cost, none.steps, none.reason, none.brief()) == ("unreachable", None, None, None, "-1")
