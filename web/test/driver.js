@@ -32,7 +32,8 @@ const PATIENCE = Number(process.env.PATIENCE ?? 60_000);
 
 /** Tries until the result is truthy, and gives that. `describe` says what was waited for in vain. */
 export async function until(attempt, describe = () => attempt.toString()) {
-  for (const began = Date.now(); ; await sleep(25)) {
+  // Asking takes the processor from the page, so a long wait asks seldom.
+  for (const began = Date.now(); ; await sleep(Math.min(250, 25 + (Date.now() - began) / 4))) {
     const result = await attempt();
     if (result) return result;
     if (Date.now() - began > PATIENCE) assert.fail(`waited in vain for ${await describe()}`);
