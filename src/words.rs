@@ -27,3 +27,8 @@ pub(crate) fn grouped(number: u64) -> String {
     let digits = number.to_string();
     Vec::from_iter(digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy)).join(",")
 }
+
+/// `38 moves`, or where moves have costs, `cost 38`.
+pub(crate) fn amount(cost: u64, weighted: bool) -> String {
+    if weighted { format!("cost {cost}") } else { counted(cost, "move") }
+}

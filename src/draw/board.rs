@@ -77,11 +77,13 @@ impl Board {
         let texts = HashMap::<_, _>::from_iter(placed().map(|(row, (end, text))| ((row, *end), text)));
         let cell = |(row, &(end, ref text)): (usize, &(usize, String))| {
             let look = legend.look(text);
-            let joins = AROUND.map(|[across, down]| {
+            let goes_on = |[across, down]: [i32; 2]| {
                 let end = end.checked_add_signed((across as isize).saturating_mul(pitch.min(1 << 20) as isize));
                 let neighbour = row.checked_add_signed(down as isize).zip(end).and_then(|place| texts.get(&place));
-                look.is_some_and(|look| look.shape == Shape::Block) && neighbour == Some(&text)
-            });
+                neighbour == Some(&text)
+            };
+            let is_block = look.is_some_and(|look| look.shape == Shape::Block);
+            let joins = AROUND.map(|step| is_block && goes_on(step));
             Cell { column: column(end), row, sprite: Sprite { text: printable(text).into(), look, joins } }
         };
         (columns <= LARGEST as f64).then(|| Self { columns, rows: rows.len(), cells: placed().map(cell).collect() })

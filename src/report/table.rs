@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::search::{Bound, by_name};
 use super::solution::decimal;
 use crate::Error;
-use crate::words::{counted, grouped};
+use crate::words::{amount, counted, grouped};
 
 /// Which states a table keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,7 +200,7 @@ impl Table {
 
     /// `38 moves`, or `cost 38`.
     pub(crate) fn amount(&self, cost: u64) -> String {
-        if self.weighted { format!("cost {cost}") } else { counted(cost, "move") }
+        amount(cost, self.weighted)
     }
 }
 

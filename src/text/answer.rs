@@ -10,7 +10,7 @@ use super::stream::{Continued, InCase, Stream, Trouble};
 use super::style::Style;
 use super::{json_line, state};
 use crate::report::{Answer, Bound, Outcome, Search, Solution, State, Steps};
-use crate::words::{counted, grouped, printable};
+use crate::words::{amount, counted, grouped, printable};
 
 /// The column of moves is as wide as the widest of this many.
 const MEASURED_STEPS: usize = 10_000;
@@ -28,7 +28,7 @@ impl Stream for Answer {
         match (self.outcome.moves(), &self.solutions) {
             (Some(_), Some(solutions)) => trouble.each(solutions.iter(limits), |number, solution| {
                 match (self.outcome.found().is_some_and(|found| found.paths_by_cost.is_some()), solution.cost) {
-                    (true, cost) => writeln!(out, "solution {number}, of {}:", amount(self, cost)),
+                    (true, cost) => writeln!(out, "solution {number}, of {}:", amount(cost, self.weighted)),
                     (false, _) => writeln!(out, "solution {number}:"),
                 }?;
                 write_solution(&solution, out, style).map(|()| solution.fault)
@@ -91,10 +91,6 @@ pub(crate) fn headline(answer: &Answer, style: Style) -> String {
     }
 }
 
-fn amount(answer: &Answer, cost: u64) -> String {
-    if answer.weighted { format!("cost {cost}") } else { counted(cost, "move") }
-}
-
 fn cost_or_status(answer: &Answer, style: Style) -> String {
     match (answer.outcome.moves(), &answer.outcome) {
         (Some(solution), _) if !answer.weighted => counted(solution.cost, "move"),
@@ -112,7 +108,8 @@ pub(crate) fn remark(answer: &Answer, style: Style) -> Option<String> {
     let noun = if answer.weighted { "cheapest sequence" } else { "shortest sequence" };
     Some(match &answer.outcome {
         Outcome::Found(Solution { paths: Some(paths), paths_by_cost: Some(tallies), .. }) => {
-            let told = tallies.iter().take(TALLIED).map(|it| format!("{} of {}", it.paths, amount(answer, it.cost)));
+            let told =
+                tallies.iter().take(TALLIED).map(|it| format!("{} of {}", it.paths, amount(it.cost, answer.weighted)));
             let told = Vec::from_iter(told.chain((tallies.len() > TALLIED).then(|| "and dearer ones".into())));
             let first =
                 answer.solutions.as_ref().filter(|it| matches!(paths, Paths::Finite(all) if *all > it.most.into()));

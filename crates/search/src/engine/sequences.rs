@@ -39,6 +39,10 @@ struct Walk<'g, C> {
 }
 
 impl<C> Graph<C> {
+    pub(super) fn is_goal(&self, state: usize) -> bool {
+        self.goals.binary_search(&(state as _)).is_ok()
+    }
+
     /// The last move of a state before those at the places that are `untried`.
     pub(super) fn hop(&self, from: usize, untried: &std::ops::Range<usize>) -> Hop {
         let (moves, place) = (&self.moves, untried.start - 1);
@@ -84,7 +88,7 @@ impl<C> Walk<'_, C> {
             if std::mem::replace(&mut self.is_closed[state], true) {
                 continue;
             }
-            let is_goal = self.graph.goals.binary_search(&(state as _)).is_ok();
+            let is_goal = self.graph.is_goal(state);
             let untried = if is_goal { 0..0 } else { self.graph.moves.span(state) };
             self.path.push(Fork { state, untried, has_led_to_a_goal: is_goal })?;
             if is_goal {

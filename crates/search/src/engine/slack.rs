@@ -85,10 +85,6 @@ impl NearRoutes {
         self.counts.iter().map(|(cost, count)| (*cost, Paths::Finite(count.clone())))
     }
 
-    fn is_goal(&self, state: usize) -> bool {
-        self.graph.goals.binary_search(&(state as Id)).is_ok()
-    }
-
     /// Whether a route that has come to a state at this cost can end for at most `ceiling`, if it may repeat states.
     fn can_end(&self, state: usize, cost: u64, ceiling: u64) -> bool {
         ceiling.checked_sub(cost).is_some_and(|left| self.to_goals[state] <= left)
@@ -131,7 +127,7 @@ impl NearRoutes {
                 closed.sort_unstable();
                 add(&mut open, &mut lease, prefix(to, cost, closed), &ways)?;
             }
-            if self.is_goal(state) {
+            if self.graph.is_goal(state) {
                 match self.counts.last_mut() {
                     Some((last, count)) if *last == cost => *count += ways,
                     // The caller makes a copy or two.
@@ -171,7 +167,7 @@ impl NearRoutes {
                     }
                     None => break,
                 };
-                if self.is_goal(state) && cost == wanted {
+                if self.graph.is_goal(state) && cost == wanted {
                     let hops = path.iter().map(|fork| self.graph.hop(fork.state, &fork.untried)).collect();
                     return Ok(Some((cost, path.first().map_or(state, |fork| fork.state), hops)));
                 } else if self.can_end(state, cost, wanted) && !std::mem::replace(&mut is_on_path[state], true) {

@@ -63,12 +63,12 @@ impl Table {
     /// If it is from [`ranked_starts`](crate::ranked_starts), the rows of the starts, each with its number of cheapest
     /// sequences. The farthest from a goal come first, dead ends last, and ties in the order of the starts.
     pub fn ranking(&self) -> impl Iterator<Item = (&[u64], Costs, &Paths)> {
-        self.ranking
-            .iter()
-            .flat_map(move |Ranking { order, paths, .. }| {
-                order.iter().map(move |&id| (self.row(id as usize), &paths[id as usize]))
+        self.ranking.iter().flat_map(move |Ranking { order, paths, .. }| {
+            order.iter().map(move |&id| {
+                let (state, costs) = self.row(id as usize);
+                (state, costs, &paths[id as usize])
             })
-            .map(|((state, costs), paths)| (state, costs, paths))
+        })
     }
 
     fn to_goal(&self, id: usize) -> Option<u64> {
