@@ -130,14 +130,23 @@ export class Page {
     return this.sees(".board", new RegExp(`^${escaped(rows.join("\n"))}$`));
   }
 
+  /** Clicks until a click has landed on the element, which may move or be replaced meanwhile. */
   async click(selector, text) {
+    const takeAim = (element) => {
+      window.aim = element;
+      element.scrollIntoView({ block: "center" });
+    };
     const attempt = async () => {
       const element = await this.sees(`:is(${selector}):not([inert] *)`, text);
-      await this.run((element) => element.scrollIntoView({ block: "center" }), element);
+      await this.run(takeAim, element);
       await this.#send("POST", `/element/${Object.values(element)[0]}/click`, {});
-      return true;
+      return (await this.until(() => ({ hasLanded: !window.aim }))).hasLanded;
     };
-    await until(() => attempt().catch((error) => assert.equal(error.kind, "stale element reference", error)));
+    const missed = (error) => assert.match(error.kind ?? "", /stale element|click intercepted/, error);
+    await until(
+      () => attempt().catch(missed),
+      () => `a click to land on ${selector}`,
+    );
   }
 
   /** Clicks on the spot where an element now is: sooner again than a driver could, and in a picture too. */

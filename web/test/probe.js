@@ -24,3 +24,19 @@ window.shown = (selector, pattern = "") =>
         new RegExp(pattern, "s").test(text),
       ),
   );
+
+/** What the next click is meant for, until it has landed there. */
+window.aim = undefined;
+
+// A page that is still filling can move between a driver's look and its click, which then must do nothing.
+for (const type of ["mousedown", "mouseup", "click"]) {
+  const guard = (event) => {
+    if (window.aim?.contains(event.target) === false) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (type === "click") {
+      window.aim = undefined;
+    }
+  };
+  addEventListener(type, guard, { capture: true });
+}
