@@ -10,7 +10,7 @@ use crate::lang::diagnostic::{Error, Result};
 use crate::lang::ir::Expr;
 use crate::lang::operator::Arithmetic;
 use crate::lang::source::Span;
-use crate::lang::value::{self, Elements, Integers, Narrow, Starts, Ungrouped, Value, View, each_width};
+use crate::lang::value::{self, Elements, Integers, Starts, Ungrouped, Value, View, each_width};
 
 impl Machine<'_> {
     /// For each key below `count`, the rest of each row that begins with it.
@@ -39,9 +39,7 @@ impl Machine<'_> {
                 && !range.is_empty()
             {
                 let (index, (leaves, range)) = (place_in(*width, index, span)?, flat.leaves(range));
-                return each_width!(leaves, all => {
-                    Ok(all[range][index..].iter().step_by(*width).try_for_each(|leaf| column.push_leaf(leaf.wide()))?)
-                });
+                return each_width!(leaves, all => Ok(column.push_strided(&all[range][index..], *width)?));
             }
             rows.items().try_for_each(|row| {
                 machine.tick(1)?;

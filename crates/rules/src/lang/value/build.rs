@@ -87,6 +87,17 @@ impl<'l> Builder<'l> {
         self.leaves.extend(leaves)
     }
 
+    /// Appends the first of every `width` leaves.
+    pub(crate) fn push_strided<T: Narrow>(&mut self, leaves: &[T], width: usize) -> Result<(), Reason> {
+        let mut gathered = Vec::new();
+        // Many at a time are appended sooner than each alone.
+        leaves.chunks(width.saturating_mul(1024)).try_for_each(|stretch| {
+            gathered.clear();
+            gathered.extend(stretch.iter().step_by(width).copied());
+            self.push_leaves(&gathered)
+        })
+    }
+
     /// Appends a row, of the elements that `fill` appends.
     #[inline]
     pub(crate) fn push_row<E: From<Reason>>(&mut self, fill: impl FnOnce(&mut Self) -> Result<(), E>) -> Result<(), E> {

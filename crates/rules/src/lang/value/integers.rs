@@ -78,9 +78,16 @@ fn append<T: Narrow>(vector: &mut Vec<T>, values: &[impl Narrow]) {
     vector.extend(values.iter().map(|value| T::cut(value.wide())));
 }
 
+fn bounds<T: Narrow>(values: &[T]) -> (i64, i64) {
+    let Some(&first) = values.first() else { return (0, 0) };
+    let (least, most) = values.iter().fold((first, first), |(least, most), &next| (least.min(next), most.max(next)));
+    (least.wide(), most.wide())
+}
+
 impl Integers {
     /// None yet, of the narrowest type for these.
-    fn fitting(least: i64, most: i64) -> Self {
+    fn fitting(values: &[impl Narrow]) -> Self {
+        let (least, most) = bounds(values);
         let fits = |low: i64, high: i64| low <= least && most <= high;
         match () {
             () if fits(0, u8::MAX.into()) => Self::U8(Vec::new()),
@@ -120,13 +127,7 @@ impl Integers {
 
     /// The least and the greatest in a range; zeros if it is empty.
     pub(crate) fn bounds(&self, range: std::ops::Range<usize>) -> (i64, i64) {
-        fn of<T: Narrow>(values: &[T]) -> (i64, i64) {
-            let Some(&first) = values.first() else { return (0, 0) };
-            let (least, most) =
-                values.iter().fold((first, first), |(least, most), &next| (least.min(next), most.max(next)));
-            (least.wide(), most.wide())
-        }
-        each_width!(self, vector => of(&vector[range]))
+        each_width!(self, vector => bounds(&vector[range]))
     }
 
     /// The first place of a value in a range, counted from its start.
@@ -143,8 +144,7 @@ impl Integers {
 
 impl From<&[i64]> for Integers {
     fn from(values: &[i64]) -> Self {
-        let [least, most] = [values.iter().min(), values.iter().max()].map(|bound| bound.copied().unwrap_or(0));
-        let mut integers = Self::fitting(least, most);
+        let mut integers = Self::fitting(values);
         integers.extend(values);
         integers
     }
@@ -185,9 +185,7 @@ impl<'l> Growing<'l> {
     pub(super) fn extend<T: Narrow>(&mut self, values: &[T]) -> Result<(), Reason> {
         for (done, stretch) in (0..).step_by(STRETCH).zip(values.chunks(STRETCH)) {
             if size_of::<T>() > self.integers.width() {
-                let [least, most] =
-                    [stretch.iter().min(), stretch.iter().max()].map(|bound| bound.map_or(0, |bound| bound.wide()));
-                self.widen(Integers::fitting(least, most))?;
+                self.widen(Integers::fitting(stretch))?;
             }
             self.reserve(values.len() - done)?;
             self.integers.extend(stretch);
