@@ -51,7 +51,7 @@ impl<'t> Lines<'t> {
 
     /// The next line, if it is just so many short numbers with single separators between, as nearly every line of a long
     /// file is. Those are read a word at a time.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_of_numbers(&mut self, separator: u8, numbers: &mut [i64]) -> Option<Line<'t>> {
         let (bytes, mut at, mut after) = (self.rest.as_bytes(), 0, separator);
         for number in numbers {

@@ -31,12 +31,17 @@ impl From<Reason> for Ungrouped {
 pub(crate) fn group(column: &Column, rows: Range<usize>, keys: usize, limits: &Limits) -> Result<Value, Ungrouped> {
     // A column of no rows has no level below it.
     let starts = if let Elements::Rows(starts, _) = &column.elements { starts } else { &Starts::Even(0) };
-    each_width!(column.leaves(0..0).0, leaves => sort(leaves, starts, rows, keys, limits))
+    each_width!(column.leaves(0..0).0, leaves => match *starts {
+        Starts::Even(length) => sort(leaves, Some(length), |row| row * length..(row + 1) * length, rows, keys, limits),
+        Starts::Listed(_) => sort(leaves, None, |row| starts.span(row..row + 1), rows, keys, limits),
+    })
 }
 
+/// `span` gives the leaves of a row, and `length` is that of every row, if they have one.
 fn sort<T: Narrow>(
     leaves: &[T],
-    starts: &Starts,
+    length: Option<usize>,
+    span: impl Fn(usize) -> Range<usize>,
     rows: Range<usize>,
     keys: usize,
     limits: &Limits,
@@ -47,13 +52,12 @@ fn sort<T: Narrow>(
     let (ends, order): (&mut [u32], &mut [u32]) = (&mut ends, &mut order);
     for row in rows.clone() {
         check(row)?;
-        let key = leaves[starts.span(row..row + 1)].first().ok_or(Ungrouped::EmptyRow)?.wide();
+        let key = leaves[span(row)].first().ok_or(Ungrouped::EmptyRow)?.wide();
         *usize::try_from(key).ok().and_then(|key| ends.get_mut(key)).ok_or(Ungrouped::Key(key))? += 1;
     }
     // Each begins as the start of its group, and is its end once the group is filled.
     ends.iter_mut().fold(0, |start, end| start + std::mem::replace(end, start));
-    let first_leaf = |row: usize| starts.span(row..row + 1).start;
-    let key = |row: usize| leaves[first_leaf(row)].wide() as usize;
+    let key = |row: usize| leaves[span(row).start].wide() as usize;
     for row in rows.clone() {
         check(row)?;
         if row + 2 * AHEAD < rows.end {
@@ -66,16 +70,15 @@ fn sort<T: Narrow>(
     }
 
     let (mut groups, mut rests, mut rest_leaves) = (Rows::new(limits), Rows::new(limits), Growing::new(limits));
-    let (mut gathered, even) =
-        (Vec::new(), if let Starts::Even(length @ 1..) = *starts { Some(length - 1) } else { None });
+    let (mut gathered, even) = (Vec::new(), length.and_then(|length| length.checked_sub(1)));
     if let Some(length) = even {
         rests.push_even(0, length, order.len())?;
     }
     for stretch in order.chunks(256) {
-        stretch.iter().for_each(|&row| prefetch_index(leaves, first_leaf(row as usize)));
+        stretch.iter().for_each(|&row| prefetch_index(leaves, span(row as usize).start));
         // Rows are short, and are appended sooner many at a time.
         for &row in stretch {
-            let rest = &leaves[starts.span(row as usize..row as usize + 1)][1..];
+            let rest = &leaves[span(row as usize)][1..];
             if rest.len() > 256 {
                 rest_leaves.extend(&gathered).and_then(|()| rest_leaves.extend(rest))?;
                 gathered.clear();
