@@ -128,8 +128,8 @@ def costs(rival: str, flags: list[str]) -> Iterator[Figure]:
             ),
         }
         ratios = [race(name, [*solve, *ours], [rival, *theirs]) for name, (ours, theirs) in questions.items()]
-    yield "costs, mean", geometric_mean(ratios), 2
-    yield "costs, worst", min(ratios), 1
+    yield "costs, mean", geometric_mean(ratios), 3
+    yield "costs, worst", min(ratios), 2
 
 
 def fifteen_puzzles() -> list[list[int]]:
