@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::frame::{Frame, Spelling, Sprites};
 use crate::report::{Answer, Exploration, State};
 use crate::text::{answer, exploration};
+use crate::words::printable;
 use crate::{Limits, Style};
 
 /// The moves that have no frames are still spelt, up to so many bytes.
@@ -48,13 +49,13 @@ impl Story {
         story.omitted = steps.len().saturating_sub(most_steps);
         let mut rest = String::new();
         for (place, step) in steps.iter().enumerate() {
-            let by = Spelling::new(&step.by, before.as_ref(), limits);
             if place < most_steps {
+                let by = Spelling::new(&step.by, before.as_ref(), limits);
                 let shown =
                     step.shown.or_else(|| steps.changes(place).map(signed)).or_else(|| show(step.state.as_ref()));
                 story.frames.push(story.sprites.frame(by, step.state.as_ref(), shown.as_deref()));
             } else if rest.len() < LONGEST_REST {
-                rest += &by.spelt;
+                rest += &printable(&step.by.spelt(before.as_ref(), limits));
             } else {
                 return story;
             }
