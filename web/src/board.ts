@@ -1,6 +1,6 @@
 // One state: drawn if its model has a legend, and otherwise as its text.
 
-import { centre, make, parseSvg } from "./dom.js";
+import { centre, make, most, parseSvg } from "./dom.js";
 import type { Frame, Placing, Sprite } from "./protocol.js";
 
 /** The side of a cell, in the units of a sprite. */
@@ -14,9 +14,6 @@ export function dressed(frames: Frame[], sprites: Sprite[]): Frame[] {
   for (const frame of frames) frame.sprites = sprites;
   return frames;
 }
-
-const most = <Item>(items: Item[], size: (item: Item) => number): number =>
-  items.reduce((largest, item) => Math.max(largest, size(item)), 0);
 
 export class Board {
   readonly element = make("div", { className: "board", role: "img" });

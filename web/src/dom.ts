@@ -80,3 +80,7 @@ export const capitalised = (text: string): string => text.charAt(0).toUpperCase(
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 export const counted = (count: number, noun: string): string => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The greatest size among any number of items, or 0. */
+export const most = <Item>(items: Item[], size: (item: Item) => number): number =>
+  items.reduce((largest, item) => Math.max(largest, size(item)), 0);

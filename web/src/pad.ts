@@ -1,7 +1,7 @@
 // The buttons for the moves that can be made. A button keeps its place for a whole game, and is dimmed while its move
 // cannot be made, so that the same spot does the same thing.
 
-import { button, grouped, make, say } from "./dom.js";
+import { button, grouped, make, most, say } from "./dom.js";
 import type { Offer } from "./protocol.js";
 
 /** Picks a move among those that can be made once the moves before it have been. */
@@ -60,7 +60,7 @@ export class Pad {
   /** Begins a game, in which these moves are known to occur. */
   reset(words: string[]): void {
     [this.#buttons, this.#offers, this.#piece] = [undefined, [], null];
-    this.#width = words.reduce((most, word) => Math.max(most, word.length), 0);
+    this.#width = most(words, (word) => word.length);
     this.#arrows.hidden = true;
     this.#others.replaceChildren();
   }

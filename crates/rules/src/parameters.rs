@@ -53,10 +53,11 @@ pub fn describe(text: &str) -> Option<Description> {
             let is_main = !above.is_empty() && earlier.nth(above.len()).is_some();
             let beside = || comment(after.trim_start_matches(')').split('\n').next()?);
             let help = if is_main { above.join(" ") } else { beside().unwrap_or_default().into() };
+            let as_written = &written[default.span.start as usize..end as usize];
             let (kind, default) = match &default.form {
                 Form::Text(text) => ("text", &**text),
-                Form::Bool(_) => ("boolean", &written[default.span.start as usize..end as usize]),
-                _ => ("expression", &written[default.span.start as usize..end as usize]),
+                Form::Bool(_) => ("boolean", as_written),
+                _ => ("expression", as_written),
             };
             Some(Parameter { name: name.text.into(), kind, default: default.into(), help, is_main })
         };

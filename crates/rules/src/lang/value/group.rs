@@ -31,8 +31,11 @@ impl From<Reason> for Ungrouped {
 pub(crate) fn group(column: &Column, rows: Range<usize>, keys: usize, limits: &Limits) -> Result<Value, Ungrouped> {
     // A column of no rows has no level below it.
     let starts = if let Elements::Rows(starts, _) = &column.elements { starts } else { &Starts::Even(0) };
+    // Rows of one length get their own copy of the loops, which need not ask how each row is kept.
     each_width!(column.leaves(0..0).0, leaves => match *starts {
-        Starts::Even(length) => sort(leaves, Some(length), |row| row * length..(row + 1) * length, rows, keys, limits),
+        Starts::Even(length) => {
+            sort(leaves, Some(length), |row| Starts::Even(length).span(row..row + 1), rows, keys, limits)
+        }
         Starts::Listed(_) => sort(leaves, None, |row| starts.span(row..row + 1), rows, keys, limits),
     })
 }
